@@ -1,0 +1,178 @@
+//! The host's apt, pointed at Debian's suite with a state of its own: it verifies, resolves and downloads.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{IsTerminal, stderr};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::packages::Package;
+use super::{cannot, host, mirror, output_of};
+
+pub const SUITE: &str = "forky";
+/// Debian's archive key 04B5 4C3C DCA7 9751 B16B C6B5 2256 29DF 75B1 88BD, which signs `SUITE`. It is carried here
+/// because other distributions have no Debian keyring, or one that is too old.
+const ARCHIVE_KEY: &str = include_str!("debian-archive-key.asc");
+
+pub struct Apt {
+    folder: PathBuf,
+    architecture: &'static str,
+}
+
+impl Apt {
+    /// Keeps apt's state in `folder`, and fetches the index.
+    pub fn with_index(folder: &Path) -> Result<Apt, String> {
+        let apt = Apt { folder: folder.to_owned(), architecture: host::debian_architecture()? };
+        for name in ["lists/partial", "archives/partial", "keys", "empty"] {
+            fs::create_dir_all(folder.join(name)).map_err(cannot("create", &folder.join(name)))?;
+        }
+        apt.write("keys/debian.asc", ARCHIVE_KEY)?;
+        apt.write("status", "")?;
+        // The host's hooks, pins and relaxed checks are not for this suite, but its way to the network is.
+        let network = output_of(Command::new("apt-config").args(["dump", "Acquire::http", "Acquire::https"]))?;
+        apt.write("apt.conf", &format!("Dir::Etc::main \"/dev/null\";\nDir::Etc::parts \"/dev/null\";\n{network}"))?;
+
+        let mut failures = String::new();
+        for mirror in mirror::candidates()? {
+            match apt.update(&mirror) {
+                Ok(()) => return Ok(apt),
+                Err(error) => failures += &format!("cannot get Debian {SUITE}'s index from {mirror}: {error}\n"),
+            }
+        }
+        let failures = mirror::without_credentials(&failures);
+        Err(format!("{failures}Check the network, or name another Debian mirror in {}.", mirror::SETTING))
+    }
+
+    /// The major version of the clang that hipcc drives.
+    pub fn clang_of_hipcc(&self) -> Result<u32, String> {
+        let hipcc = self.describe(&["hipcc".to_owned()])?;
+        hipcc.iter().find_map(Package::clang_dependency).ok_or_else(|| {
+            format!(
+                "Debian {SUITE}'s hipcc no longer depends on a clang-N package. Please report this to ggml-hip-sys."
+            )
+        })
+    }
+
+    /// What `names` add to the packages in `status`; `None` if any of those would have to change.
+    pub fn resolve(&self, status: &str, names: &[String]) -> Result<Option<Vec<Package>>, String> {
+        self.write("status", status)?;
+        let simulation = match output_of(self.install(names).arg("--simulate")) {
+            Ok(simulation) => simulation,
+            Err(_) if !status.is_empty() => return Ok(None),
+            Err(error) => return Err(format!("{error}\nDebian {SUITE} changes daily: try again later.")),
+        };
+        additions(&simulation).map(|added| self.describe(&added)).transpose()
+    }
+
+    /// Downloads what the last `resolve` of `names` returned, checked against the signed index.
+    pub fn download(&self, names: &[String]) -> Result<(), String> {
+        let mut command = self.install(names);
+        command.arg("--download-only");
+        if stderr().is_terminal() {
+            command.args(["-o", "quiet=0"]).stdout(stderr());
+        }
+        output_of(&mut command).map(drop).map_err(|error| {
+            format!("{}\nRun the command again: finished downloads are kept.", mirror::without_credentials(&error))
+        })
+    }
+
+    pub fn archive(&self, package: &Package) -> PathBuf {
+        self.folder.join("archives").join(package.archive_name())
+    }
+
+    fn update(&self, mirror: &str) -> Result<(), String> {
+        self.write("sources.list", &format!("deb {mirror} {SUITE} main\n"))?;
+        match output_of(self.tool("apt-get").arg("update")) {
+            Err(error) if error.contains(" is expired (invalid since") => {
+                eprintln!(
+                    "The index at {} is past its date, so it may lack recent fixes. Using it with \
+                     Acquire::Check-Valid-Until=false; signatures are still checked.",
+                    mirror::without_credentials(mirror)
+                );
+                output_of(self.tool("apt-get").args(["update", "-o", "Acquire::Check-Valid-Until=false"])).map(drop)
+            }
+            result => result.map(drop),
+        }
+    }
+
+    fn describe(&self, names: &[String]) -> Result<Vec<Package>, String> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let index = output_of(self.tool("apt-cache").args(["show", "--no-all-versions"]).args(names))?;
+        Ok(Package::parse_all(&index))
+    }
+
+    fn install(&self, names: &[String]) -> Command {
+        let mut command = self.tool("apt-get");
+        command.args(["install", "--yes", "--no-install-recommends", "--no-upgrade"]).args(names);
+        command
+    }
+
+    fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.env("APT_CONFIG", self.folder.join("apt.conf"));
+        let places = [
+            ("Dir::State", ""),
+            ("Dir::State::status", "status"),
+            ("Dir::Cache", ""),
+            ("Dir::Log", ""),
+            ("Dir::Etc::sourcelist", "sources.list"),
+            ("Dir::Etc::sourceparts", "empty"),
+            ("Dir::Etc::preferences", "empty/preferences"),
+            ("Dir::Etc::preferencesparts", "empty"),
+            ("Dir::Etc::trusted", "empty/trusted.gpg"),
+            ("Dir::Etc::trustedparts", "keys"),
+        ];
+        for (option, place) in places {
+            let mut setting = OsString::from(format!("{option}="));
+            setting.push(self.folder.join(place));
+            command.arg("-o").arg(setting);
+        }
+        let settings = [
+            &format!("APT::Architecture={}", self.architecture),
+            &format!("APT::Architectures={}", self.architecture),
+            // Otherwise a mirror that cannot be reached is only a warning.
+            "APT::Update::Error-Mode=any",
+            // Nothing is configured, so the order of configuration must not fail the plan.
+            "APT::Immediate-Configure=false",
+            "Acquire::Languages=none",
+            "Acquire::Retries=3",
+            // The store's lock covers this, and dpkg's own lock is the host's.
+            "Debug::NoLocking=true",
+        ];
+        command.args(settings.into_iter().flat_map(|setting| ["-o", setting]));
+        command
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<(), String> {
+        let path = self.folder.join(name);
+        fs::write(&path, text).map_err(cannot("write", &path))
+    }
+}
+
+/// The packages that a simulated install adds; `None` if it also upgrades or removes one.
+fn additions(simulation: &str) -> Option<Vec<String>> {
+    let mut added = Vec::new();
+    for line in simulation.lines() {
+        match line.split(' ').collect::<Vec<_>>()[..] {
+            ["Inst", name, version, ..] if version.starts_with('(') => added.push(name.to_owned()),
+            ["Inst" | "Remv", ..] => return None,
+            _ => {}
+        }
+    }
+    Some(added)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_pure_additions_extend_a_root() {
+        let add = "Reading package lists...\nInst cmake (4.1 Debian:testing [amd64]) []\nConf cmake (4.1 [amd64])\n";
+        assert_eq!(additions(add), Some(vec!["cmake".to_owned()]));
+        assert_eq!(additions(&format!("{add}Inst libc6 [2.41-1] (2.42-1 Debian:testing [amd64])")), None);
+        assert_eq!(additions(&format!("{add}Remv libold1 [1.0]")), None);
+    }
+}

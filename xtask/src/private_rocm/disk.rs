@@ -1,0 +1,120 @@
+//! Free space, flushing and careful deletion.
+
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::mem::MaybeUninit;
+use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::cannot;
+
+pub fn human_size(bytes: u64) -> String {
+    match bytes {
+        ..1_000_000_000 => format!("{} MB", bytes.div_ceil(1_000_000)),
+        _ => format!("{:.1} GB", bytes as f64 / 1e9),
+    }
+}
+
+pub fn file_system_of(path: &Path) -> io::Result<libc::statvfs> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    let mut facts = MaybeUninit::uninit();
+    // SAFETY: `path` is a C string, and `facts` is read only after statvfs has filled it.
+    unsafe {
+        match libc::statvfs(path.as_ptr(), facts.as_mut_ptr()) {
+            0 => Ok(facts.assume_init()),
+            _ => Err(io::Error::last_os_error()),
+        }
+    }
+}
+
+/// Fails unless the disk of `folder` can hold `bytes` more, and run programs.
+pub fn check_room(folder: &Path, bytes: u64) -> Result<(), String> {
+    let facts = file_system_of(folder).map_err(cannot("measure the free space in", folder))?;
+    let (free, folder) = (facts.f_bavail.saturating_mul(facts.f_frsize), folder.display());
+    if facts.f_flag & libc::ST_NOEXEC != 0 {
+        return Err(format!("{folder} is mounted noexec, so no compiler can run from it. Use another cache folder."));
+    }
+    if free < bytes {
+        let (needed, free) = (human_size(bytes), human_size(free));
+        return Err(format!(
+            "the private ROCm needs {needed} in {folder}, but only {free} is free. \
+             Free some space, or use a cache folder on another disk."
+        ));
+    }
+    Ok(())
+}
+
+/// Puts what was written on the disk, so that a power cut cannot leave a marker without its files.
+pub fn flush(folder: &Path) -> Result<(), String> {
+    let file = File::open(folder).map_err(cannot("open", folder))?;
+    // SAFETY: `file` keeps the descriptor open.
+    match unsafe { libc::syncfs(file.as_raw_fd()) } {
+        0 => Ok(()),
+        _ => Err(cannot("flush", folder)(io::Error::last_os_error())),
+    }
+}
+
+/// Fails if something is mounted in `folder`, or if a process runs with it as its private root.
+pub fn check_unused(folder: &Path) -> Result<(), String> {
+    let table = Path::new("/proc/self/mounts");
+    let mounts = fs::read(table).map_err(cannot("read", table))?;
+    let shown = folder.display();
+    if let Some(mount) = mount_within(&String::from_utf8_lossy(&mounts), folder) {
+        return Err(format!("cannot replace {shown} while {} is mounted. Unmount it first.", mount.display()));
+    }
+    match process_inside(folder) {
+        Some(id) => Err(format!("cannot replace {shown} while process {id} runs in it. Try again when it has ended.")),
+        None => Ok(()),
+    }
+}
+
+pub fn remove_tree(folder: &Path) -> Result<(), String> {
+    check_unused(folder)?;
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("remove", folder)(error)),
+        _ => Ok(()),
+    }
+}
+
+fn mount_within(mounts: &str, folder: &Path) -> Option<PathBuf> {
+    let unescape =
+        |path: &str| path.replace("\\040", " ").replace("\\011", "\t").replace("\\012", "\n").replace("\\134", "\\");
+    let mut points = mounts.lines().filter_map(|line| line.split(' ').nth(1)).map(|path| PathBuf::from(unescape(path)));
+    points.find(|point| point.starts_with(folder))
+}
+
+fn process_inside(root: &Path) -> Option<u32> {
+    let identity = |root: &Path| fs::metadata(root.join("usr/bin")).ok().map(|folder| (folder.dev(), folder.ino()));
+    let ours = identity(root)?;
+    let mut ids = fs::read_dir("/proc").ok()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    ids.find(|id| identity(Path::new(&format!("/proc/{id}/root"))) == Some(ours))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_mounts_only_within_the_folder() {
+        let mounts = "/dev/sda / ext4 rw 0 0\nnone /my\\040cache/root/dev tmpfs rw 0 0\nnone /c/root2 tmpfs rw 0 0\n";
+        assert_eq!(mount_within(mounts, Path::new("/my cache/root")), Some("/my cache/root/dev".into()));
+        assert_eq!(mount_within(mounts, Path::new("/c/root")), None);
+    }
+
+    #[test]
+    fn sees_a_process_that_runs_in_a_root() {
+        assert!(process_inside(Path::new("/")).is_some());
+        let idle = tempfile::tempdir().unwrap();
+        fs::create_dir_all(idle.path().join("usr/bin")).unwrap();
+        assert_eq!(process_inside(idle.path()), None);
+    }
+
+    #[test]
+    fn a_full_disk_is_refused_with_the_size() {
+        let error = check_room(Path::new(env!("CARGO_MANIFEST_DIR")), 9_000_000_000_000_000_000).unwrap_err();
+        assert!(error.contains("needs 9000000000.0 GB"), "{error}");
+    }
+}

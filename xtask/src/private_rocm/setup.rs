@@ -1,0 +1,93 @@
+//! The order of set-up: plan, announce, download, unpack, try out, record.
+
+use std::fs;
+
+use super::apt::{Apt, SUITE};
+use super::disk::{self, human_size};
+use super::entry::Entry;
+use super::packages::{Groups, Package};
+use super::store::Store;
+use super::{host, output_of, unpack};
+
+/// Room for the package index and apt's caches of it.
+const INDEX_BYTES: u64 = 200_000_000;
+
+/// Makes the root hold `wanted` as well as what it has, and returns all that it then holds.
+pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups, String> {
+    let _lock = store.lock()?;
+    wanted.extend(store.recorded_groups());
+    if store.complete_groups().as_ref() == Some(&wanted) {
+        return Ok(wanted);
+    }
+    host::check_tools()?;
+    if !store.downloads().exists() {
+        disk::check_room(store.folder(), INDEX_BYTES)?;
+    }
+
+    let apt = Apt::with_index(&store.downloads())?;
+    let plan = Plan::new(&apt, &store.status(), &wanted)?;
+    let download_bytes: u64 = plan.packages.iter().map(Package::download_bytes).sum();
+    let unpacked_bytes: u64 = plan.packages.iter().map(Package::unpacked_bytes).sum();
+    eprintln!(
+        "{} the private ROCm ({}) in {}: {} packages of Debian {SUITE}, {} to download, {} on disk.",
+        if plan.extends { "Extending" } else { "Setting up" },
+        wanted.iter().map(|group| group.name()).collect::<Vec<_>>().join(", "),
+        store.folder().display(),
+        plan.packages.len(),
+        human_size(download_bytes),
+        human_size(unpacked_bytes),
+    );
+    if !plan.extends && store.complete_groups().is_none() {
+        // What an interrupted set-up left is of no use, and must not count against the free space.
+        store.discard_root()?;
+    }
+    let archives: Vec<_> = plan.packages.iter().map(|package| apt.archive(package)).collect();
+    let downloaded: u64 = archives.iter().filter_map(|archive| fs::metadata(archive).ok()).map(|file| file.len()).sum();
+    disk::check_room(store.folder(), (download_bytes + unpacked_bytes).saturating_sub(downloaded))?;
+
+    // A complete root stays usable until everything is downloaded.
+    apt.download(&plan.names)?;
+    if !plan.extends {
+        store.discard_root()?;
+    }
+    store.begin(&wanted)?;
+    eprintln!("Unpacking...");
+    unpack::unpack(&archives, &store.root(), plan.clang_major)?;
+    output_of(entry.command(&store.root(), "hipcc".as_ref()).arg("--version"))
+        .map_err(|error| format!("the private ROCm in {} does not work: {error}", store.folder().display()))?;
+    store.finish(&plan.packages)?;
+    disk::remove_tree(&store.downloads())?;
+    Ok(wanted)
+}
+
+struct Plan {
+    /// What apt is asked for.
+    names: Vec<String>,
+    /// What has to be unpacked, largest first so that the threads finish together.
+    packages: Vec<Package>,
+    clang_major: u32,
+    /// Whether the packages add to the present root, rather than make a new one.
+    extends: bool,
+}
+
+impl Plan {
+    fn new(apt: &Apt, status: &str, groups: &Groups) -> Result<Plan, String> {
+        let installed_clang = Package::parse_all(status)
+            .iter()
+            .find(|package| package.name() == "hipcc")
+            .and_then(Package::clang_dependency);
+        let clang_major = installed_clang.map_or_else(|| apt.clang_of_hipcc(), Ok)?;
+        let names: Vec<String> = groups.iter().flat_map(|group| group.packages(clang_major)).collect();
+        match apt.resolve(status, &names)? {
+            Some(mut packages) => {
+                packages.sort_by_key(|package| std::cmp::Reverse(package.unpacked_bytes()));
+                Ok(Plan { names, packages, clang_major, extends: !status.is_empty() })
+            }
+            None if status.is_empty() => Err("apt plans to upgrade or remove packages in an empty root".into()),
+            None => {
+                eprintln!("Debian {SUITE} has moved on too far to extend the private ROCm, so it is made anew.");
+                Plan::new(apt, "", groups)
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! The folder in the cache: where things lie, and the record of how far set-up got.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::packages::{Group, Groups, Package};
+use super::{cannot, disk};
+
+const FOLDER: &str = "private-rocm";
+/// The groups that the root holds, or will hold once an interrupted set-up is completed.
+const GROUPS: &str = "groups";
+/// The packages in the root when it was last complete, in dpkg's format.
+const STATUS: &str = "status";
+/// Present only while the root holds all of `GROUPS`.
+const COMPLETE: &str = "complete";
+
+pub struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn create(cache_dir: &Path) -> Result<Store, String> {
+        let folder = cache_dir.join(FOLDER);
+        let folder = fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).map_err(|error| {
+            format!("cannot create {}: {error}. Choose a cache folder that you can write to.", folder.display())
+        })?;
+        Ok(Store { folder })
+    }
+
+    pub fn open(cache_dir: &Path) -> Option<Store> {
+        Some(Store { folder: cache_dir.join(FOLDER).canonicalize().ok()? })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.folder.join("root")
+    }
+
+    /// Index and downloads. They outlive an interrupted set-up, so that the next one resumes.
+    pub fn downloads(&self) -> PathBuf {
+        self.folder.join("downloads")
+    }
+
+    /// Keeps other set-ups out until the file is dropped or the process dies.
+    pub fn lock(&self) -> Result<File, String> {
+        let path = self.folder.join("lock");
+        let file = File::create(&path).map_err(cannot("create", &path))?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                eprintln!("Waiting for another set-up of the private ROCm in {}", self.folder.display());
+                file.lock().map_err(cannot("lock", &path))?;
+            }
+            Err(TryLockError::Error(error)) => return Err(cannot("lock", &path)(error)),
+        }
+        Ok(file)
+    }
+
+    /// What the root holds, if it is complete.
+    pub fn complete_groups(&self) -> Option<Groups> {
+        // Read first: an extension drops the marker before it records more groups.
+        let groups = self.recorded_groups();
+        (self.folder.join(COMPLETE).exists() && self.has_root()).then_some(groups)
+    }
+
+    pub fn recorded_groups(&self) -> Groups {
+        let record = fs::read_to_string(self.folder.join(GROUPS)).unwrap_or_default();
+        Group::ALL.into_iter().filter(|group| record.lines().any(|line| line == group.name())).collect()
+    }
+
+    /// The packages that an extension can build on.
+    pub fn status(&self) -> String {
+        fs::read_to_string(self.folder.join(STATUS)).ok().filter(|_| self.has_root()).unwrap_or_default()
+    }
+
+    /// Marks the root as being changed.
+    pub fn begin(&self, groups: &Groups) -> Result<(), String> {
+        self.remove(COMPLETE)?;
+        self.write(GROUPS, &groups.iter().map(|group| format!("{}\n", group.name())).collect::<String>())
+    }
+
+    pub fn discard_root(&self) -> Result<(), String> {
+        // Checked before the record changes, so that a refusal leaves a working root.
+        disk::check_unused(&self.root())?;
+        self.remove(COMPLETE)?;
+        self.remove(STATUS)?;
+        disk::remove_tree(&self.root())
+    }
+
+    /// Records that `added` is unpacked, and that the root is whole again.
+    pub fn finish(&self, added: &[Package]) -> Result<(), String> {
+        disk::flush(&self.folder)?;
+        self.write(STATUS, &(self.status() + &added.iter().map(Package::status_paragraph).collect::<String>()))?;
+        self.write(COMPLETE, "")
+    }
+
+    fn has_root(&self) -> bool {
+        self.root().join("usr/bin/hipcc").symlink_metadata().is_ok()
+    }
+
+    fn write(&self, name: &str, text: &str) -> Result<(), String> {
+        let (draft, path) = (self.folder.join("draft"), self.folder.join(name));
+        fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)).map_err(cannot("write", &path))
+    }
+
+    fn remove(&self, name: &str) -> Result<(), String> {
+        let path = self.folder.join(name);
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("remove", &path)(error)),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn complete_store(cache: &Path) -> Store {
+        let store = Store::create(cache).unwrap();
+        store.begin(&Groups::from([Group::Compilers])).unwrap();
+        fs::create_dir_all(store.root().join("usr/bin")).unwrap();
+        fs::write(store.root().join("usr/bin/hipcc"), "").unwrap();
+        assert_eq!(store.complete_groups(), None);
+        store.finish(&Package::parse_all("Package: hipcc")).unwrap();
+        assert_eq!(store.complete_groups(), Some(Groups::from([Group::Compilers])));
+        store
+    }
+
+    #[test]
+    fn an_interrupted_extension_is_incomplete_and_remembered() {
+        let cache = tempfile::tempdir().unwrap();
+        let store = complete_store(cache.path());
+        store.begin(&Groups::from([Group::Compilers, Group::Rocblas])).unwrap();
+        assert_eq!(store.complete_groups(), None);
+        assert!(store.recorded_groups().contains(&Group::Rocblas));
+        assert_eq!(store.status(), "Package: hipcc\nStatus: install ok installed\n\n");
+    }
+
+    #[test]
+    fn a_root_deleted_by_hand_counts_as_empty() {
+        let cache = tempfile::tempdir().unwrap();
+        let store = complete_store(cache.path());
+        fs::remove_dir_all(store.root()).unwrap();
+        assert_eq!((store.complete_groups(), store.status()), (None, String::new()));
+    }
+
+    #[test]
+    fn the_lock_keeps_others_out() {
+        let cache = tempfile::tempdir().unwrap();
+        let store = Store::create(cache.path()).unwrap();
+        let _lock = store.lock().unwrap();
+        let other = File::open(store.folder().join("lock")).unwrap();
+        assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
+    }
+}

@@ -1,0 +1,105 @@
+//! Turns downloaded packages into a working root, without running their scripts.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::num::NonZero;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use super::{cannot, namespace, output_of};
+
+/// Debian's own CA bundle in the root, for a host that has none.
+pub const CA_BUNDLE: &str = "etc/ssl/certs/ca-certificates.crt";
+
+pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<(), String> {
+    let stage = root.join(namespace::STAGE);
+    fs::create_dir_all(&stage).map_err(cannot("create", &stage))?;
+    extract_all(archives, root)?;
+    // The rest is what the packages' scripts would have done, as far as a toolchain needs it.
+    link_common_names(root, clang_major)?;
+    bundle_certificates(root)?;
+    // ldconfig is linked statically, so the root's own runs on any host.
+    output_of(Command::new(root.join("usr/sbin/ldconfig")).arg("-r").arg(root)).map(drop)
+}
+
+fn extract_all(archives: &[PathBuf], root: &Path) -> Result<(), String> {
+    let next = AtomicUsize::new(0);
+    let extract_some = || {
+        while let Some(archive) = archives.get(next.fetch_add(1, Ordering::Relaxed)) {
+            let mut command = Command::new("dpkg-deb");
+            // Root in a container may not be able to give files away.
+            command.arg("--extract").arg(archive).arg(root).env("TAR_OPTIONS", "--no-same-owner");
+            if let Err(error) = output_of(&mut command) {
+                next.store(archives.len(), Ordering::Relaxed);
+                // If it is damaged, the next try must not find it again.
+                let _ = fs::remove_file(archive);
+                return Err(format!("cannot unpack {}: {error}\nRun the command again.", archive.display()));
+            }
+        }
+        Ok(())
+    };
+    thread::scope(|scope| {
+        let count = thread::available_parallelism().map_or(1, NonZero::get).min(8);
+        let workers: Vec<_> = (0..count).map(|_| scope.spawn(extract_some)).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("extraction does not panic"))
+    })
+}
+
+fn link_common_names(root: &Path, clang_major: u32) -> Result<(), String> {
+    // Debian's plain `lld` package may belong to another LLVM, which would be a second large download.
+    let lld = format!("ld.lld-{clang_major}");
+    let links = [
+        ("cc", "gcc"),
+        ("c++", "g++"),
+        ("awk", "mawk"),
+        ("which", "which.debianutils"),
+        ("pager", "more"),
+        ("ld.lld", &lld),
+    ];
+    for (name, target) in links {
+        let link = root.join("usr/bin").join(name);
+        match symlink(target, &link) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(cannot("create", &link)(error)),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn bundle_certificates(root: &Path) -> Result<(), String> {
+    let folder = root.join("usr/share/ca-certificates/mozilla");
+    let mut bundle = Vec::new();
+    for entry in fs::read_dir(&folder).map_err(cannot("read", &folder))? {
+        bundle.extend(entry.and_then(|entry| fs::read(entry.path())).map_err(cannot("read", &folder))?);
+        bundle.push(b'\n');
+    }
+    let path = root.join(CA_BUNDLE);
+    fs::write(&path, bundle).map_err(cannot("write", &path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_archive_is_named_and_dropped() {
+        let folder = tempfile::tempdir().unwrap();
+        let archive = folder.path().join("broken.deb");
+        fs::write(&archive, "not a package").unwrap();
+        let error = extract_all(std::slice::from_ref(&archive), &folder.path().join("root")).unwrap_err();
+        assert!(error.contains("broken.deb"), "{error}");
+        assert!(!archive.exists());
+    }
+
+    #[test]
+    fn linking_can_be_repeated() {
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir_all(root.path().join("usr/bin")).unwrap();
+        link_common_names(root.path(), 22).unwrap();
+        link_common_names(root.path(), 22).unwrap();
+        assert_eq!(fs::read_link(root.path().join("usr/bin/ld.lld")).unwrap(), Path::new("ld.lld-22"));
+    }
+}
