@@ -1,0 +1,132 @@
+// What differs between HIP and CUDA, apart from the multiplying instructions.
+#pragma once
+
+#include <stdint.h>
+
+#ifdef __NVCC__
+#include <cuda_runtime.h>
+#define BLAS_RUNTIME(name) cuda##name
+#else
+#include <hip/hip_runtime.h>
+#define BLAS_RUNTIME(name) hip##name
+#endif
+
+#define BLAS_DEVICE __device__ __forceinline__
+
+namespace ggml_hip::blas {
+
+// For device code only: one host object serves all chips, so the host asks `current_device`.
+#if defined(__GFX8__) || defined(__GFX9__)
+constexpr int wave_size = 64;
+#else
+constexpr int wave_size = 32;
+#endif
+
+__host__ __device__ constexpr int at_most(int value, int limit) { return value < limit ? value : limit; }
+__host__ __device__ constexpr int at_least(int value, int limit) { return value > limit ? value : limit; }
+__host__ __device__ constexpr int divide_up(int value, int step) { return (unsigned(value) + step - 1) / step; }
+
+#ifdef __NVCC__
+
+template <class T, int count> struct alignas(sizeof(T) * count > 16 ? 16 : sizeof(T) * count) Vector {
+    T items[count];
+    BLAS_DEVICE T & operator[](int i) { return items[i]; }
+    BLAS_DEVICE const T & operator[](int i) const { return items[i]; }
+};
+
+constexpr bool wide_access_needs_alignment = true;
+
+template <class V, class T> BLAS_DEVICE V load_global(const T * address) {
+    __builtin_assume(__isGlobal(address));
+    return *reinterpret_cast<const V *>(address);
+}
+
+template <class V, class T> BLAS_DEVICE void store_global(T * address, V value) {
+    __builtin_assume(__isGlobal(address));
+    *reinterpret_cast<V *>(address) = value;
+}
+
+BLAS_DEVICE void keep_narrow(uint32_t &) {}
+
+#else
+
+template <class T, int count> using Vector = T __attribute__((ext_vector_type(count)));
+
+constexpr bool wide_access_needs_alignment = false;
+
+// Promises only the alignment of one element. The address space is named because a pointer that was read from
+// memory would otherwise get flat instructions, which also hold up every wait for LDS.
+template <class V, class T> struct __attribute__((packed, aligned(sizeof(T)), may_alias)) ElementAligned {
+    V value;
+};
+
+template <class V, class T> BLAS_DEVICE V load_global(const T * address) {
+    return ((const __attribute__((address_space(1))) ElementAligned<V, T> *) address)->value;
+}
+
+template <class V, class T> BLAS_DEVICE void store_global(T * address, V value) {
+    ((__attribute__((address_space(1))) ElementAligned<V, T> *) address)->value = value;
+}
+
+// Stops the compiler from widening an offset ahead of a loop: a load can add 32 bits to a scalar base for free.
+BLAS_DEVICE void keep_narrow([[maybe_unused]] uint32_t & offset) {
+#ifdef __HIP_DEVICE_COMPILE__
+    asm volatile("" : "+v"(offset));
+#endif
+}
+
+#endif
+
+template <int count> using Words = Vector<uint32_t, count>;
+template <int count> using Floats = Vector<float, count>;
+
+template <class To, class From> BLAS_DEVICE To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From));
+    To to;
+    __builtin_memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+struct Device {
+    int wave_size, compute_units;
+};
+
+inline bool current_device(Device & device) {
+#ifdef __NVCC__
+    constexpr auto wave_size = cudaDevAttrWarpSize, compute_units = cudaDevAttrMultiProcessorCount;
+#else
+    constexpr auto wave_size = hipDeviceAttributeWarpSize, compute_units = hipDeviceAttributeMultiprocessorCount;
+#endif
+    int index;
+    return BLAS_RUNTIME(GetDevice)(&index) == BLAS_RUNTIME(Success) &&
+           BLAS_RUNTIME(DeviceGetAttribute)(&device.wave_size, wave_size, index) == BLAS_RUNTIME(Success) &&
+           BLAS_RUNTIME(DeviceGetAttribute)(&device.compute_units, compute_units, index) == BLAS_RUNTIME(Success);
+}
+
+// The most blocks that every runtime takes in each dimension of a grid.
+constexpr int grid_limit = 65535;
+
+// Runs `kernel(arguments, first_block)` over a grid of any size, in as many launches as that takes.
+template <class Arguments>
+bool launch(void (*kernel)(Arguments, uint3), dim3 grid, int threads, Arguments arguments, void * stream) {
+    const auto part = [](unsigned left) { return left < grid_limit ? left : grid_limit; };
+    uint3 first;
+    void * parameters[] = {&arguments, &first};
+    for (first.z = 0; first.z < grid.z; first.z += grid_limit) {
+        for (first.y = 0; first.y < grid.y; first.y += grid_limit) {
+            for (first.x = 0; first.x < grid.x; first.x += grid_limit) {
+                const dim3 blocks(part(grid.x - first.x), part(grid.y - first.y), part(grid.z - first.z));
+                // Unlike the last error after <<<>>>, this status cannot be left over from another call.
+                const auto status =
+                    BLAS_RUNTIME(LaunchKernel)(reinterpret_cast<const void *>(kernel), blocks, dim3(threads),
+                                               parameters, 0, static_cast<BLAS_RUNTIME(Stream_t)>(stream));
+                if (status != BLAS_RUNTIME(Success)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+}

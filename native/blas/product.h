@@ -1,0 +1,56 @@
+// A matrix product as the kernels see it: checked, and with transposition folded into strides.
+#pragma once
+
+#include "builtin.h"
+#include "platform.h"
+
+namespace ggml_hip::blas {
+
+// BLAS's rule for a leading dimension.
+inline bool holds_rows(const Matrices & matrices, int rows) { return matrices.leading_dimension >= at_least(rows, 1); }
+
+// One matrix for each batch entry. Offset and strides count elements.
+struct View {
+    const void * data;
+    int64_t offset, row_stride, column_stride, batch_stride;
+    bool indirect;
+
+    static View of(const Matrices & matrices, bool transpose) {
+        const View view{matrices.data, 0, 1, matrices.leading_dimension, matrices.stride, matrices.indirect};
+        return transpose ? view.transposed() : view;
+    }
+
+    View transposed() const { return {data, offset, column_stride, row_stride, batch_stride, indirect}; }
+
+    View from(int row, int column) const {
+        View part = *this;
+        part.offset += row * row_stride + column * column_stride;
+        return part;
+    }
+
+    template <class T> BLAS_DEVICE T * at(int entry, int row, int column) const {
+        void * const base = const_cast<void *>(data);
+        T * const matrix = indirect ? static_cast<T **>(base)[entry] : static_cast<T *>(base) + entry * batch_stride;
+        return matrix + offset + row * row_stride + column * column_stride;
+    }
+};
+
+// C = alpha * A * transpose(B) + beta * C. A is m x k and B is n x k, so that one piece of code loads either.
+// One stride of each view is 1. No size is 0 but k, and then A and B are not touched.
+struct Product {
+    View a, b, c;
+    int m, n, k, batch_count;
+    float alpha, beta;
+    // Otherwise C has the type of A and B.
+    bool f32_output;
+
+    // The same product, as transpose(C) = B * transpose(A).
+    Product transposed() const { return {b, a, c.transposed(), n, m, k, batch_count, alpha, beta, f32_output}; }
+};
+
+// Each is in a file of its own, so that they compile in parallel.
+Status multiply_f32(const Product & product, void * stream);
+Status multiply_f16(const Product & product, void * stream);
+Status multiply_bf16(const Product & product, void * stream);
+
+}

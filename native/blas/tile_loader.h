@@ -1,0 +1,167 @@
+// Brings one operand from global memory to LDS, a tile at a time along k.
+#pragma once
+
+#include "product.h"
+#include "shared_tile.h"
+
+namespace ggml_hip::blas {
+
+// Whether k or the row is contiguous is decided at run time. It changes only the offsets and the writes to LDS, and
+// a kernel for each pair of transpositions would take four times as long to compile.
+template <class Input, class Tile, int threads> class TileLoader {
+    using Bits = typename Input::Bits;
+
+    static constexpr int per_word = Input::per_word, per_chunk = per_word * chunk_words;
+    static constexpr int chunks_in_row = Tile::depth / chunk_words;
+    // Chunks that a thread holds. Transposing 16-bit elements into words takes two.
+    static constexpr int held = at_least(Tile::rows * chunks_in_row / threads, per_word);
+    static constexpr int loading_threads = Tile::rows * chunks_in_row / held;
+
+  public:
+    // Elements of k in a tile.
+    static constexpr int step = Tile::depth * per_word;
+
+    BLAS_DEVICE TileLoader(const View & view, int entry, int first_row, int rows)
+        : next(view.at<const Bits>(entry, first_row, 0)), row_stride(view.row_stride), k_stride(view.column_stride),
+          rows(at_most(rows - first_row, Tile::rows)) {
+        // Rows past the edge repeat rows that exist. They only reach sums that are never stored.
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+            if (k_contiguous()) {
+                const uint32_t row = at_most(straight_row() + i * rows_at_once, this->rows - 1);
+                offsets[i] = (row * uint32_t(row_stride) + straight_word() * per_word) * sizeof(Bits);
+            } else {
+                const uint32_t row = transposed_row() < this->rows ? transposed_row() : 0;
+                offsets[i] = (row + (transposed_word() * per_word + i) * uint32_t(k_stride)) * sizeof(Bits);
+            }
+        }
+    }
+
+    // How many tiles `fetch` may load. The rest need `copy_guarded`.
+    BLAS_DEVICE int wide_steps(int k) const {
+        const int64_t stride = k_contiguous() ? row_stride : k_stride;
+        const bool aligned = (reinterpret_cast<uintptr_t>(next) | stride * sizeof(Bits)) % sizeof(Chunk) == 0;
+        const bool offsets_fit = stride * (k_contiguous() ? rows - 1 : step - 1) < (1 << 29);
+        if (!offsets_fit || (wide_access_needs_alignment && !aligned)) {
+            return 0;
+        }
+        // A chunk that straddles the last row runs on into later columns, so enough of them must exist.
+        const bool straddles = !k_contiguous() && rows % per_chunk != 0;
+        return at_least(straddles ? k - (per_chunk - 1) : k, 0) / step;
+    }
+
+    // Starts loading the next tile into registers.
+    BLAS_DEVICE void fetch() {
+        if (is_loading()) {
+#pragma unroll
+            for (int i = 0; i < held; i++) {
+                keep_narrow(offsets[i]);
+                const char * address = reinterpret_cast<const char *>(next) + offsets[i];
+                chunks[i] = load_global<Chunk>(reinterpret_cast<const Bits *>(address));
+            }
+        }
+        next += step * k_stride;
+    }
+
+    // Writes out what `fetch` loaded.
+    BLAS_DEVICE void store(Tile & tile) const {
+        if (!is_loading()) {
+            return;
+        }
+        if (k_contiguous()) {
+            store_straight(tile);
+        } else {
+            store_transposed(tile);
+        }
+    }
+
+    // Copies the next tile by single elements, with zeros from `k_left` on.
+    BLAS_DEVICE void copy_guarded(Tile & tile, int k_left) {
+#pragma unroll 4
+        for (int round = 0; round < Tile::rows * Tile::depth / threads; round++) {
+            const unsigned i = round * threads + threadIdx.x;
+            const int row = k_contiguous() ? i / Tile::depth : i % Tile::rows;
+            const int word = k_contiguous() ? i % Tile::depth : i / Tile::rows;
+            uint32_t value = 0;
+#pragma unroll
+            for (int part = 0; part < per_word; part++) {
+                // Clamped, not skipped: without branches, the loads of several rounds overlap.
+                const int k = word * per_word + part;
+                const uint32_t bits =
+                    load_global<Bits>(next + at_most(row, rows - 1) * row_stride + at_most(k, k_left - 1) * k_stride);
+                value |= (k < k_left ? bits : 0) << 16 * part;
+            }
+            tile.write(0, row, word, value);
+        }
+        next += step * k_stride;
+    }
+
+  private:
+    using Chunk = Words<chunk_words>;
+
+    const Bits * next;
+    const int64_t row_stride, k_stride;
+    const int rows;
+    uint32_t offsets[held];
+    Chunk chunks[held];
+
+    BLAS_DEVICE bool k_contiguous() const { return k_stride == 1; }
+    static BLAS_DEVICE bool is_loading() { return loading_threads == threads || threadIdx.x < loading_threads; }
+
+    // With k contiguous, a thread holds the same chunk of several rows.
+    static constexpr int rows_at_once = loading_threads / chunks_in_row;
+    static BLAS_DEVICE int straight_row() { return threadIdx.x / chunks_in_row; }
+    static BLAS_DEVICE int straight_word() { return threadIdx.x % chunks_in_row * chunk_words; }
+
+    // Otherwise it holds the same rows at consecutive k. Four neighbours read 64 bytes in one piece; more of them
+    // would meet in one bank of LDS.
+    static constexpr int neighbours = at_most(Tile::rows / per_chunk, 4), held_words = held / per_word;
+    static constexpr int threads_along_k = Tile::depth / held_words;
+    static BLAS_DEVICE int transposed_row() {
+        return (threadIdx.x / (neighbours * threads_along_k) * neighbours + threadIdx.x % neighbours) * per_chunk;
+    }
+    static BLAS_DEVICE int transposed_word() { return threadIdx.x / neighbours % threads_along_k * held_words; }
+
+    BLAS_DEVICE void store_straight(Tile & tile) const {
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+            const int first_row = i * rows_at_once / 16 * 16, row = straight_row() + i * rows_at_once % 16;
+            if constexpr (Tile::pack == chunk_words) {
+                tile.write(first_row, row, straight_word(), chunks[i]);
+            } else {
+#pragma unroll
+                for (int word = 0; word < chunk_words; word++) {
+                    tile.write(first_row, row, straight_word() + word, uint32_t(chunks[i][word]));
+                }
+            }
+        }
+    }
+
+    BLAS_DEVICE uint32_t transposed(int row, int word) const {
+        if constexpr (per_word == 1) {
+            return chunks[word][row];
+        } else {
+            const uint32_t low = chunks[2 * word][row / 2], high = chunks[2 * word + 1][row / 2];
+            return row % 2 == 0 ? (low & 0xffff) | high << 16 : low >> 16 | (high & 0xffff0000);
+        }
+    }
+
+    BLAS_DEVICE void store_transposed(Tile & tile) const {
+        // Each write takes as many words as are neighbours in LDS: along the rows, or along k.
+        constexpr int write_rows = Tile::pack == 1 ? chunk_words : 1, write_words = at_most(held_words, Tile::pack);
+#pragma unroll
+        for (int row = 0; row < per_chunk; row += write_rows) {
+#pragma unroll
+            for (int word = 0; word < held_words; word += write_words) {
+                Words<write_rows * write_words> value;
+#pragma unroll
+                for (int i = 0; i < write_rows * write_words; i++) {
+                    value[i] = transposed(row + i / write_words, word + i % write_words);
+                }
+                tile.write(0, transposed_row() + row, transposed_word() + word, value);
+            }
+        }
+    }
+};
+
+}
