@@ -1,0 +1,35 @@
+// The machine's GPUs and the verdict on each, gathered once.
+#pragma once
+
+#include "judge.h"
+
+#include <hip/hip_runtime_api.h>
+
+#include <atomic>
+
+namespace ggml_hip {
+
+struct Inventory {
+    // The result of listing the devices.
+    hipError_t status = hipSuccess;
+    int runtime_version = 0;
+    std::string runtime_library;
+    BlasSetting blas = BlasSetting::automatic;
+    std::string invalid_blas_setting;
+
+    // These three go by HIP's number for the device.
+    std::vector<Gpu> gpus;
+    std::vector<Verdict> verdicts;
+    mutable std::vector<std::atomic<bool>> rocblas_failed;
+
+    // HIP's number for each of ggml's devices.
+    std::vector<int> usable;
+
+    // ggml's number for one of HIP's devices, or -1.
+    int ggml_index(int runtime_device) const;
+};
+
+// The first call starts HIP.
+const Inventory & inventory();
+
+}

@@ -1,0 +1,161 @@
+#include "judge.h"
+
+#include "targets.h"
+#include "text.h"
+
+#include <algorithm>
+
+namespace ggml_hip {
+
+bool Gpu::is_disguised() const {
+    return !override_variable.empty() && !hardware_chip.empty() && hardware_chip != chip_of(target);
+}
+
+bool loading_stops_at_device_without_code(int runtime_version, bool compressed_bundles) {
+    // Only HIP 6.2 to 6.4 carry on, and only in their code for compressed bundles.
+    return !(compressed_bundles && runtime_version >= 60200000 && runtime_version < 60500000);
+}
+
+namespace {
+
+using Targets = std::vector<std::string>;
+
+bool has_chip(const Targets & built, const std::string & chip) {
+    return std::any_of(built.begin(), built.end(), [&](const std::string & code) { return chip_of(code) == chip; });
+}
+
+// Keeps the other chips. A bare chip replaces its variants, since the compiler refuses both together.
+std::string rebuild_command(const Targets & built, const std::string & chip) {
+    Targets wanted;
+    std::copy_if(built.begin(), built.end(), std::back_inserter(wanted), [&](const std::string & code) {
+        return chip_of(code) != chip;
+    });
+    wanted.push_back(chip);
+    return "`GGML_HIP_ARCHS=" + comma_separated(wanted) + " cargo build --release`";
+}
+
+Verdict wrong_override(const Gpu & gpu, const Targets & built, const std::string & consequence) {
+    std::string fix = "Run `unset " + gpu.override_variable + "`, and remove it from your shell's profile";
+    if (!has_chip(built, gpu.hardware_chip)) {
+        fix += ". Then rebuild with " + rebuild_command(built, gpu.hardware_chip);
+    }
+    const std::string disguise = gpu.override_variable + " makes this " + gpu.hardware_chip + " report itself as ";
+    return {GGML_HIP_WRONG_OVERRIDE, disguise + chip_of(gpu.target) + ", " + consequence, fix};
+}
+
+// A setting that would make the present build work, as a clause; or empty.
+std::string way_without_rebuild(const Gpu & gpu, const Targets & built, bool other_gpu_has_code) {
+    if (!gpu.override_variable.empty() && gpu.hardware_chip.empty()) {
+        return "run `unset " + gpu.override_variable + "`, which may be hiding the real chip";
+    }
+    if (const char xnack = feature_of(gpu.target, "xnack")) {
+        std::string flipped = gpu.target;
+        flipped[flipped.find(std::string("xnack") + xnack) + 5] = xnack == '+' ? '-' : '+';
+        if (has_code_for(built, flipped)) {
+            return xnack == '+' ? "set HSA_XNACK=0" : "set HSA_XNACK=1";
+        }
+    }
+    // The override applies to every GPU, and only under Linux's own driver, which is what knows the hardware chip.
+    if (other_gpu_has_code || gpu.hardware_chip.empty()) {
+        return "";
+    }
+    for (const std::string & code : built) {
+        if (code == chip_of(code) && can_pose_as(gpu.hardware_chip, code)) {
+            return "set HSA_OVERRIDE_GFX_VERSION=" + version_of(code) + " to run the " + code + " code on it";
+        }
+    }
+    return "";
+}
+
+Verdict no_code(const Gpu & gpu, const Targets & built, bool other_gpu_has_code) {
+    const std::string built_for = "this program has code only for " + comma_separated(built);
+    if (gpu.is_disguised()) {
+        return wrong_override(gpu, built, "and " + built_for);
+    }
+    std::string fix = "Rebuild with " + rebuild_command(built, chip_of(gpu.target));
+    if (const std::string other_way = way_without_rebuild(gpu, built, other_gpu_has_code); !other_way.empty()) {
+        fix += ", or " + other_way;
+    }
+    return {GGML_HIP_NO_CODE, "it is a " + gpu.target + ", and " + built_for, fix};
+}
+
+Verdict stranded(size_t blocker, const std::vector<std::string> & devices_with_code, bool user_chose_devices) {
+    return {
+        GGML_HIP_BEHIND_DEVICE_WITHOUT_CODE,
+        "HIP loads no kernels for it, because device " + std::to_string(blocker) + " comes first and has none",
+        user_chose_devices ? "List only the GPUs that this program was built for in HIP_VISIBLE_DEVICES"
+                           : "Set HIP_VISIBLE_DEVICES=" + comma_separated(devices_with_code),
+    };
+}
+
+Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {
+    if (circumstances.blas == BlasSetting::builtin) {
+        return {GGML_HIP_USABLE, "GGML_HIP_BLAS=builtin is set", ""};
+    }
+    const bool demanded = circumstances.blas == BlasSetting::rocblas;
+    const std::optional<std::string> gap = circumstances.rocblas_gap(gpu.target);
+    if (!gap) {
+        return {GGML_HIP_USABLE, demanded ? "GGML_HIP_BLAS=rocblas is set" : "it has kernels for this chip", "", true};
+    }
+    if (demanded) {
+        return {
+            GGML_HIP_ROCBLAS_UNAVAILABLE,
+            "GGML_HIP_BLAS=rocblas is set, but " + *gap,
+            "Run `unset GGML_HIP_BLAS` to use the built-in kernels",
+        };
+    }
+    return {GGML_HIP_USABLE, *gap, ""};
+}
+
+}
+
+std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & circumstances) {
+    const Targets & built = circumstances.built;
+    std::vector<std::string> devices_with_code;
+    size_t first_without_code = gpus.size();
+    for (size_t device = 0; device < gpus.size(); device++) {
+        if (has_code_for(built, gpus[device].target)) {
+            devices_with_code.push_back(std::to_string(device));
+        } else if (gpus[device].query_error.empty()) {
+            first_without_code = std::min(first_without_code, device);
+        }
+    }
+
+    size_t usable = 0;
+    const auto judge_one = [&](size_t device) -> Verdict {
+        const Gpu & gpu = gpus[device];
+        if (!gpu.query_error.empty()) {
+            return {
+                GGML_HIP_QUERY_FAILED,
+                "HIP cannot describe it (" + gpu.query_error + ")",
+                "Look for the driver's errors with `sudo dmesg | grep amdgpu`",
+            };
+        }
+        if (!has_code_for(built, gpu.target)) {
+            return no_code(gpu, built, !devices_with_code.empty());
+        }
+        if (gpu.is_disguised() && !same_major_version(gpu.hardware_chip, chip_of(gpu.target))) {
+            return wrong_override(gpu, built, "a chip of another family, whose code it cannot run");
+        }
+        if (circumstances.loading_stops_at_device_without_code && device > first_without_code) {
+            return stranded(first_without_code, devices_with_code, circumstances.user_chose_devices);
+        }
+        if (usable == circumstances.device_limit) {
+            return {
+                GGML_HIP_TOO_MANY_DEVICES,
+                "ggml takes at most " + std::to_string(circumstances.device_limit) + " devices",
+                "Choose which ones with HIP_VISIBLE_DEVICES",
+            };
+        }
+        return choose_blas(gpu, circumstances);
+    };
+
+    std::vector<Verdict> verdicts;
+    for (size_t device = 0; device < gpus.size(); device++) {
+        verdicts.push_back(judge_one(device));
+        usable += verdicts.back().kind == GGML_HIP_USABLE;
+    }
+    return verdicts;
+}
+
+}

@@ -1,0 +1,53 @@
+// Decides which GPUs ggml gets, and with which BLAS. It reads nothing but its arguments.
+#pragma once
+
+#include "verdicts.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ggml_hip {
+
+enum class BlasSetting { automatic, rocblas, builtin };
+
+struct Gpu {
+    std::string name, target, pci_bus_id;
+    // According to the kernel driver; empty if unknown.
+    std::string hardware_chip;
+    // The HSA_OVERRIDE_GFX_VERSION variable that gave the device its target, if any.
+    std::string override_variable;
+    // HIP's error if it could not describe the device.
+    std::string query_error;
+    uint64_t memory = 0;
+    bool integrated = false;
+
+    // Whether an override is known to make the device report another chip than it is.
+    bool is_disguised() const;
+};
+
+struct Circumstances {
+    std::vector<std::string> built;
+    size_t device_limit;
+    bool loading_stops_at_device_without_code;
+    bool user_chose_devices;
+    BlasSetting blas;
+    // What rocBLAS lacks for a target ID, if anything.
+    std::function<std::optional<std::string>(const std::string &)> rocblas_gap;
+};
+
+struct Verdict {
+    ggml_hip_verdict kind;
+    // As in ggml_hip_device_report.
+    std::string reason, fix;
+    bool uses_rocblas = false;
+};
+
+// Whether this runtime gives no code to the devices after one that a bundle has none for.
+bool loading_stops_at_device_without_code(int runtime_version, bool compressed_bundles);
+
+// One verdict for each GPU, in HIP's order.
+std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & circumstances);
+
+}

@@ -1,0 +1,64 @@
+#include "log.h"
+
+#include "ggml-impl.h"
+
+#include <cctype>
+#include <cstdlib>
+
+namespace ggml_hip {
+
+static std::string label(const Inventory & all, int runtime_device) {
+    const std::string & name = all.gpus[runtime_device].name;
+    const int index = all.ggml_index(runtime_device);
+    return (index >= 0 ? "ROCm" + std::to_string(index) : "HIP device " + std::to_string(runtime_device)) +
+           (name.empty() ? "" : " (" + name + ")");
+}
+
+static bool reads_as_off(std::string value) {
+    for (char & character : value) {
+        character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+    }
+    return value.empty() || value == "0" || value == "off" || value == "no" || value == "false";
+}
+
+void log_findings(const Inventory & all) {
+    if (!all.invalid_blas_setting.empty()) {
+        GGML_LOG_WARN(
+            "ggml-hip: GGML_HIP_BLAS=%s is ignored. Set it to auto, rocblas or builtin.\n",
+            all.invalid_blas_setting.c_str());
+    }
+    if (const char * value = std::getenv("GGML_CUDA_ENABLE_UNIFIED_MEMORY"); value && reads_as_off(value)) {
+        GGML_LOG_WARN(
+            "ggml-hip: GGML_CUDA_ENABLE_UNIFIED_MEMORY=%s turns unified memory on, as any value does. "
+            "Run `unset GGML_CUDA_ENABLE_UNIFIED_MEMORY` to turn it off.\n",
+            value);
+    }
+    for (int device = 0; device < static_cast<int>(all.gpus.size()); device++) {
+        const Verdict & verdict = all.verdicts[device];
+        if (verdict.kind == GGML_HIP_USABLE) {
+            GGML_LOG_INFO(
+                "ggml-hip: %s uses %s: %s\n", label(all, device).c_str(),
+                verdict.uses_rocblas ? "rocBLAS" : "the built-in BLAS", verdict.reason.c_str());
+        } else {
+            ggml_log_internal(
+                verdict.kind == GGML_HIP_ROCBLAS_UNAVAILABLE ? GGML_LOG_LEVEL_ERROR : GGML_LOG_LEVEL_WARN,
+                "ggml-hip: %s is left out: %s. %s.\n", label(all, device).c_str(), verdict.reason.c_str(),
+                verdict.fix.c_str());
+        }
+    }
+}
+
+void log_move_to_builtin(int runtime_device, const char * rocblas_status) {
+    GGML_LOG_WARN(
+        "ggml-hip: rocBLAS returned %s on %s, which uses the built-in BLAS from now on.\n", rocblas_status,
+        label(inventory(), runtime_device).c_str());
+}
+
+void log_demanded_rocblas_failed(int runtime_device, const char * rocblas_status) {
+    GGML_LOG_ERROR(
+        "ggml-hip: rocBLAS returned %s on %s, and GGML_HIP_BLAS=rocblas forbids the built-in kernels. "
+        "Run `unset GGML_HIP_BLAS`.\n",
+        rocblas_status, label(inventory(), runtime_device).c_str());
+}
+
+}

@@ -1,0 +1,12 @@
+// Whether rocBLAS's kernel files cover a GPU. This must be known beforehand: without its index rocBLAS aborts.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace ggml_hip {
+
+// What rocBLAS lacks for a device with this target ID, as a clause for a message. None if it lacks nothing.
+std::optional<std::string> rocblas_gap(const std::string & target);
+
+}

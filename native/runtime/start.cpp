@@ -1,0 +1,186 @@
+#include "start.h"
+
+#include "targets.h"
+#include "text.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+#ifdef __linux__
+#include <dlfcn.h>
+#include <unistd.h>
+#endif
+
+namespace ggml_hip {
+
+const char * visible_devices() {
+    const char * value = std::getenv("HIP_VISIBLE_DEVICES");
+    return value ? value : std::getenv("CUDA_VISIBLE_DEVICES");
+}
+
+// As HIP reads the list: numbers or UUIDs, repeats dropped, and nothing after the first invalid item.
+static std::vector<size_t> select_agents(const std::vector<Agent> & agents, const char * visible) {
+    std::vector<size_t> selected;
+    if (!visible) {
+        for (size_t index = 0; index < agents.size(); index++) {
+            selected.push_back(index);
+        }
+        return selected;
+    }
+    for (const std::string & item : split(visible, ',')) {
+        size_t index = 0;
+        while (index < agents.size() && item != std::to_string(index) &&
+               !(contains(item, "GPU-") && contains(agents[index].uuid, item))) {
+            index++;
+        }
+        if (index == agents.size()) {
+            break;
+        }
+        if (std::find(selected.begin(), selected.end(), index) == selected.end()) {
+            selected.push_back(index);
+        }
+    }
+    return selected;
+}
+
+std::optional<std::string> order_with_code_first(
+    const std::vector<Agent> & agents, const char * visible, const std::vector<std::string> & built) {
+    std::vector<size_t> order = select_agents(agents, visible);
+    const auto has_code = [&](size_t index) { return has_code_for(built, agents[index].target); };
+    if (std::is_partitioned(order.begin(), order.end(), has_code)) {
+        return std::nullopt;
+    }
+    std::stable_partition(order.begin(), order.end(), has_code);
+    std::vector<std::string> items;
+    for (size_t index : order) {
+        items.push_back(std::to_string(index));
+    }
+    return comma_separated(items);
+}
+
+#ifdef __linux__
+
+namespace {
+
+// HSA, through the copy that HIP has loaded. Its ABI is a published standard; declaring the little that we use
+// spares the build its headers and its library.
+class Hsa {
+public:
+    Hsa() { running = init && shut_down && iterate_agents && agent_info && isa_info && init() == success; }
+    Hsa(const Hsa &) = delete;
+
+    ~Hsa() {
+        if (running) {
+            shut_down();
+        }
+    }
+
+    // Empty unless every GPU could be read, since a gap would shift the numbers.
+    std::vector<Agent> list_gpus() {
+        gpus.clear();
+        const auto visit = [](Handle agent, void * self) { return static_cast<Hsa *>(self)->add_if_gpu(agent); };
+        return running && iterate_agents(visit, this) == success ? gpus : std::vector<Agent>();
+    }
+
+private:
+    struct Handle {
+        uint64_t value;
+    };
+    static constexpr int success = 0, failure = 0x1000, gpu = 1;
+    static constexpr int agent_device = 17, agent_isa = 19, agent_uuid = 0xa011, isa_name_length = 0, isa_name = 1;
+
+    template <typename Function> static Function * find(const char * name) {
+        return reinterpret_cast<Function *>(dlsym(RTLD_DEFAULT, name));
+    }
+
+    int add_if_gpu(Handle agent) {
+        int device = 0;
+        if (agent_info(agent, agent_device, &device) != success) {
+            return failure;
+        }
+        if (device != gpu) {
+            return success;
+        }
+        Handle isa = {};
+        uint32_t length = 0;
+        if (agent_info(agent, agent_isa, &isa) != success || isa_info(isa, isa_name_length, &length) != success) {
+            return failure;
+        }
+        std::vector<char> name(length + size_t(1));
+        const char * target = isa_info(isa, isa_name, name.data()) == success ? strstr(name.data(), "gfx") : nullptr;
+        if (!target) {
+            return failure;
+        }
+        char uuid[64] = {};
+        gpus.push_back({target, agent_info(agent, agent_uuid, uuid) == success ? uuid : ""});
+        return success;
+    }
+
+    using Visitor = int (*)(Handle, void *);
+    int (*init)() = find<int()>("hsa_init");
+    int (*shut_down)() = find<int()>("hsa_shut_down");
+    int (*iterate_agents)(Visitor, void *) = find<int(Visitor, void *)>("hsa_iterate_agents");
+    int (*agent_info)(Handle, int, void *) = find<int(Handle, int, void *)>("hsa_agent_get_info");
+    int (*isa_info)(Handle, int, void *) = find<int(Handle, int, void *)>("hsa_isa_get_info_alt");
+    bool running = false;
+    std::vector<Agent> gpus;
+};
+
+// Sets a variable for a moment, so that child processes do not inherit it.
+class TemporaryVariable {
+public:
+    TemporaryVariable(const char * name, const std::string & value) : name(name) {
+        if (const char * current = std::getenv(name)) {
+            previous = current;
+            setenv(name, value.c_str(), 1);
+            return;
+        }
+        // To add a name, setenv may free the array that another thread's getenv is walking. So a longer copy takes
+        // its place, and neither is ever freed.
+        size_t count = 0;
+        while (environ && environ[count]) {
+            count++;
+        }
+        char ** longer = new char *[count + 2]();
+        std::copy_n(environ, count, longer);
+        longer[count] = (new std::string(name + ("=" + value)))->data();
+        __atomic_store_n(&environ, longer, __ATOMIC_RELEASE);
+    }
+    TemporaryVariable(const TemporaryVariable &) = delete;
+
+    ~TemporaryVariable() {
+        if (previous) {
+            setenv(name, previous->c_str(), 1);
+        } else {
+            unsetenv(name);
+        }
+    }
+
+private:
+    const char * name;
+    std::optional<std::string> previous;
+};
+
+}
+
+hipError_t start_hip(const std::vector<std::string> & built, int * device_count) {
+    // HSA counts its users. Staying one until HIP has started saves starting it twice.
+    Hsa hsa;
+    std::optional<TemporaryVariable> variable;
+    if (const auto order = order_with_code_first(hsa.list_gpus(), visible_devices(), built)) {
+        variable.emplace("HIP_VISIBLE_DEVICES", *order);
+    }
+    return hipGetDeviceCount(device_count);
+}
+
+#else
+
+hipError_t start_hip(const std::vector<std::string> &, int * device_count) {
+    return hipGetDeviceCount(device_count);
+}
+
+#endif
+
+}

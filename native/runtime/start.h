@@ -1,0 +1,31 @@
+// Starts the HIP runtime so that every GPU we have code for gets that code.
+//
+// HIP walks its devices to load a bundle of kernels, and most versions stop at the first one that the bundle has
+// nothing for. So the devices with code must come first, which HIP_VISIBLE_DEVICES can arrange before HIP starts.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ggml_hip {
+
+// A GPU as listed by HSA, the layer below HIP.
+struct Agent {
+    std::string target, uuid;
+};
+
+// The user's choice of devices, or null. HIP reads CUDA's variable if its own is unset.
+const char * visible_devices();
+
+// A value for HIP_VISIBLE_DEVICES that shows the same devices as `visible`, those with code first.
+// None if they already are.
+std::optional<std::string> order_with_code_first(
+    const std::vector<Agent> & agents, const char * visible, const std::vector<std::string> & built);
+
+// hipGetDeviceCount, as the call that starts HIP. If HIP is already running, its order stays.
+hipError_t start_hip(const std::vector<std::string> & built, int * device_count);
+
+}

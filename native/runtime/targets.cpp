@@ -1,0 +1,67 @@
+#include "targets.h"
+
+#include "text.h"
+
+#include <algorithm>
+
+namespace ggml_hip {
+
+std::string chip_of(const std::string & target) {
+    return target.substr(0, target.find(':'));
+}
+
+char feature_of(const std::string & target, const std::string & feature) {
+    for (const std::string & part : split(target, ':')) {
+        if (part == feature + "+" || part == feature + "-") {
+            return part.back();
+        }
+    }
+    return 0;
+}
+
+bool has_code_for(const std::vector<std::string> & built, const std::string & device) {
+    return std::any_of(built.begin(), built.end(), [&](const std::string & code) {
+        const auto agrees = [&](const char * feature) {
+            const char wanted = feature_of(code, feature);
+            return wanted == 0 || wanted == feature_of(device, feature);
+        };
+        return chip_of(code) == chip_of(device) && agrees("sramecc") && agrees("xnack");
+    });
+}
+
+std::string version_of(const std::string & chip) {
+    if (!starts_with(chip, "gfx") || chip.size() < 6) {
+        return "";
+    }
+    const std::string major = chip.substr(3, chip.size() - 5);
+    const std::string_view hex_digits = "0123456789abcdef";
+    const size_t minor = hex_digits.find(chip[chip.size() - 2]);
+    const size_t stepping = hex_digits.find(chip.back());
+    if (major.find_first_not_of("0123456789") != major.npos || minor == major.npos || stepping == major.npos) {
+        return "";
+    }
+    return major + "." + std::to_string(minor) + "." + std::to_string(stepping);
+}
+
+bool same_major_version(const std::string & chip, const std::string & other) {
+    return split(version_of(chip), '.').front() == split(version_of(other), '.').front();
+}
+
+bool can_pose_as(const std::string & hardware, const std::string & chip) {
+    if (hardware == "gfx1100" || hardware == "gfx1102") {
+        // These two need a compiler workaround that code for the rest of RDNA3 lacks.
+        return chip == "gfx1100" || chip == "gfx1102";
+    }
+    for (const char * family : {"gfx103", "gfx110", "gfx115", "gfx120"}) {
+        if (starts_with(hardware, family)) {
+            return starts_with(chip, family);
+        }
+    }
+    // In the older families only the first chip's instructions are common to all.
+    if (starts_with(hardware, "gfx101")) {
+        return chip == "gfx1010";
+    }
+    return chip == "gfx900" && (hardware == "gfx902" || hardware == "gfx909" || hardware == "gfx90c");
+}
+
+}

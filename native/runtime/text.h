@@ -1,0 +1,39 @@
+// Lists in strings.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ggml_hip {
+
+inline bool starts_with(std::string_view text, std::string_view prefix) {
+    return text.substr(0, prefix.size()) == prefix;
+}
+
+inline bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+// Keeps empty items, so the result is never empty.
+inline std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> items(1);
+    for (char character : text) {
+        if (character == separator) {
+            items.emplace_back();
+        } else {
+            items.back() += character;
+        }
+    }
+    return items;
+}
+
+inline std::string comma_separated(const std::vector<std::string> & items) {
+    std::string text;
+    for (size_t i = 0; i < items.size(); i++) {
+        text += (i == 0 ? "" : ",") + items[i];
+    }
+    return text;
+}
+
+}

@@ -1,0 +1,78 @@
+//! The doctor's findings for people.
+
+use super::Settings;
+use ggml_hip_sys::devices::{Blas, Device, Problem, Report, Verdict};
+use std::fmt::Display;
+use std::io::{Result, Write};
+
+pub fn write(out: &mut impl Write, report: &Report, settings: &Settings) -> Result<()> {
+    write_build(out)?;
+    if let Some(runtime) = &report.runtime {
+        writeln!(out, "\nRuntime")?;
+        row(out, "HIP", runtime.version.as_deref().unwrap_or("version unknown"))?;
+        if let Some(library) = &runtime.library {
+            row(out, "library", library.display())?;
+        }
+    }
+    if !settings.is_empty() {
+        writeln!(out, "\nEnvironment")?;
+        for (name, value) in settings {
+            writeln!(out, "  {name}={value}")?;
+        }
+    }
+    for device in &report.devices {
+        write_device(out, device)?;
+    }
+    for problem in &report.problems {
+        writeln!(out, "\nProblem")?;
+        write_problem(out, "cause", problem)?;
+    }
+    match report.usable().count() {
+        0 => writeln!(out, "\nNo GPU is usable."),
+        1 => writeln!(out, "\n1 GPU is usable."),
+        count => writeln!(out, "\n{count} GPUs are usable."),
+    }
+}
+
+fn write_build(out: &mut impl Write) -> Result<()> {
+    writeln!(out, "Build")?;
+    row(out, "version", format!("{}, ggml {}", env!("CARGO_PKG_VERSION"), ggml_hip_sys::GGML_VERSION))?;
+    row(out, "CPU", ggml_hip_sys::CPU_LEVEL)?;
+    if ggml_hip_sys::TARGETS.is_empty() {
+        return row(out, "chips", "none");
+    }
+    row(out, "chips", ggml_hip_sys::TARGETS.join(", "))?;
+    row(out, "kernels", ggml_hip_sys::KERNELS)?;
+    row(out, "ROCm", ggml_hip_sys::ROCM_VERSION.unwrap_or("unknown"))?;
+    row(out, "rocBLAS", if ggml_hip_sys::LINKS_ROCBLAS { "linked" } else { "not linked" })
+}
+
+fn write_device(out: &mut impl Write, device: &Device) -> Result<()> {
+    writeln!(out, "\nHIP device {}: {}", device.hip_index, device.name)?;
+    if !device.target.is_empty() {
+        let really = device.hardware_chip.as_ref().map(|chip| format!(" (really {chip})")).unwrap_or_default();
+        let kind = if device.integrated { "integrated" } else { "discrete" };
+        row(out, "chip", format!("{}{really}, {kind}, at {}", device.target, device.pci_bus_id))?;
+        row(out, "memory", format!("{} MiB", device.memory.total >> 20))?;
+    }
+    // A card's GTT is only a staging area.
+    for (name, pool) in [("VRAM", device.memory.vram), ("GTT", device.memory.gtt.filter(|_| device.integrated))] {
+        if let Some(pool) = pool {
+            row(out, name, format!("{} of {} MiB used", pool.used >> 20, pool.total >> 20))?;
+        }
+    }
+    if let Verdict::Usable { ggml_index, blas, blas_reason, .. } = &device.verdict {
+        row(out, "usable", format!("as ROCm{ggml_index}"))?;
+        row(out, "BLAS", format!("{}: {blas_reason}", if *blas == Blas::Rocblas { "rocBLAS" } else { "built-in" }))?;
+    }
+    device.problem().map_or(Ok(()), |problem| write_problem(out, "left out", problem))
+}
+
+fn write_problem(out: &mut impl Write, label: &str, problem: &Problem) -> Result<()> {
+    row(out, label, &problem.cause)?;
+    row(out, "fix", &problem.fix)
+}
+
+fn row(out: &mut impl Write, label: &str, value: impl Display) -> Result<()> {
+    writeln!(out, "  {label:<9} {value}")
+}
