@@ -198,3 +198,32 @@ fn report(message: &[u8], path: &CStr) {
 fn check(result: c_int) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::fs;
+
+    #[test]
+    fn a_command_runs_in_the_tree_and_keeps_its_folder_and_status() {
+        if let Err(error) = probe() {
+            return eprintln!("skipped: no mount namespace here: {error}");
+        }
+        let root = tempfile::tempdir().unwrap();
+        fs::create_dir(root.path().join(STAGE)).unwrap();
+        fs::write(root.path().join("note"), "seen\n").unwrap();
+        let mut steps = vec![Step::Folder("".into())];
+        for source in fs::read_dir("/").unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
+            steps.push(Step::Bind { at: source.file_name().unwrap().into(), source, read_only: false });
+        }
+        steps.push(Step::Bind { source: root.path().into(), at: "only-inside".into(), read_only: true });
+
+        let mut command = Command::new("sh");
+        enter_before_exec(&mut command, root.path(), Ok(steps));
+        let script = "cat /only-inside/note; touch /only-inside/refused kept; exit 7";
+        let output = command.args(["-c", script]).current_dir(root.path()).output().unwrap();
+        assert_eq!((output.status.code(), &output.stdout[..]), (Some(7), &b"seen\n"[..]), "{output:?}");
+        assert!(root.path().join("kept").exists() && !root.path().join("refused").exists());
+        assert_eq!(fs::read_dir(root.path().join(STAGE)).unwrap().count(), 0);
+    }
+}

@@ -37,9 +37,12 @@ pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups
         human_size(download_bytes),
         human_size(unpacked_bytes),
     );
-    if !plan.extends && store.complete_groups().is_none() {
+    match (plan.extends, store.complete_groups()) {
+        (true, _) => {}
+        // It is replaced after the download; say now if it cannot be.
+        (false, Some(_)) => disk::check_unused(&store.root())?,
         // What an interrupted set-up left is of no use, and must not count against the free space.
-        store.discard_root()?;
+        (false, None) => store.discard_root()?,
     }
     let archives: Vec<_> = plan.packages.iter().map(|package| apt.archive(package)).collect();
     let downloaded: u64 = archives.iter().filter_map(|archive| fs::metadata(archive).ok()).map(|file| file.len()).sum();

@@ -1,7 +1,7 @@
 //! Turns downloaded packages into a working root, without running their scripts.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::num::NonZero;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -29,10 +29,7 @@ fn extract_all(archives: &[PathBuf], root: &Path) -> Result<(), String> {
     let next = AtomicUsize::new(0);
     let extract_some = || {
         while let Some(archive) = archives.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let mut command = Command::new("dpkg-deb");
-            // Root in a container may not be able to give files away.
-            command.arg("--extract").arg(archive).arg(root).env("TAR_OPTIONS", "--no-same-owner");
-            if let Err(error) = output_of(&mut command) {
+            if let Err(error) = extract(archive, root) {
                 next.store(archives.len(), Ordering::Relaxed);
                 // If it is damaged, the next try must not find it again.
                 let _ = fs::remove_file(archive);
@@ -45,6 +42,22 @@ fn extract_all(archives: &[PathBuf], root: &Path) -> Result<(), String> {
         let count = thread::available_parallelism().map_or(1, NonZero::get).min(8);
         let workers: Vec<_> = (0..count).map(|_| scope.spawn(extract_some)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().expect("extraction does not panic"))
+    })
+}
+
+fn extract(archive: &Path, root: &Path) -> Result<(), String> {
+    let (reader, writer) = io::pipe().map_err(|error| format!("cannot make a pipe: {error}"))?;
+    thread::scope(|scope| {
+        let decompress =
+            scope.spawn(|| output_of(Command::new("dpkg-deb").arg("--fsys-tarfile").arg(archive).stdout(writer)));
+        // Not `dpkg-deb --extract`, which as root would leave set-user-ID programs in the cache.
+        let options = ["-x", "-f", "-", "--no-same-owner", "--no-same-permissions"];
+        let written =
+            output_of(Command::new("tar").args(options).env_remove("TAR_OPTIONS").current_dir(root).stdin(reader));
+        // When one fails the other usually does too, and either may hold the cause.
+        let results = [decompress.join().expect("decompression does not panic"), written];
+        let errors: Vec<String> = results.into_iter().filter_map(Result::err).collect();
+        if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
     })
 }
 
@@ -89,7 +102,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let archive = folder.path().join("broken.deb");
         fs::write(&archive, "not a package").unwrap();
-        let error = extract_all(std::slice::from_ref(&archive), &folder.path().join("root")).unwrap_err();
+        let error = extract_all(std::slice::from_ref(&archive), folder.path()).unwrap_err();
         assert!(error.contains("broken.deb"), "{error}");
         assert!(!archive.exists());
     }

@@ -9,13 +9,12 @@ const SYSTEM_FOLDERS: [&str; 8] = ["bin", "sbin", "lib", "lib32", "lib64", "libe
 /// Links into `/usr` on Debian, whatever they are on the host.
 const TOP_LINKS: [&str; 5] = ["bin", "sbin", "lib", "lib32", "lib64"];
 /// Host data within the system folders: links in `/etc` point at some, and WSL keeps its GPU driver here.
-const HOST_DATA: [&str; 6] = [
+const HOST_DATA: [&str; 5] = [
     "usr/share/ca-certificates",
     "usr/share/pki",
     "usr/share/zoneinfo",
     "usr/lib/locale/locale-archive",
     "usr/lib/wsl",
-    "usr/lib/modules",
 ];
 /// Headers that compilers would take before the root's, and libraries built for the host's glibc.
 const HOST_ONLY: [&str; 5] = [
