@@ -1,1 +1,52 @@
+//! [ggml](https://github.com/ggml-org/ggml) with its HIP backend, for AMD GPUs.
+//!
+//! The C API of `ggml.h`, `ggml-alloc.h`, `ggml-backend.h`, `ggml-cpu.h`, `ggml-cuda.h`, `ggml-opt.h` and
+//! `gguf.h` is here under its C names. ggml's HIP backend shares the `ggml_backend_cuda_*` functions with
+//! its CUDA one. The variable `GGML_HIP_ARCHS` or a Cargo feature chooses the chips to build for.
+//!
+//! ```
+//! use ggml_hip_sys::*;
+//!
+//! // SAFETY: the backend is freed once, after its last use.
+//! unsafe {
+//!     // A discrete GPU, else an integrated one, else the CPU.
+//!     let backend = ggml_backend_init_best();
+//!     assert!(!backend.is_null());
+//!     println!("built for {TARGETS:?}, running on {:?}", std::ffi::CStr::from_ptr(ggml_backend_name(backend)));
+//!     ggml_backend_free(backend);
+//! }
+//! ```
+
 pub mod chips;
+pub mod devices;
+
+#[allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
+mod bindings {
+    use libc::FILE;
+
+    include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
+}
+
+pub use bindings::*;
+
+mod built {
+    include!(concat!(env!("OUT_DIR"), "/built.rs"));
+}
+
+/// The target IDs that this build holds code for, such as `gfx1103`. Empty without the HIP backend.
+pub const TARGETS: &[&str] = built::TARGETS;
+
+/// The version of ggml.
+pub const GGML_VERSION: &str = built::GGML_VERSION;
+
+/// The version of the HIP headers that were compiled against, such as `6.4.43484`.
+pub const ROCM_VERSION: Option<&str> = built::ROCM_VERSION;
+
+/// The kernel set, as `GGML_HIP_KERNELS` spells it, or `none` without the HIP backend.
+pub const KERNELS: &str = built::KERNELS;
+
+/// The instructions that the CPU backend uses, as `GGML_HIP_CPU` spells them.
+pub const CPU_LEVEL: &str = built::CPU_LEVEL;
+
+/// Whether hipBLAS and rocBLAS are linked.
+pub const LINKS_ROCBLAS: bool = built::LINKS_ROCBLAS;

@@ -1,1 +1,47 @@
-fn main() {}
+//! `cargo xtask`: the project's commands.
+
+mod commands;
+mod toolchain;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use std::ffi::OsString;
+use std::process::ExitCode;
+use xtask::engine::error::Result;
+
+fn interface() -> Command {
+    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let runner = Arg::new("runner").long("runner").value_name("COMMAND").help("Start programs through this command");
+    let words = |name| Arg::new(name).num_args(1..).trailing_var_arg(true).value_parser(value_parser!(OsString));
+    Command::new("xtask").bin_name("cargo xtask").subcommand_required(true).arg_required_else_help(true).subcommands([
+        Command::new("demo").about("Build the backend and multiply matrices with it").arg(&runner),
+        Command::new("test").about("Check formatting, run clippy and run every test").arg(&runner),
+        Command::new("exec")
+            .about("Run a command with the installed or the private ROCm")
+            .arg(words("COMMAND").required(true)),
+        Command::new("doctor").about("Check the toolchain, without building ggml").arg(flag("json", "Print JSON")),
+        Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
+        Command::new("cache").about("Show the cache of compiled objects").arg(flag("clear", "Empty it")),
+    ])
+}
+
+fn run(matches: &ArgMatches) -> Result<ExitCode> {
+    let (name, arguments) = matches.subcommand().expect("clap requires one");
+    let runner = || arguments.get_one::<String>("runner").map(String::as_str);
+    match name {
+        "demo" => commands::demo::run(runner())?,
+        "test" => commands::test::run(runner())?,
+        "exec" => return commands::exec::run(arguments.get_many("COMMAND").expect("clap requires it").collect()),
+        "doctor" => return commands::doctor::run(arguments.get_flag("json")),
+        "vendor" => commands::vendor::run()?,
+        "cache" => commands::cache::run(arguments.get_flag("clear"))?,
+        other => unreachable!("clap accepted {other}"),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    run(&interface().get_matches()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}

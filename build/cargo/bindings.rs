@@ -1,0 +1,50 @@
+//! Generates the Rust declarations of ggml's C API.
+
+use crate::engine::env::Env;
+use crate::engine::error::{Error, Result};
+use crate::engine::files;
+use crate::engine::pipeline::Context;
+use crate::engine::plan::Backend;
+use crate::engine::settings::Settings;
+use std::panic;
+use std::path::Path;
+
+/// Declared in ggml's headers, but defined nowhere.
+const UNDEFINED: &[&str] = &["ggml_backend_cuda_allreduce_tensor"];
+
+pub fn write(env: &Env, context: &Context, settings: &Settings, backend: Option<&Backend>, ggml: &Path) -> Result<()> {
+    let mut args = vec![format!("-I{}", files::text(&ggml.join("include"))?), "-DGGML_USE_HIP".into()];
+    args.extend(settings.flags.abi.iter().cloned());
+    let beside_compiler =
+        backend.map(|backend| &backend.rocm.compiler).and_then(|compiler| Some((compiler.libclang_dir()?, compiler)));
+    if let (None, Some((dir, compiler))) = (env.text("LIBCLANG_PATH")?, beside_compiler) {
+        // SAFETY: no other thread runs at this point. bindgen offers no other way to name the library.
+        unsafe { std::env::set_var("LIBCLANG_PATH", dir) };
+        // A libclang outside /usr does not find its own stddef.h.
+        args.extend(["-isystem".into(), files::text(&compiler.resource_dir.join("include"))?.into()]);
+    }
+    let builder = bindgen::builder()
+        .header(files::text(&context.crate_dir.join("wrapper.h"))?)
+        .clang_args(args)
+        .allowlist_item("(ggml|gguf|GGML|GGUF)_.*")
+        .blocklist_function(UNDEFINED.join("|"))
+        .blocklist_type("FILE|_IO_.*|__s?FILE.*|__off(64)?_t")
+        .prepend_enum_name(false)
+        .generate_cstr(true)
+        .derive_partialeq(false)
+        .formatter(bindgen::Formatter::None);
+
+    // bindgen panics when it finds no libclang.
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let generated = panic::catch_unwind(panic::AssertUnwindSafe(|| builder.generate()));
+    panic::set_hook(hook);
+    let cause = match generated {
+        Ok(Ok(bindings)) => return files::write(&context.out_dir.join("bindings.rs"), bindings.to_string()),
+        Ok(Err(error)) => error.to_string(),
+        Err(payload) => payload.downcast_ref::<String>().cloned().unwrap_or_default(),
+    };
+    Err(Error::new(format!("bindgen cannot read ggml's headers: {cause}"))
+        .fix(context.system.distribution().install_libclang())
+        .fix("or set LIBCLANG_PATH to the folder that holds libclang.so"))
+}

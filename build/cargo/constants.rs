@@ -1,0 +1,25 @@
+//! Generates the constants that tell a program how it was built.
+
+use crate::engine::error::Result;
+use crate::engine::files;
+use crate::engine::pipeline::Context;
+use crate::engine::plan::Backend;
+use crate::engine::settings::Settings;
+use crate::engine::sources::pinned;
+
+pub fn write(context: &Context, settings: &Settings, backend: Option<&Backend>) -> Result<()> {
+    let targets: Vec<String> = backend.iter().flat_map(|backend| &backend.targets).map(ToString::to_string).collect();
+    let rocm = backend.map(|backend| backend.rocm.install.version.to_string());
+    let kernels = backend.map_or("none".into(), |_| settings.kernels.to_string());
+    // Debug formatting yields Rust literals, escaped.
+    let constants = [
+        ("TARGETS: &[&str]", format!("&{targets:?}")),
+        ("GGML_VERSION: &str", format!("{:?}", pinned("version"))),
+        ("ROCM_VERSION: Option<&str>", format!("{rocm:?}")),
+        ("KERNELS: &str", format!("{kernels:?}")),
+        ("CPU_LEVEL: &str", format!("{:?}", settings.cpu.name)),
+        ("LINKS_ROCBLAS: bool", format!("{}", backend.is_some() && settings.rocblas)),
+    ];
+    let text = constants.map(|(name, value)| format!("pub const {name} = {value};\n")).concat();
+    files::write(&context.out_dir.join("built.rs"), text)
+}

@@ -1,0 +1,57 @@
+//! Small file operations, with errors that name the file.
+
+use super::error::{Error, IoContext, Result};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// The paths under `base` that match `pattern`, sorted. Wildcards in `base` are plain text.
+pub fn matching(base: &Path, pattern: &str) -> Vec<PathBuf> {
+    let base = glob::Pattern::escape(&base.to_string_lossy());
+    let pattern = format!("{}/{pattern}", base.trim_end_matches('/'));
+    glob::glob(&pattern).expect("our patterns are well formed").flatten().collect()
+}
+
+/// The files under `base` that match `pattern`, as relative names with `/`.
+pub fn names(base: &Path, pattern: &str) -> Vec<String> {
+    let relative = |path: &Path| Some(path.strip_prefix(base).ok()?.to_str()?.replace('\\', "/"));
+    matching(base, pattern).iter().filter(|path| path.is_file()).filter_map(|path| relative(path)).collect()
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).doing("read", path)
+}
+
+pub fn create_parent(path: &Path) -> Result<()> {
+    path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).doing("create", parent))
+}
+
+/// Leaves a file that already has this content untouched, so that nothing downstream rebuilds.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == content.as_ref()) {
+        return Ok(());
+    }
+    create_parent(path)?;
+    fs::write(path, content).doing("write", path)
+}
+
+/// Makes `to` hold exactly the files `names` of `from`. Permissions are not copied: sources may be read-only.
+pub fn mirror(from: &Path, names_wanted: &[String], to: &Path) -> Result<()> {
+    for stale in names(to, "**/*").iter().filter(|name| !names_wanted.contains(name)) {
+        fs::remove_file(to.join(stale)).doing("remove", &to.join(stale))?;
+    }
+    names_wanted.iter().try_for_each(|name| write(&to.join(name), read(&from.join(name))?))
+}
+
+pub fn remove_dir(path: &Path) -> Result<()> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        result => result.doing("remove", path),
+    }
+}
+
+/// A path as it may stand in an argument list or a Cargo line.
+pub fn text(path: &Path) -> Result<&str> {
+    path.to_str().filter(|text| !text.contains(char::is_control)).ok_or_else(|| {
+        Error::new(format!("the path {path:?} has a line break or is not valid UTF-8")).fix("rename the folder")
+    })
+}

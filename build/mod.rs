@@ -1,0 +1,20 @@
+//! The build engine, shared by `build.rs`, `xtask` and the tests. `docs/architecture.md` describes it.
+
+pub mod cache;
+#[path = "../src/chips.rs"]
+pub mod chips;
+pub mod env;
+pub mod error;
+pub mod files;
+pub mod host;
+pub mod libraries;
+pub mod pipeline;
+pub mod plan;
+pub mod probe;
+pub mod rocm;
+pub mod runner;
+pub mod settings;
+pub mod sources;
+pub mod system;
+pub mod targets;
+pub mod tool;

@@ -1,0 +1,171 @@
+//! The steps in order: settings, toolchain and targets, probe, plan, objects, libraries.
+
+use super::cache::Cache;
+use super::env::Env;
+use super::error::{Error, IoContext, Result, Warnings};
+use super::host::HostTools;
+use super::plan::hip::Technique;
+use super::plan::{Backend, Kind, Plan};
+use super::rocm::compiler::Compiler;
+use super::rocm::{Rocm, install};
+use super::runner::{Report, Runner, slots};
+use super::settings::Settings;
+use super::sources::{Sources, pinned};
+use super::system::System;
+use super::targets::id::joined;
+use super::{files, libraries, probe};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+/// Where a build runs, and what it may share.
+pub struct Context {
+    pub system: System,
+    pub crate_dir: PathBuf,
+    /// The only folder written to, besides the cache.
+    pub out_dir: PathBuf,
+    pub jobserver: Option<jobserver::Client>,
+    pub terminal: Option<File>,
+    pub warnings: Warnings,
+}
+
+/// A build that has been resolved and probed, and is ready to compile.
+pub struct Build<'a> {
+    pub context: &'a Context,
+    pub settings: Settings,
+    pub tools: HostTools,
+    pub backend: Option<Backend>,
+    /// Where the list of chips came from.
+    pub origin: String,
+    pub work_dir: PathBuf,
+    pub plan: Plan,
+    cache: Cache,
+}
+
+/// The chips and the ROCm to build with, and where the chips came from. Compiles nothing.
+pub fn choose_backend(settings: &Settings, system: &System, warnings: &Warnings) -> Result<(Option<Backend>, String)> {
+    let wanted = settings.targets.wanted(&settings.platform, system, warnings)?;
+    if wanted.items.is_empty() {
+        return Ok((None, wanted.origin));
+    }
+    let install = match install::choose(&settings.rocm, system, warnings) {
+        Err(error) if wanted.optional && !settings.rocm.names_an_install() => {
+            return Ok((None, super::targets::Wanted::fall_back_to_none(error.headline(), warnings).origin));
+        }
+        install => install?,
+    };
+    let compiler = Compiler::find(&settings.rocm, &install, system)?;
+    let targets = wanted.targets(&compiler.chips, &settings.platform, warnings)?;
+    let rocm = Rocm::complete(install, compiler, &targets, settings, system, warnings)?;
+    Ok((Some(Backend { rocm, targets, technique: Technique::default() }), wanted.origin))
+}
+
+impl<'a> Build<'a> {
+    pub fn prepare(env: &Env, context: &'a Context) -> Result<Build<'a>> {
+        let Context { system, warnings, .. } = context;
+        let settings = Settings::read(env, warnings)?;
+        if let Some(launcher) = settings.launcher.first().filter(|program| system.which(program).is_none()) {
+            return Err(Error::new(format!("GGML_HIP_LAUNCHER: the program {launcher:?} was not found"))
+                .fix("install it, give its full path, or unset GGML_HIP_LAUNCHER"));
+        }
+        let (mut backend, origin) = choose_backend(&settings, system, warnings)?;
+        let work_dir = context.out_dir.join("work");
+        fs::create_dir_all(&work_dir).doing("create", &work_dir)?;
+        let work_dir = work_dir.canonicalize().doing("find", &work_dir)?;
+        let tools = HostTools::find(env, &settings.platform, system, &work_dir)?;
+        let files = stage(&settings, context, &work_dir)?;
+        let cache = Cache::new(&settings.cache, &context.out_dir.join("cache"));
+        probe::run(&settings, &tools, backend.as_mut(), &runner(context, &settings, &work_dir, &cache))?;
+        let plan = Plan::of_build(&settings, &tools, backend.as_ref(), &files)?;
+        Ok(Build { context, settings, tools, backend, origin, work_dir, plan, cache })
+    }
+
+    pub fn runner(&self) -> Runner<'_> {
+        runner(self.context, &self.settings, &self.work_dir, &self.cache)
+    }
+
+    /// Leaves an install-like prefix in the output folder: `include/` and `lib/`.
+    pub fn compile(&self) -> Result<Report> {
+        let report = self.runner().run(&self.plan)?;
+        for archive in &self.plan.archives {
+            let mut objects = archive.objects.clone();
+            if let Some(backend) = self.backend.as_ref().filter(|_| !archive.device_code.is_empty()) {
+                objects.push(libraries::embed_device_code(archive, backend, &self.settings.platform, &self.work_dir)?);
+            }
+            libraries::archive(&self.tools.archiver, archive.name, &objects, &self.work_dir, &self.lib_dir())?;
+        }
+        // The cache has them, and each profile of each project has a work folder.
+        files::remove_dir(&self.work_dir.join("objects"))?;
+        let headers = self.work_dir.join("ggml/include");
+        files::mirror(&headers, &files::names(&headers, "*.h"), &self.include_dir())?;
+        Ok(report)
+    }
+
+    pub fn lib_dir(&self) -> PathBuf {
+        self.context.out_dir.join("lib")
+    }
+
+    pub fn include_dir(&self) -> PathBuf {
+        self.context.out_dir.join("include")
+    }
+
+    /// What a dry run prints.
+    pub fn summary(&self) -> Vec<(&'static str, String)> {
+        let settings = &self.settings;
+        let mut lines = match &self.backend {
+            None => vec![
+                ("targets", format!("none (from {})", self.origin)),
+                ("compiler", format!("{} (host only)", self.tools.cxx.program.display())),
+                ("rocm", "not used".into()),
+            ],
+            Some(Backend { rocm, targets, technique }) => {
+                let libraries: Vec<_> =
+                    rocm.libraries.iter().map(|library| library.file.display().to_string()).collect();
+                let hip_job = self.plan.jobs.iter().find(|job| job.kind != Kind::Host).expect("there are kernel files");
+                vec![
+                    ("targets", format!("{} (from {})", joined(targets, " "), self.origin)),
+                    (
+                        "compiler",
+                        format!("{} ({})", self.plan.tools[hip_job.tool].program.display(), rocm.compiler.description),
+                    ),
+                    ("rocm", format!("HIP {} in {}", rocm.install.version, rocm.install.root.display())),
+                    ("bitcode", rocm.compiler.bitcode.display().to_string()),
+                    ("libraries", libraries.join(" ")),
+                    ("kernels", format!("{} ({technique})", settings.kernels)),
+                ]
+            }
+        };
+        let at_once = slots::limit(settings.jobs, self.context.system.free_memory());
+        let total = self.plan.jobs.iter().filter(|job| job.kind != Kind::Precompile).count();
+        lines.extend([
+            ("jobs", format!("{total}, at most {at_once} at once")),
+            ("ggml", format!("{}, CPU level {}", pinned("version"), settings.cpu.name)),
+            ("cache", settings.cache.dir.as_ref().map_or("off".into(), |dir| dir.display().to_string())),
+        ]);
+        lines
+    }
+}
+
+fn runner<'a>(context: &'a Context, settings: &'a Settings, work_dir: &'a Path, cache: &'a Cache) -> Runner<'a> {
+    Runner {
+        work_dir,
+        cache,
+        system: &context.system,
+        launcher: &settings.launcher,
+        jobs: settings.jobs,
+        jobserver: context.jobserver.as_ref(),
+        terminal: context.terminal.as_ref(),
+        warnings: &context.warnings,
+    }
+}
+
+/// Copies the sources into the work folder and lists them. An edit during the build then cannot reach it.
+fn stage(settings: &Settings, context: &Context, work_dir: &Path) -> Result<Vec<String>> {
+    let scratch = context.out_dir.join("fetch");
+    let sources = Sources::find(settings.source_dir.as_deref(), &context.crate_dir, &settings.cargo, &scratch)?;
+    sources.copy_to(&work_dir.join("ggml"))?;
+    let native = context.crate_dir.join("native");
+    let ours = files::names(&native, "**/*");
+    files::mirror(&native, &ours, &work_dir.join("native"))?;
+    let within = |dir: &str, names: &[String]| names.iter().map(|name| format!("{dir}/{name}")).collect::<Vec<_>>();
+    Ok([within("ggml", &sources.names), within("native", &ours)].concat())
+}

@@ -1,0 +1,48 @@
+//! The headers that we generate. They hold only names from our own tables, never the user's text.
+
+use super::super::settings::Settings;
+use super::super::sources::pinned;
+use super::super::targets::id::joined;
+use super::Backend;
+use std::collections::BTreeMap;
+
+pub const EMPTY: &str = "generated/empty";
+pub const CONFIG: &str = "generated/ggml-hip-config.h";
+pub const KERNEL_SET: &str = "generated/ggml-hip-kernel-set.h";
+pub const PROBE: &str = "generated/ggml-hip-probe.h";
+/// What every kernel file of ggml starts by reading, and so what is precompiled.
+pub const PRELUDE: &str = "generated/prelude.cuh";
+
+pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<String, String> {
+    let quoted = |text: &str| format!("\"{text}\"");
+    let flag = |on: bool| u8::from(on).to_string();
+    let version = [("GGML_VERSION", quoted(pinned("version"))), ("GGML_COMMIT", quoted("unknown"))];
+    let mut headers =
+        BTreeMap::from([("generated/ggml-version.h".into(), header(&version)), (EMPTY.into(), String::new())]);
+    let Some(backend) = backend else { return headers };
+
+    let config = [
+        ("GGML_HIP_BUILT_TARGETS", quoted(&joined(&backend.targets, ","))),
+        ("GGML_HIP_WITH_ROCBLAS", flag(settings.rocblas)),
+        ("GGML_HIP_COMPRESSED_BUNDLES", flag(backend.technique.compress)),
+    ];
+    let omitted = settings.kernels.omitted_mmq();
+    let each_omitted: Vec<_> = omitted.iter().map(|name| format!("X(GGML_TYPE_{})", name.to_uppercase())).collect();
+    let kernel_set = [
+        ("GGML_HIP_OMITS_MMQ", flag(!omitted.is_empty())),
+        ("GGML_HIP_EACH_OMITTED_MMQ(X)", each_omitted.join(" ")),
+        ("GGML_HIP_OMITS_MMF", flag(!settings.kernels.mmf)),
+        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!settings.kernels.flash_attention)),
+    ];
+    let hip = backend.rocm.install.version;
+    let probe = [("GGML_HIP_CHOSEN_MAJOR", hip.major.to_string()), ("GGML_HIP_CHOSEN_MINOR", hip.minor.to_string())];
+    headers.insert(CONFIG.into(), header(&config));
+    headers.insert(KERNEL_SET.into(), header(&kernel_set));
+    headers.insert(PROBE.into(), header(&probe));
+    headers.insert(PRELUDE.into(), "#include \"ggml-cuda/common.cuh\"\n".into());
+    headers
+}
+
+fn header(defines: &[(&str, String)]) -> String {
+    defines.iter().fold("#pragma once\n".into(), |text, (name, value)| format!("{text}#define {name} {value}\n"))
+}

@@ -1,0 +1,101 @@
+//! The jobs of the target's C and C++ compilers.
+
+use super::super::error::Result;
+use super::super::host::HostTools;
+use super::super::settings::Settings;
+use super::super::tool::strings;
+use super::{Archive, Backend, Job, Kind, Plan, common_flags, generated, ggml_files, in_folder, rocm_flags};
+
+pub struct HostJobs<'a> {
+    plan: &'a mut Plan,
+    settings: &'a Settings,
+    tools: &'a HostTools,
+}
+
+impl<'a> HostJobs<'a> {
+    pub fn new(plan: &'a mut Plan, settings: &'a Settings, tools: &'a HostTools) -> HostJobs<'a> {
+        HostJobs { plan, settings, tools }
+    }
+
+    pub fn base(&mut self) -> Archive {
+        let objects = ggml_files::BASE.iter().map(|name| {
+            let flags = match *name {
+                "ggml-backend.cpp" => {
+                    vec![format!("-DGGML_SCHED_MAX_COPIES={}", self.settings.options.scheduler_copies)]
+                }
+                _ => Vec::new(),
+            };
+            self.add(&format!("ggml/src/{name}"), &[], &flags).output.clone()
+        });
+        Archive { name: "ggml-base", objects: objects.collect(), ..Archive::default() }
+    }
+
+    /// The HIP backend is registered in every build; without ROCm it has no devices.
+    pub fn registry(&mut self) -> Archive {
+        let flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA"]);
+        let objects =
+            ggml_files::REGISTRY.iter().map(|name| self.add(&format!("ggml/src/{name}"), &[], &flags).output.clone());
+        Archive { name: "ggml", objects: objects.collect(), ..Archive::default() }
+    }
+
+    pub fn cpu(&mut self) -> Archive {
+        let shared = self.cpu_flags();
+        let mut objects = Vec::new();
+        for source in ggml_files::cpu_files(self.settings.cpu.arch_dir) {
+            // Makes the linker keep the check, which nothing calls.
+            let anchor = source.ends_with("/ggml-cpu.c").then(|| strings(["-include", "native/cpu/anchor.h"]));
+            objects.push(self.add(&source, &shared, &anchor.unwrap_or_default()).output.clone());
+        }
+        objects.push(self.add("native/cpu/required.c", &shared, &[]).output.clone());
+        // The check must run on the very CPUs that it refuses, whatever CFLAGS says.
+        let baseline = match self.settings.platform.arch() {
+            "x86_64" => strings(["-march=x86-64", "-mno-sse3", "-mno-bmi", "-mno-bmi2"]),
+            "aarch64" => strings(["-march=armv8-a"]),
+            _ => Vec::new(),
+        };
+        objects.push(self.add("native/cpu/check.c", &[], &baseline).output.clone());
+        Archive { name: "ggml-cpu", objects, ..Archive::default() }
+    }
+
+    /// Our host code in the HIP backend.
+    pub fn runtime(&mut self, backend: Option<&Backend>, files: &[String]) -> Result<Vec<String>> {
+        let Some(backend) = backend else {
+            return Ok(vec![self.add("native/none/backend.cpp", &[], &[]).output.clone()]);
+        };
+        let shared = rocm_flags(&backend.rocm)?;
+        let objects = in_folder(files, "native/runtime/", ".cpp").map(|source| {
+            let job = self.add(source, &shared, &[]);
+            // As an input it is part of the key, so builds for other chips keep entries of their own.
+            job.inputs.push(generated::CONFIG.into());
+            job.output.clone()
+        });
+        Ok(objects.collect())
+    }
+
+    pub fn probe(&mut self) -> Vec<String> {
+        let shared = self.cpu_flags();
+        ["native/cpu/required.c", "native/probe/host.cpp"]
+            .map(|source| self.add(source, &shared, &[]).output.clone())
+            .into()
+    }
+
+    fn cpu_flags(&self) -> Vec<String> {
+        let mut flags = strings(["-Iggml/src/ggml-cpu", "-DGGML_USE_LLAMAFILE", "-DGGML_USE_CPU_REPACK"]);
+        flags.extend(strings(self.settings.cpu.flags.iter().copied()));
+        if self.settings.options.openmp {
+            flags.extend(strings(["-fopenmp", "-DGGML_USE_OPENMP"]));
+        }
+        flags
+    }
+
+    /// `shared` goes to the tool, and must hold whatever changes the search path or depends on this machine.
+    fn add(&mut self, source: &str, shared: &[String], flags: &[String]) -> &mut Job {
+        let (compiler, standard) =
+            if source.ends_with(".c") { (&self.tools.c, "-std=gnu11") } else { (&self.tools.cxx, "-std=gnu++17") };
+        let tool = compiler.clone().with_args([standard]).with_args(common_flags(self.settings)).with_args(shared);
+        let known = self.plan.tools.iter().position(|other| *other == tool);
+        let tool = known.unwrap_or_else(|| self.plan.add_tool(tool));
+        let job = self.plan.add_job(Job::compile(Kind::Host, tool, source, flags, "o"));
+        &mut self.plan.jobs[job]
+    }
+}

@@ -1,0 +1,173 @@
+//! The plan: every command of a build as plain data. Making one runs nothing.
+//!
+//! Jobs run in one work folder, with relative paths: `ggml/` and `native/` hold copies of the sources and
+//! `generated/` our headers. So neither a command nor its output depends on where anything lives.
+
+pub mod cost;
+pub mod generated;
+pub mod ggml_files;
+pub mod hip;
+pub mod host;
+
+use super::error::Result;
+use super::host::HostTools;
+use super::rocm::Rocm;
+use super::settings::Settings;
+use super::targets::Target;
+use super::tool::{Tool, strings};
+use hip::{HipJobs, Technique};
+use std::collections::BTreeMap;
+
+/// Replaced with the work folder when a job starts, so that cache keys do not hold it.
+pub const WORK_DIR: &str = "@work@";
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub tools: Vec<Tool>,
+    pub jobs: Vec<Job>,
+    /// In link order.
+    pub archives: Vec<Archive>,
+    /// Files to write before any job, by name.
+    pub generated: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// C or C++ for the CPU.
+    Host,
+    /// A kernel file's host side.
+    HipHost,
+    /// A kernel file's code for one chip.
+    HipDevice,
+    /// Both sides and all chips in one command.
+    HipWhole,
+    /// A precompiled header. It is made only if a job needs it, and never cached.
+    Precompile,
+    /// Packs one file's code objects for the runtime.
+    Bundle,
+}
+
+#[derive(Debug, Clone)]
+pub struct Job {
+    pub kind: Kind,
+    /// For people: `mmq.cu (gfx1103)`.
+    pub name: String,
+    /// An index into `Plan::tools`.
+    pub tool: usize,
+    /// Everything but the tool's own arguments and the output.
+    pub args: Vec<String>,
+    /// The source first. Headers are found by the compiler, and need not be listed.
+    pub inputs: Vec<String>,
+    pub output: String,
+    /// The jobs that make the inputs.
+    pub after: Vec<usize>,
+    /// The job that precompiles this one's header.
+    pub precompiled: Option<usize>,
+    /// Estimated tenths of a second, for ordering and for the time left.
+    pub cost: u32,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Archive {
+    pub name: &'static str,
+    pub objects: Vec<String>,
+    /// Host objects that expect their device code from outside, each with its bundle.
+    pub device_code: Vec<(String, String)>,
+}
+
+/// The HIP half of a build.
+#[derive(Debug, Clone)]
+pub struct Backend {
+    pub rocm: Rocm,
+    pub targets: Vec<Target>,
+    pub technique: Technique,
+}
+
+impl Job {
+    /// Compiles `source` to `objects/<source>.<suffix>`.
+    pub fn compile(kind: Kind, tool: usize, source: &str, flags: &[String], suffix: &str) -> Job {
+        Job {
+            kind,
+            name: source.rsplit('/').next().unwrap_or(source).into(),
+            tool,
+            args: [flags, &strings(["-c", source])].concat(),
+            inputs: vec![source.into()],
+            output: format!("objects/{}.{suffix}", source.replace('/', "-")),
+            after: Vec::new(),
+            precompiled: None,
+            cost: cost::estimate(source, kind),
+        }
+    }
+}
+
+impl Plan {
+    /// `files` lists the work folder's sources.
+    pub fn of_build(
+        settings: &Settings,
+        tools: &HostTools,
+        backend: Option<&Backend>,
+        files: &[String],
+    ) -> Result<Plan> {
+        let mut plan = Plan { generated: generated::headers(settings, backend), ..Plan::default() };
+        let mut jobs = host::HostJobs::new(&mut plan, settings, tools);
+        let (registry, cpu, base) = (jobs.registry(), jobs.cpu(), jobs.base());
+        let mut hip = Archive { name: "ggml-hip", objects: jobs.runtime(backend, files)?, ..Archive::default() };
+        if let Some(backend) = backend {
+            let mut jobs = HipJobs::new(&mut plan, settings, backend, generated::PRELUDE)?;
+            ggml_files::kernel_files(settings, files).iter().for_each(|file| jobs.add(file, &mut hip));
+        }
+        plan.archives = vec![registry, hip, cpu, base];
+        Ok(plan)
+    }
+
+    /// The same commands on tiny files.
+    pub fn of_probe(settings: &Settings, tools: &HostTools, backend: Option<&Backend>) -> Result<Plan> {
+        let mut plan = Plan { generated: generated::headers(settings, backend), ..Plan::default() };
+        let objects = host::HostJobs::new(&mut plan, settings, tools).probe();
+        let mut archive = Archive { name: "probe", objects, ..Archive::default() };
+        if let Some(backend) = backend {
+            let file = hip::KernelFile { uses_prelude: true, ..hip::KernelFile::new("native/probe/kernel.hip") };
+            HipJobs::new(&mut plan, settings, backend, "native/probe/prelude.h")?.add(&file, &mut archive);
+            plan.jobs
+                .iter_mut()
+                .for_each(|job| job.inputs.extend((job.kind != Kind::Bundle).then(|| generated::PROBE.into())));
+        }
+        plan.archives = vec![archive];
+        Ok(plan)
+    }
+
+    fn add_tool(&mut self, tool: Tool) -> usize {
+        self.tools.push(tool);
+        self.tools.len() - 1
+    }
+
+    fn add_job(&mut self, job: Job) -> usize {
+        self.jobs.push(job);
+        self.jobs.len() - 1
+    }
+}
+
+/// What upstream's CMake gives every file of a release build, and the user's ABI defines.
+fn common_flags(settings: &Settings) -> Vec<String> {
+    let mut flags = strings(["-DNDEBUG", "-D_XOPEN_SOURCE=600"]);
+    flags.extend(settings.platform.is_linux().then(|| "-D_GNU_SOURCE".into()));
+    flags.extend(settings.flags.abi.iter().cloned());
+    flags.extend(strings(["-Iggml/include", "-Iggml/src", "-Igenerated"]));
+    flags
+}
+
+/// `-isystem` comes before the system's own folders, where a distribution's older ROCm may lie.
+fn rocm_flags(rocm: &Rocm) -> Result<Vec<String>> {
+    let mut flags = strings(["-DGGML_USE_HIP", "-D__HIP_PLATFORM_AMD__"]);
+    for dir in &rocm.include_dirs {
+        flags.extend(strings(["-isystem", super::files::text(dir)?]));
+    }
+    Ok(flags)
+}
+
+fn in_folder<'a>(files: &'a [String], folder: &'a str, extension: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_inside = move |file: &&str| {
+        file.strip_prefix(folder).is_some_and(|name| !name.contains('/') && name.ends_with(extension))
+    };
+    files.iter().map(String::as_str).filter(is_inside)
+}

@@ -1,0 +1,138 @@
+//! One job as a running process.
+
+use super::super::cache::dependencies::parse_rule;
+use super::super::error::{Error, IoContext, Result};
+use super::super::files;
+use super::super::plan::{Job, Kind, WORK_DIR};
+use super::super::tool::{self, Tool};
+use super::process::{self, Usage};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+
+const MAX_LOG_LINES: usize = 200;
+
+/// Dropping it stops the process and all its children.
+pub struct Execution {
+    name: String,
+    command: Command,
+    child: Option<Child>,
+    /// Lists the headers, where the compile itself cannot.
+    scan: Option<Command>,
+    /// The output is written here, and gets its real name only when complete.
+    partial: PathBuf,
+    output: PathBuf,
+}
+
+pub struct Finished {
+    pub usage: Usage,
+    /// The files that the compiler read, or `None` if it did not say.
+    pub dependencies: Option<Vec<String>>,
+}
+
+impl Execution {
+    pub fn start(job: &Job, tool: &Tool, launcher: &[String], work_dir: &Path) -> Result<Execution> {
+        let stem = format!("temporary/{}", job.output.replace('/', "-"));
+        let (partial, rule) = (format!("{stem}.partial"), format!("{stem}.d"));
+        let base = |launcher| command(job, tool, launcher, work_dir);
+        let launched = !launcher.is_empty() && job.kind != Kind::Bundle;
+        let mut command = base(if launched { launcher } else { &[] });
+        // clang's driver ignores -MD on the device side. Launchers do not understand the way around that,
+        // and would not reproduce the file on a hit.
+        let list_headers = ["-dependency-file", &rule, "-MT", "object", "-sys-header-deps"].map(|arg| ["-Xclang", arg]);
+        let mut scan = None;
+        match job.kind {
+            Kind::Bundle => command.arg(format!("--output={partial}")),
+            Kind::Host => command.args(["-MD", "-MF", &rule, "-o", &partial]),
+            // Each pass would overwrite the last one's list, and the chips' passes may read other headers.
+            _ if launched || job.kind == Kind::HipWhole => {
+                scan.insert(base(&[])).args(["-E", "-H"]);
+                command.args(["-o", &partial])
+            }
+            _ => command.args(list_headers.concat()).args(["-o", &partial]),
+        };
+        let (partial, output) = (work_dir.join(partial), work_dir.join(&job.output));
+        let mut execution = Execution { name: job.name.clone(), command, child: None, scan, partial, output };
+        execution.spawn()?;
+        Ok(execution)
+    }
+
+    fn spawn(&mut self) -> Result<()> {
+        let path = self.partial.with_extension("log");
+        let log = File::create(&path).doing("write", &path)?;
+        self.command.stdout(log.try_clone().doing("write", &path)?).stderr(log);
+        self.child = Some(self.command.spawn().doing("run", self.command.get_program().as_ref())?);
+        Ok(())
+    }
+
+    /// `None` while it runs.
+    pub fn poll(&mut self) -> Result<Option<Finished>> {
+        let child = self.child.as_mut().expect("polled only until it finishes");
+        let Some((status, usage)) = process::poll(child).doing("wait for", self.command.get_program().as_ref())? else {
+            return Ok(None);
+        };
+        self.child = None;
+        if !status.success() || !self.partial.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+            return Err(self.failure(status));
+        }
+        files::create_parent(&self.output)?;
+        fs::rename(&self.partial, &self.output).doing("write", &self.output)?;
+        let dependencies = match &mut self.scan {
+            Some(scan) => scanned_headers(scan),
+            None => fs::read_to_string(self.partial.with_extension("d")).ok().map(|rule| parse_rule(&rule)),
+        };
+        Ok(Some(Finished { usage, dependencies }))
+    }
+
+    fn failure(&self, status: ExitStatus) -> Error {
+        let log =
+            String::from_utf8_lossy(&fs::read(self.partial.with_extension("log")).unwrap_or_default()).into_owned();
+        let lines: Vec<&str> = log.lines().collect();
+        let shown = lines[lines.len().saturating_sub(MAX_LOG_LINES)..].join("\n");
+        let outcome = if status.success() { "it wrote no output".into() } else { status.to_string() };
+        let error = Error::new(format!(
+            "compiling {} failed ({outcome})\n$ {}\n{shown}",
+            self.name,
+            tool::display(&self.command)
+        ));
+        // Drivers report a child's death in words, and exit normally.
+        let reports_kill =
+            ["unable to execute command: Killed", "Killed signal terminated"].iter().any(|text| log.contains(text));
+        if process::was_killed(status) || reports_kill || lines.contains(&"Killed") {
+            return error.fix(
+                "the compiler was killed by signal 9, most likely for lack of memory: close other programs or pass \
+                 a lower -j to Cargo. The next build resumes from here",
+            );
+        }
+        error
+    }
+}
+
+impl Drop for Execution {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.child.take() {
+            process::kill_tree(child.id());
+            let _ = child.wait();
+        }
+    }
+}
+
+/// The job's command, without its output.
+pub fn command(job: &Job, tool: &Tool, launcher: &[String], work_dir: &Path) -> Command {
+    let mut command = tool.command_through(launcher);
+    command.args(job.args.iter().map(|arg| arg.replace(WORK_DIR, &work_dir.to_string_lossy())));
+    // What a killed compiler leaves behind goes with our own temporary files.
+    command.current_dir(work_dir).env("PWD", work_dir).env("TMPDIR", work_dir.join("temporary"));
+    command
+}
+
+/// `-H` prints each header after one dot for each level of nesting.
+fn scanned_headers(scan: &mut Command) -> Option<Vec<String>> {
+    let output = scan.stdout(std::process::Stdio::null()).output().ok().filter(|output| output.status.success())?;
+    let text = String::from_utf8(output.stderr).ok()?;
+    let headers = text
+        .lines()
+        .filter(|line| line.starts_with('.'))
+        .filter_map(|line| line.trim_start_matches('.').strip_prefix(' '));
+    Some(headers.map(String::from).collect())
+}

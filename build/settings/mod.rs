@@ -1,0 +1,119 @@
+//! Everything the user can set, read and checked once. `docs/settings.md` is the reference.
+
+pub mod cpu;
+pub mod flags;
+pub mod kernels;
+pub mod options;
+
+use super::cache::CacheSettings;
+use super::env::Env;
+use super::error::{Error, Result, Warnings, nearest};
+use super::rocm::RocmSettings;
+use super::targets::TargetSettings;
+use cpu::CpuLevel;
+use flags::UserFlags;
+use kernels::KernelSet;
+use options::Options;
+use std::path::PathBuf;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub platform: Platform,
+    pub targets: TargetSettings,
+    pub rocm: RocmSettings,
+    pub kernels: KernelSet,
+    pub options: Options,
+    pub flags: UserFlags,
+    pub cpu: CpuLevel,
+    pub cache: CacheSettings,
+    /// A program and its arguments, put before each compile command.
+    pub launcher: Vec<String>,
+    pub source_dir: Option<PathBuf>,
+    pub cargo: PathBuf,
+    pub rocblas: bool,
+    /// One compiler command for each file, with none of the shortcuts.
+    pub plain: bool,
+    pub dry_run: bool,
+    pub jobs: usize,
+}
+
+/// The Rust target triples of the result and of this machine.
+#[derive(Debug, Clone)]
+pub struct Platform {
+    pub target: String,
+    pub host: String,
+}
+
+impl Platform {
+    pub fn is_cross(&self) -> bool {
+        self.target != self.host
+    }
+
+    pub fn arch(&self) -> &str {
+        self.target.split('-').next().unwrap_or_default()
+    }
+
+    pub fn is_linux(&self) -> bool {
+        self.target.contains("-linux")
+    }
+
+    /// The forms in which `cc` and bindgen look for one of their variables.
+    pub fn spellings_of(&self, name: &str) -> [String; 5] {
+        let (target, underscored) = (&self.target, self.target.replace(['-', '.'], "_"));
+        let prefixed = |prefix| format!("{prefix}_{name}");
+        [name.into(), prefixed("HOST"), prefixed("TARGET"), format!("{name}_{target}"), format!("{name}_{underscored}")]
+    }
+}
+
+impl Settings {
+    pub fn read(env: &Env, warnings: &Warnings) -> Result<Settings> {
+        let triple =
+            |name| env.unwatched(name).map(String::from).ok_or_else(|| Error::new(format!("Cargo did not set {name}")));
+        let platform = Platform { target: triple("TARGET")?, host: triple("HOST")? };
+        let options = Options::read(env)?;
+        let settings = Settings {
+            targets: TargetSettings::read(env, warnings)?,
+            rocm: RocmSettings::read(env, warnings)?,
+            kernels: KernelSet::read(env)?,
+            flags: UserFlags::read(env, &platform, warnings)?,
+            cpu: CpuLevel::read(env, &platform)?,
+            cache: CacheSettings::read(env)?,
+            launcher: env.words("GGML_HIP_LAUNCHER")?,
+            source_dir: env.path("GGML_HIP_SOURCE_DIR")?,
+            cargo: env.unwatched("CARGO").unwrap_or("cargo").into(),
+            rocblas: read_rocblas(env)?,
+            plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
+            dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),
+            jobs: env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or_else(num_cpus::get),
+            options,
+            platform,
+        };
+        warn_of_misspelt_names(env, warnings);
+        Ok(settings)
+    }
+}
+
+fn read_rocblas(env: &Env) -> Result<bool> {
+    let choices = [("auto", None), ("rocblas", Some(true)), ("builtin", Some(false))];
+    match (env.choice("GGML_HIP_BLAS", &choices)?.flatten(), env.has_feature("rocblas")) {
+        (Some(true), false) => Err(Error::new("GGML_HIP_BLAS=rocblas, but the Cargo feature `rocblas` is off")
+            .fix("turn the feature on, or unset GGML_HIP_BLAS")),
+        (choice, feature) => Ok(choice.unwrap_or(feature)),
+    }
+}
+
+fn warn_of_misspelt_names(env: &Env, warnings: &Warnings) {
+    let known = env.watched();
+    let known: Vec<&str> = known.iter().map(String::as_str).collect();
+    for name in env.names().filter(|name| name.starts_with("GGML_") && !known.contains(name)) {
+        if let Some(meant) = nearest(name, &known).filter(|meant| strsim::damerau_levenshtein(name, meant) == 1) {
+            warnings.add(format!("{name} is set, but no such setting exists. Did you mean {meant}?"));
+        }
+    }
+}
+
+/// The items of a list as people type it: in any case, with any common separator, perhaps quoted.
+pub fn list_items(text: &str) -> Vec<String> {
+    let is_separator = |c: char| c.is_whitespace() || ",;|\"'`[](){}\\\u{feff}“”‘’".contains(c);
+    text.split(is_separator).filter(|item| !item.is_empty()).map(str::to_lowercase).collect()
+}

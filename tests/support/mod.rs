@@ -1,0 +1,84 @@
+//! What the tests that need a real toolchain or GPU share.
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use libtest_mimic::{Failed, Trial};
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::OnceLock;
+use xtask::engine::error::Warnings;
+use xtask::engine::pipeline::choose_backend;
+use xtask::engine::plan::{Backend, hip};
+use xtask::engine::settings::Settings;
+use xtask::engine::system::System;
+use xtask::engine::targets::machine;
+use xtask::engine::tool::Tool;
+
+pub const NO_ROCM: &str = "no ROCm; `cargo xtask test` provides one";
+
+/// What a test may return.
+pub trait Outcome {
+    fn into_result(self) -> Result<(), Failed>;
+}
+
+impl Outcome for () {
+    fn into_result(self) -> Result<(), Failed> {
+        Ok(())
+    }
+}
+
+impl Outcome for Result<(), Failed> {
+    fn into_result(self) -> Result<(), Failed> {
+        self
+    }
+}
+
+/// A test that is reported as ignored, with the reason, where it cannot run.
+pub fn trial<R: Outcome>(
+    name: impl Into<String>,
+    skip_reason: Option<&str>,
+    test: impl FnOnce() -> R + Send + 'static,
+) -> Trial {
+    match skip_reason {
+        Some(reason) => {
+            let failure = Failed::from(reason);
+            Trial::test(format!("{} ({reason})", name.into()), move || Err(failure)).with_ignored_flag(true)
+        }
+        None => Trial::test(name, move || test().into_result()),
+    }
+}
+
+/// The ROCm that a build here would use.
+pub fn rocm() -> Option<&'static (Settings, Backend)> {
+    static FOUND: OnceLock<Option<(Settings, Backend)>> = OnceLock::new();
+    let find = || {
+        let env = xtask::build_env().ok()?.with("GGML_HIP_ARCHS", "gfx1030").with("GGML_HIP_BLAS", "builtin");
+        let warnings = Warnings::default();
+        let settings = Settings::read(&env, &warnings).ok()?;
+        let backend = choose_backend(&settings, &System::real(&env), &warnings).ok()?.0?;
+        Some((settings, backend))
+    };
+    FOUND.get_or_init(find).as_ref()
+}
+
+/// The HIP compiler with the flags that find this ROCm's parts, and no others.
+pub fn hip_compiler() -> Option<Command> {
+    let (settings, backend) = rocm()?;
+    let args = hip::toolchain_flags(settings, &backend.rocm).ok()?;
+    let compiler = &backend.rocm.compiler;
+    Some(Tool { args, env: compiler.env.clone(), ..Tool::new(&compiler.program) }.command())
+}
+
+/// What a host compiler needs to read ROCm's headers.
+pub fn hip_include_flags() -> Option<Vec<String>> {
+    let dirs = rocm()?.1.rocm.include_dirs.iter().map(|dir| format!("-isystem{}", dir.display()));
+    Some(dirs.chain(["-D__HIP_PLATFORM_AMD__".into()]).collect())
+}
+
+pub fn llvm_tool(name: &str) -> Option<PathBuf> {
+    Some(rocm()?.1.rocm.compiler.clang.with_file_name(name)).filter(|path| path.is_file())
+}
+
+/// The chip of one of this machine's GPUs, real or presented by Cargo's `runner`.
+pub fn gpu_chip() -> Option<String> {
+    machine::gpus(&System::real(&xtask::engine::env::Env::of_process())).pop_first()
+}

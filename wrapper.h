@@ -1,0 +1,8 @@
+// The headers that bindgen turns into the crate's API.
+#include "ggml.h"
+#include "ggml-alloc.h"
+#include "ggml-backend.h"
+#include "ggml-cpu.h"
+#include "ggml-cuda.h"
+#include "ggml-opt.h"
+#include "gguf.h"

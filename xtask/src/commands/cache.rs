@@ -1,0 +1,23 @@
+//! `cargo xtask cache`
+
+use xtask::engine::cache::{CacheSettings, Store};
+use xtask::engine::env::Env;
+use xtask::engine::error::Result;
+use xtask::engine::files;
+
+pub fn run(clear: bool) -> Result<()> {
+    let settings = CacheSettings::read(&Env::of_process())?;
+    let Some(store) = settings.dir.as_deref().map(Store::at) else {
+        println!("the cache is off");
+        return Ok(());
+    };
+    if clear {
+        files::remove_dir(store.dir())?;
+    }
+    let sizes: Vec<u64> =
+        store.files().into_iter().filter(|file| file.2.extension().is_none()).map(|file| file.1).collect();
+    let mebibytes = |bytes: u64| bytes as f64 / f64::from(1 << 20);
+    println!("folder: {}\nentries: {}", store.dir().display(), sizes.len());
+    println!("size: {:.1} MiB of {:.0} MiB", mebibytes(sizes.iter().sum()), mebibytes(settings.limit));
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! `cargo xtask doctor`: the build's side of `ggml-hip doctor`.
+
+use crate::toolchain::{self, SAMPLE_CHIP, Toolchain};
+use serde_json::{Map, Value, json};
+use std::process::ExitCode;
+use xtask::engine::env::Env;
+use xtask::engine::error::{IoContext, Result};
+use xtask::engine::pipeline::{Build, Context};
+use xtask::engine::targets::machine;
+
+pub fn run(as_json: bool) -> Result<ExitCode> {
+    let env = xtask::build_env()?;
+    let is_inside = env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some();
+    let private = Toolchain::existing_private(&env).filter(|_| !is_inside);
+    if let (Err(reason), Some(private)) = (Toolchain::installed(&env), private) {
+        eprintln!(
+            "A plain `cargo build` has no ROCm here: {reason}\nChecking the private ROCm of `cargo xtask exec`.\n"
+        );
+        let this = std::env::current_exe().doing("find", "xtask".as_ref())?;
+        return toolchain::hand_over(private.command(this).args(std::env::args_os().skip(1)));
+    }
+
+    let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
+    let context = xtask::context(&env, scratch.path());
+    let gpus = Vec::from_iter(machine::gpus(&context.system));
+    let mut facts = vec![("gpus", if gpus.is_empty() { "none".into() } else { gpus.join(" ") })];
+    let problem = examine(env, &context).map(|found| facts.extend(found)).err();
+    let warnings = context.warnings.take();
+    if as_json {
+        let facts: Map<String, Value> = facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let problem = problem.as_ref().map(ToString::to_string);
+        println!("{:#}", json!({ "ok": problem.is_none(), "build": facts, "warnings": warnings, "problem": problem }));
+    } else {
+        facts.iter().for_each(|(name, value)| println!("{name}: {value}"));
+        warnings.iter().for_each(|warning| println!("warning: {warning}"));
+        match &problem {
+            Some(problem) => println!("problem: {problem}"),
+            None => println!("The trial compiles succeeded."),
+        }
+    }
+    Ok(if problem.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn examine(mut env: Env, context: &Context) -> Result<Vec<(&'static str, String)>> {
+    let uses_sample = toolchain::needs_sample_chip(&env)?;
+    if uses_sample {
+        env = env.with("GGML_HIP_ARCHS", SAMPLE_CHIP);
+    } else if env.text("GGML_HIP_ARCHS")? == Some("auto") {
+        // `auto` would pass over a missing ROCm.
+        env = env.with("GGML_HIP_ARCHS", "");
+    }
+    let mut build = Build::prepare(&env, context)?;
+    if uses_sample {
+        build.origin = "the doctor, as nothing names a chip".into();
+    }
+    let mut facts = build.summary();
+    if let Some(compiler) = build.backend.as_ref().map(|backend| &backend.rocm.compiler) {
+        let libclang = env.path("LIBCLANG_PATH")?.or(compiler.libclang_dir());
+        facts.push((
+            "libclang",
+            libclang.map_or("none beside the compiler; bindgen will search".into(), |dir| dir.display().to_string()),
+        ));
+        facts.push(("supported", Vec::from_iter(compiler.chips.iter().map(String::as_str)).join(" ")));
+    }
+    Ok(facts)
+}

@@ -1,0 +1,15 @@
+//! `cargo xtask exec`
+
+use crate::toolchain::{Toolchain, hand_over};
+use std::ffi::OsString;
+use std::process::ExitCode;
+use xtask::engine::env::Env;
+use xtask::engine::error::Result;
+use xtask::private_rocm::Needs;
+
+pub fn run(words: Vec<&OsString>) -> Result<ExitCode> {
+    let env = Env::of_process();
+    let rocblas = !env.text("GGML_HIP_BLAS")?.is_some_and(|choice| choice.eq_ignore_ascii_case("builtin"));
+    let toolchain = Toolchain::ensure(&env, Needs { rocblas, test_tools: false })?;
+    hand_over(toolchain.command(words[0]).args(&words[1..]))
+}
