@@ -64,7 +64,7 @@ template <class Input, class Shape> class WaveSums {
                 for (int r = 0; r < Unit::run; r++) {
                     values[r] = sums[j][i][first + r];
                 }
-                output.template write<Unit::run>(first_row() + i * row_step + Unit::row(lane(), first),
+                output.template write<Unit::run>(i * row_step, first_row() + Unit::row(lane(), first),
                                                  first_column() + Unit::column(lane(), first), values);
             }
         }

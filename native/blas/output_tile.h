@@ -9,8 +9,9 @@ namespace ggml_hip::blas {
 
 template <int rows, int columns, int threads> class OutputTile {
   public:
-    template <int run> BLAS_DEVICE void write(int row, int column, Floats<run> values) {
-        *reinterpret_cast<Floats<run> *>(&sums[index(row, column)]) = values;
+    // `first_row` is a multiple of 32. It is apart from `row` so that it ends up as an instruction's offset.
+    template <int run> BLAS_DEVICE void write(int first_row, int row, int column, Floats<run> values) {
+        reinterpret_cast<Floats<run> *>(sums)[index<run>(row, column) + first_row / run] = values;
     }
 
     template <class Output>
@@ -33,7 +34,9 @@ template <int rows, int columns, int threads> class OutputTile {
     alignas(16) float sums[columns * rows];
 
     // The lanes of a matrix unit write the same rows of different columns, which would share banks.
-    static BLAS_DEVICE int index(unsigned row, unsigned column) { return column * rows + (row ^ column % 8 * 4); }
+    template <int run> static BLAS_DEVICE int index(unsigned row, unsigned column) {
+        return column * (rows / run) + (row ^ column % 8 * 4) / run;
+    }
 
     template <class Output, int run>
     BLAS_DEVICE void store_runs(const Product & product, typename Output::Bits * corner, int rows_left,
@@ -49,7 +52,7 @@ template <int rows, int columns, int threads> class OutputTile {
         auto * address = corner + row * product.c.row_stride + column * product.c.column_stride;
 #pragma unroll 1
         for (; column < columns_left; column += columns_at_once) {
-            Floats<run> values = *reinterpret_cast<const Floats<run> *>(&sums[index(row, column)]);
+            Floats<run> values = reinterpret_cast<const Floats<run> *>(sums)[index<run>(row, column)];
 #pragma unroll
             for (int i = 0; i < run; i++) {
                 values[i] *= product.alpha;

@@ -48,6 +48,9 @@ template <class V, class T> BLAS_DEVICE void store_global(T * address, V value) 
 
 BLAS_DEVICE void keep_narrow(uint32_t &) {}
 
+BLAS_DEVICE uint32_t low_halves(uint32_t first, uint32_t second) { return __byte_perm(first, second, 0x5410); }
+BLAS_DEVICE uint32_t high_halves(uint32_t first, uint32_t second) { return __byte_perm(first, second, 0x7632); }
+
 #else
 
 template <class T, int count> using Vector = T __attribute__((ext_vector_type(count)));
@@ -73,6 +76,15 @@ BLAS_DEVICE void keep_narrow([[maybe_unused]] uint32_t & offset) {
 #ifdef __HIP_DEVICE_COMPILE__
     asm volatile("" : "+v"(offset));
 #endif
+}
+
+// One half from each of two words. Written with shifts and masks, these take two or three instructions.
+BLAS_DEVICE uint32_t low_halves(uint32_t first, uint32_t second) {
+    return __builtin_amdgcn_perm(second, first, 0x05040100);
+}
+
+BLAS_DEVICE uint32_t high_halves(uint32_t first, uint32_t second) {
+    return __builtin_amdgcn_perm(second, first, 0x07060302);
 }
 
 #endif

@@ -77,21 +77,30 @@ template <class Input, class Tile, int threads> class TileLoader {
 
     // Copies the next tile by single elements, with zeros from `k_left` on.
     BLAS_DEVICE void copy_guarded(Tile & tile, int k_left) {
-#pragma unroll 4
-        for (int round = 0; round < Tile::rows * Tile::depth / threads; round++) {
-            const unsigned i = round * threads + threadIdx.x;
-            const int row = k_contiguous() ? i / Tile::depth : i % Tile::rows;
-            const int word = k_contiguous() ? i % Tile::depth : i / Tile::rows;
-            uint32_t value = 0;
+        static_assert(threads % Tile::depth == 0 && threads % Tile::rows == 0);
+        constexpr int rounds = Tile::rows * Tile::depth / threads, overlapped = at_most(rounds, 4);
+        const int row_step = k_contiguous() ? threads / Tile::depth : 0;
+        const int word_step = k_contiguous() ? 0 : threads / Tile::rows;
+        int row = k_contiguous() ? threadIdx.x / Tile::depth : threadIdx.x % Tile::rows;
+        int word = k_contiguous() ? threadIdx.x % Tile::depth : threadIdx.x / Tile::rows;
+        const Bits * address = next + row * row_stride + word * per_word * k_stride;
+#pragma unroll 1
+        for (int first_round = 0; first_round < rounds; first_round += overlapped) {
 #pragma unroll
-            for (int part = 0; part < per_word; part++) {
-                // Clamped, not skipped: without branches, the loads of several rounds overlap.
-                const int k = word * per_word + part;
-                const uint32_t bits =
-                    load_global<Bits>(next + at_most(row, rows - 1) * row_stride + at_most(k, k_left - 1) * k_stride);
-                value |= (k < k_left ? bits : 0) << 16 * part;
+            for (int round = 0; round < overlapped; round++) {
+                uint32_t value = 0;
+#pragma unroll
+                for (int part = 0; part < per_word; part++) {
+                    // Redirected, not skipped: branches would make each load wait for the one before.
+                    const bool exists = row < rows && word * per_word + part < k_left;
+                    const uint32_t bits = load_global<Bits>(exists ? address + part * k_stride : next);
+                    value |= (exists ? bits : 0) << 16 * part;
+                }
+                tile.write(0, row, word, value);
+                row += row_step;
+                word += word_step;
+                address += row_step * row_stride + word_step * per_word * k_stride;
             }
-            tile.write(0, row, word, value);
         }
         next += step * k_stride;
     }
@@ -142,7 +151,7 @@ template <class Input, class Tile, int threads> class TileLoader {
             return chunks[word][row];
         } else {
             const uint32_t low = chunks[2 * word][row / 2], high = chunks[2 * word + 1][row / 2];
-            return row % 2 == 0 ? (low & 0xffff) | high << 16 : low >> 16 | (high & 0xffff0000);
+            return row % 2 == 0 ? low_halves(low, high) : high_halves(low, high);
         }
     }
 

@@ -47,8 +47,10 @@ template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
     }
 
     static BLAS_DEVICE void multiply(A a, B b, Sums & sums) {
+        // Along diagonals: RDNA3 issues two FMAs together only if all their operands lie in different banks.
 #pragma unroll
-        for (int i = 0; i < sum_count; i++) {
+        for (int turn = 0; turn < sum_count; turn++) {
+            const int i = (turn / run + turn % run) % width * run + turn % run;
             sums[i] = dot<Input>(a[i % run], b[i / run], sums[i]);
         }
     }

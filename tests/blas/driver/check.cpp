@@ -1,0 +1,167 @@
+// Checks the built-in BLAS on device 0: `check GROUP...`. All groups but `huge` are small enough for an emulator.
+#include <map>
+#include <string>
+
+#include "cases.h"
+
+namespace {
+
+std::mt19937 generator;
+int failures = 0;
+
+template <class Case> void expect(const Case & test) { failures += !check(test, generator); }
+
+int draw(int low, int high) { return low + generator() % (high - low + 1); }
+
+Layout any_layout() { return {draw(0, 9), draw(0, 7), draw(0, 1) == 1}; }
+
+// Padded to whole 16 bytes, which NVIDIA's wide loads need.
+Layout aligned_layout(int rows) { return {-rows & 7}; }
+
+// Enough entries of two large tiles each for that shape to be chosen.
+int batch_for_large_tiles() { return (compute_units() + 1) / 2; }
+
+// Every shape with every transposition: edge tiles, several steps of the pipeline, and a tail of k.
+void products(Type type) {
+    const int step = type == Type::f32 ? 16 : 32;
+    for (int variant = 0; variant < 4; variant++) {
+        const int sizes[][4] = {
+            {draw(193, 255), draw(65, 127), 3 * step + draw(8, step - 1), batch_for_large_tiles()},
+            {draw(65, 127), draw(33, 63), variant * step + draw(1, step - 1), 1},
+            {draw(65, 127), draw(1, 32), 6 * step + draw(8, step - 1), 1},
+            {draw(1, 16), draw(33, 127), 2 * step + draw(8, step - 1), 2},
+        };
+        for (const auto & [m, n, k, count] : sizes) {
+            GemmCase test{type, draw(0, 1) ? type : Type::f32, variant % 2 == 1, variant / 2 == 1, m, n, k, count};
+            test.alpha = -1.25f;
+            test.beta = draw(0, 1) * 0.75f;
+            const bool aligned = draw(0, 1);
+            test.a = aligned ? aligned_layout(test.transpose_a ? k : m) : any_layout();
+            test.b = aligned ? aligned_layout(test.transpose_b ? n : k) : any_layout();
+            test.c = aligned ? aligned_layout(m) : any_layout();
+            expect(test);
+        }
+    }
+    // ggml's usual call, with no edge at all.
+    expect(GemmCase{type, type, true, false, 256, 128, 2 * step, batch_for_large_tiles()});
+    // Five tiles across: more than one band.
+    expect(GemmCase{type, Type::f32, true, false, 36, 300, step});
+    // Leading dimensions of 1, where both directions look contiguous.
+    expect(GemmCase{type, type, false, true, 1, 1, 5 * step});
+    expect(GemmCase{type, type, true, false, 5, 3, 1});
+}
+
+void solves() {
+    for (int variant = 0; variant < 16; variant++) {
+        // Each side and triangle gets an order that is split once, one split twice, and two that are not.
+        const int orders[] = {draw(1, 16), draw(65, 128), draw(129, 140), draw(17, 64)};
+        const int order = orders[(variant + variant / 4) % 4];
+        expect(SolveCase{bool(variant & 8), bool(variant & 4), bool(variant & 2), bool(variant & 1), order, draw(1, 70),
+                         draw(1, 2), -1.5f, any_layout(), any_layout()});
+    }
+    // ggml's call.
+    expect(SolveCase{true, true, false, false, 128, 65, 2, 1, {0, 0, true}, {0, 0, true}});
+}
+
+template <class Call, class Change>
+void expect_status(const char * what, Status wanted, Status (*function)(const Call &, void *), Call call,
+                   Change change) {
+    change(call);
+    const Status got = function(call, nullptr);
+    std::printf("%s: status %d, wanted %d\n", what, int(got), int(wanted));
+    failures += got != wanted;
+}
+
+#define EXPECT_STATUS(wanted, function, change) \
+    expect_status(#function " with " #change, Status::wanted, function, valid_##function, [](auto & call) { change; })
+
+void rules() {
+    for (const Type type : {Type::f32, Type::f16, Type::bf16}) {
+        expect(GemmCase{type, type, true, false, 20, 9, 70, 2, 0, 0.5f});
+        expect(GemmCase{type, type, true, false, 20, 9, 70, 1, 0, 0});
+        expect(GemmCase{type, type, false, false, 20, 9, 0, 1, INFINITY, -2});
+    }
+    expect(SolveCase{true, true, false, false, 70, 5, 2, 0});
+
+    DeviceMemory memory(1024);
+    const Matrices matrix{memory.bytes, false, Type::f32, 4, 0};
+    const Gemm valid_gemm{false, false, 4, 4, 4, 1, 0, matrix, matrix, matrix, 1};
+    EXPECT_STATUS(invalid_value, gemm, call.m = -1);
+    EXPECT_STATUS(invalid_value, gemm, call.n = -1);
+    EXPECT_STATUS(invalid_value, gemm, call.k = -1);
+    EXPECT_STATUS(invalid_value, gemm, call.batch_count = -1);
+    EXPECT_STATUS(invalid_value, gemm, call.a.leading_dimension = 3);
+    EXPECT_STATUS(invalid_value, gemm, call.b.leading_dimension = 3);
+    EXPECT_STATUS(invalid_value, gemm, call.c.leading_dimension = 3);
+    EXPECT_STATUS(invalid_value, gemm, call.transpose_b = true; call.n = 5);
+    EXPECT_STATUS(invalid_value, gemm, call.a.data = nullptr);
+    EXPECT_STATUS(invalid_value, gemm, call.c.data = nullptr);
+    EXPECT_STATUS(not_supported, gemm, call.a.type = Type::f16);
+    EXPECT_STATUS(not_supported, gemm, call.c.type = Type::bf16);
+    EXPECT_STATUS(success, gemm, call.n = 0; call.c.data = nullptr);
+    EXPECT_STATUS(success, gemm, call.alpha = 0; call.a.data = call.b.data = nullptr; call.a.indirect = true);
+
+    const TriangularSolve valid_triangular_solve{true, true, false, false, 4, 4, 1, matrix, matrix, 1};
+    EXPECT_STATUS(invalid_value, triangular_solve, call.m = -1);
+    EXPECT_STATUS(invalid_value, triangular_solve, call.n = 5);
+    EXPECT_STATUS(invalid_value, triangular_solve, call.m = 5);
+    EXPECT_STATUS(invalid_value, triangular_solve, call.a.data = nullptr);
+    EXPECT_STATUS(not_supported, triangular_solve, call.b.type = Type::f16);
+    EXPECT_STATUS(success, triangular_solve, call.batch_count = 0; call.b.data = nullptr);
+    MUST(GPU(DeviceSynchronize)());
+}
+
+// Neither call gives the same result twice, so work that also ran outside the graph would show.
+void graphs() {
+    expect(GemmCase{Type::f16, Type::f32, true, false, 70, 40, 72, 2, 1, 1, {0, 0, true}, {}, {}, true});
+    expect(SolveCase{true, true, false, false, 70, 9, 2, 1, {0, 0, true}, {0, 0, true}, true});
+}
+
+// Past 32-bit indices and past the limits of a grid. Needs 10 GB on the device.
+void huge() {
+    const auto spread_over = [](int columns) { return Layout{8, 0, false, (int64_t(9) << 28) / columns / 8 * 8}; };
+    for (const bool transpose : {false, true}) {
+        // With 72 columns a tile's offsets pass 32 bits too; with 4200 only the tile's own address does.
+        for (const int size : {72, 4200}) {
+            const int m = transpose ? size : 40, k = transpose ? 80 : size;
+            expect(GemmCase{Type::f32, Type::f32, transpose, false, m, 40, k, 1, 1, 0, spread_over(size)});
+            expect(GemmCase{Type::f16, Type::f16, false, !transpose, 40, m, k, 1, 1, 0, {}, spread_over(size)});
+        }
+    }
+    expect(GemmCase{Type::bf16, Type::bf16, true, false, 40, 300, 40, 1, 1, 1, {}, {}, spread_over(300)});
+    expect(GemmCase{Type::f16, Type::f16, true, false, 8, 4, 8, 300, 1, 1, {}, {}, spread_over(1200)});
+    expect(SolveCase{true, true, false, false, 200, 9, 1, 1, spread_over(200)});
+    expect(SolveCase{true, false, false, false, 200, 9, 1, 1, {}, spread_over(200)});
+
+    expect(GemmCase{Type::f16, Type::f32, true, false, 3, 2, 5, 140000, 1, 1, {0, 0, true}});
+    expect(GemmCase{Type::f32, Type::f32, false, false, 4500000, 2, 3, 1, 1, 1});
+    expect(GemmCase{Type::f16, Type::f16, false, false, 17, 17000000, 1});
+    expect(SolveCase{true, true, false, false, 3, 2, 140000, 1, {0, 0, true}, {0, 0, true}});
+    expect(SolveCase{true, true, false, false, 2, 4500000});
+}
+
+}
+
+int main(int count, char ** arguments) {
+    const std::map<std::string, void (*)()> groups = {
+        {"f32", [] { products(Type::f32); }},
+        {"f16", [] { products(Type::f16); }},
+        {"bf16", [] { products(Type::bf16); }},
+        {"solve", solves},
+        {"rules", rules},
+        {"graph", graphs},
+        {"huge", huge},
+    };
+    if (count < 2 || !std::all_of(arguments + 1, arguments + count, [&](char * name) { return groups.count(name); })) {
+        std::fprintf(stderr, "usage: check {f32|f16|bf16|solve|rules|graph|huge}...\n");
+        return 2;
+    }
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+    for (int i = 1; i < count; i++) {
+        std::seed_seq seed(arguments[i], arguments[i] + std::strlen(arguments[i]));
+        generator.seed(seed);
+        groups.at(arguments[i])();
+    }
+    std::printf("%d cases failed\n", failures);
+    return failures != 0;
+}

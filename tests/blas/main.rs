@@ -1,0 +1,46 @@
+//! The built-in BLAS: the machine code that the real compiler makes of it, and its results on a GPU.
+
+mod machine_code;
+mod results;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use libtest_mimic::Arguments;
+
+fn main() -> ExitCode {
+    let mut trials = machine_code::trials();
+    trials.extend(results::trials());
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn in_crate(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The library's source files.
+fn sources() -> Vec<PathBuf> {
+    let entries = in_crate("native/blas").read_dir().expect("native/blas exists");
+    let paths = entries.map(|entry| entry.expect("native/blas is readable").path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "hip")).collect()
+}
+
+/// The HIP compiler, with the flags that the build script gives it for these files.
+fn compiler(chip: &str) -> Result<Command, String> {
+    let mut command = support::hip_compiler().ok_or(support::NO_ROCM)?;
+    command.args(["-x", "hip", "-O3", "-std=gnu++17", "-fPIC"]).arg(format!("--offload-arch={chip}"));
+    Ok(command)
+}
+
+/// Runs a command and returns its standard output; on failure, everything it printed.
+fn output_of(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+    if output.status.success() {
+        Ok(stdout)
+    } else {
+        Err(format!("{command:?}: {}\n{stdout}{}", output.status, String::from_utf8_lossy(&output.stderr)))
+    }
+}
