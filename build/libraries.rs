@@ -25,6 +25,10 @@ pub fn embed_device_code(archive: &Archive, backend: &Backend, platform: &Platfo
     let mut assembly = String::from(".section .note.GNU-stack,\"\",%progbits\n.section .hip_fatbin,\"a\",%progbits\n");
     // The runtime loads uncompressed code objects in place, and wants them on page boundaries.
     let alignment = if backend.technique.compress { 8 } else { 4096 };
+    if backend.technique.compress {
+        // Nothing calls it, so this reference is what pulls it out of the archive.
+        assembly.push_str(".globl ggml_hip_turn_off_comgr_cache\n");
+    }
     for (object, bundle) in &archive.device_code {
         if let Some(symbol) = device_code_symbol(&files::read(&work_dir.join(object))?) {
             writeln!(

@@ -21,7 +21,7 @@ pub fn techniques(settings: &Settings, rocm: &Rocm) -> Vec<Technique> {
         let version = rocm.install.version;
         // Launchers refuse to cache a command that uses a precompiled header.
         let precompile = settings.launcher.is_empty();
-        let compress = (version.major, version.minor) >= COMPRESSION_SINCE;
+        let compress = settings.compress && (version.major, version.minor) >= COMPRESSION_SINCE;
         for (precompile, compress) in [(precompile, compress), (precompile, false), (false, compress), (false, false)] {
             let technique = Technique { split: true, precompile, compress };
             techniques.extend((!techniques.contains(&technique)).then_some(technique));

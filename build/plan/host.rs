@@ -69,7 +69,11 @@ impl<'a> HostJobs<'a> {
             job.inputs.push(generated::CONFIG.into());
             job.output.clone()
         });
-        Ok(objects.collect())
+        let mut objects: Vec<String> = objects.collect();
+        if backend.technique.compress {
+            objects.push(self.add("native/bundles/comgr_cache.c", &[], &[]).output.clone());
+        }
+        Ok(objects)
     }
 
     pub fn probe(&mut self) -> Vec<String> {

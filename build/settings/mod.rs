@@ -33,6 +33,7 @@ pub struct Settings {
     pub rocblas: bool,
     /// One compiler command for each file, with none of the shortcuts.
     pub plain: bool,
+    pub compress: bool,
     pub dry_run: bool,
     pub jobs: usize,
 }
@@ -83,6 +84,7 @@ impl Settings {
             cargo: env.unwatched("CARGO").unwrap_or("cargo").into(),
             rocblas: read_rocblas(env)?,
             plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
+            compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
             dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),
             jobs: env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or_else(num_cpus::get),
             options,

@@ -51,7 +51,7 @@ pub fn trial<R: Outcome>(
 pub fn rocm() -> Option<&'static (Settings, Backend)> {
     static FOUND: OnceLock<Option<(Settings, Backend)>> = OnceLock::new();
     let find = || {
-        let env = xtask::build_env().ok()?.with("GGML_HIP_ARCHS", "gfx1030").with("GGML_HIP_BLAS", "builtin");
+        let env = xtask::build_env().with("GGML_HIP_ARCHS", "gfx1030").with("GGML_HIP_BLAS", "builtin");
         let warnings = Warnings::default();
         let settings = Settings::read(&env, &warnings).ok()?;
         let backend = choose_backend(&settings, &System::real(&env), &warnings).ok()?.0?;

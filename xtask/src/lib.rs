@@ -6,26 +6,20 @@ pub mod engine;
 pub mod private_rocm;
 
 use engine::env::Env;
-use engine::error::{Error, Result, Warnings};
+use engine::error::Warnings;
 use engine::pipeline::Context;
 use engine::system::System;
 use std::path::Path;
-use std::process::Command;
+
+pub const HOST: &str = env!("HOST_TRIPLE");
 
 pub fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the checkout")
 }
 
-pub fn host_triple() -> Result<String> {
-    let version = engine::tool::output_of(Command::new("rustc").arg("-vV"))?;
-    let host = version.lines().find_map(|line| line.strip_prefix("host: "));
-    host.map(String::from).ok_or_else(|| Error::new("`rustc -vV` names no host"))
-}
-
 /// Our environment, plus what Cargo would give the build script with default features.
-pub fn build_env() -> Result<Env> {
-    let host = host_triple()?;
-    Ok(Env::of_process().with("TARGET", &host).with("HOST", &host).with("CARGO_FEATURE_ROCBLAS", "1"))
+pub fn build_env() -> Env {
+    Env::of_process().with("TARGET", HOST).with("HOST", HOST).with("CARGO_FEATURE_ROCBLAS", "1")
 }
 
 /// For running the engine without Cargo.

@@ -10,7 +10,7 @@ use xtask::engine::error::{Error, IoContext, Result};
 use xtask::private_rocm::Needs;
 
 pub fn run(runner: Option<&str>) -> Result<()> {
-    let env = xtask::build_env()?;
+    let env = xtask::build_env();
     if toolchain::needs_sample_chip(&env)? {
         eprintln!("xtask: this machine has no AMD GPU, so the backend is built for {SAMPLE_CHIP} (Radeon 780M)");
     }

@@ -9,7 +9,7 @@ use xtask::engine::pipeline::{Build, Context};
 use xtask::engine::targets::machine;
 
 pub fn run(as_json: bool) -> Result<ExitCode> {
-    let env = xtask::build_env()?;
+    let env = xtask::build_env();
     let is_inside = env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some();
     let private = Toolchain::existing_private(&env).filter(|_| !is_inside);
     if let (Err(reason), Some(private)) = (Toolchain::installed(&env), private) {

@@ -5,7 +5,7 @@ use xtask::engine::error::Result;
 use xtask::private_rocm::Needs;
 
 pub fn run(runner: Option<&str>) -> Result<()> {
-    let env = xtask::build_env()?;
+    let env = xtask::build_env();
     toolchain::run(
         std::process::Command::new("cargo").args(["fmt", "--all", "--check"]).current_dir(xtask::checkout()),
     )?;
