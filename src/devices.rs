@@ -30,10 +30,10 @@ pub fn report() -> Report {
     #[cfg(hip_backend)]
     {
         let mut report = native::report();
-        if report.devices.is_empty() {
-            report.problems.extend(explain_absence(&native::listing_error()));
-        }
         report.problems.extend(environment::problems(&report.devices));
+        if report.devices.is_empty() {
+            explain_absence(&mut report.problems);
+        }
         report
     }
     #[cfg(not(hip_backend))]
@@ -49,12 +49,13 @@ pub fn report() -> Report {
 
 /// HIP alone decides whether there is a GPU. The system is only asked why there is none.
 #[cfg(hip_backend)]
-fn explain_absence(hip_error: &str) -> Vec<Problem> {
-    let mut problems = Vec::new();
+fn explain_absence(problems: &mut Vec<Problem>) {
     #[cfg(target_os = "linux")]
     problems.extend(driver::problem());
     problems.extend(environment::hidden_devices());
-    if problems.is_empty() {
+    // Each other kind is a cause in itself.
+    if problems.iter().all(|problem| problem.kind == ProblemKind::MisleadingSetting) {
+        let hip_error = native::listing_error();
         let detail = if hip_error.is_empty() { String::new() } else { format!(" ({hip_error})") };
         problems.push(Problem::new(
             ProblemKind::NoDevice,
@@ -62,7 +63,6 @@ fn explain_absence(hip_error: &str) -> Vec<Problem> {
             "Run again with AMD_LOG_LEVEL=3 for HIP's reason. A GPU newer than the installed ROCm needs a newer one",
         ));
     }
-    problems
 }
 
 /// What [`report`] found.
@@ -113,7 +113,7 @@ pub struct Device {
     pub hardware_chip: Option<String>,
     /// Such as `0000:c1:00.0`.
     pub pci_bus_id: String,
-    /// Whether it is part of the processor and shares the system's memory.
+    /// Whether it is part of the processor and shares the system's memory. HIP 6.1 always says no.
     pub integrated: bool,
     /// How much memory it has.
     pub memory: Memory,

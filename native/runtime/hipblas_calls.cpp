@@ -118,6 +118,10 @@ void release_hipblas(ggml_hip_blas_context & context) {
     context.hipblas = nullptr;
 }
 
+void keep_hipblas_linked() {
+    (void) hipblasStatusToString(HIPBLAS_STATUS_SUCCESS);
+}
+
 }
 
 #endif

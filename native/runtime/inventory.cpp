@@ -1,5 +1,6 @@
 #include "inventory.h"
 
+#include "hipblas_calls.h"
 #include "rocblas_files.h"
 #include "start.h"
 #include "targets.h"
@@ -15,10 +16,6 @@
 #ifndef _WIN32
 #include <dlfcn.h>
 #include <unistd.h>
-#endif
-
-#ifndef GGML_HIP_COMPRESSED_BUNDLES
-#define GGML_HIP_COMPRESSED_BUNDLES (HIP_VERSION >= 60200000)
 #endif
 
 namespace ggml_hip {
@@ -113,9 +110,12 @@ Inventory gather() {
         loading_stops_at_device_without_code(all.runtime_version, GGML_HIP_COMPRESSED_BUNDLES);
     circumstances.user_chose_devices = visible_devices() != nullptr;
     circumstances.blas = all.blas;
-    circumstances.rocblas_gap = [](const std::string & target) -> std::optional<std::string> {
-        return GGML_HIP_WITH_ROCBLAS ? rocblas_gap(target) : "this program was built without rocBLAS";
-    };
+#if GGML_HIP_WITH_ROCBLAS
+    keep_hipblas_linked();
+    circumstances.rocblas_gap = rocblas_gap;
+#else
+    circumstances.rocblas_gap = [](const std::string &) { return "this program was built without rocBLAS"; };
+#endif
     all.verdicts = judge(all.gpus, circumstances);
     all.rocblas_failed = std::vector<std::atomic<bool>>(all.gpus.size());
     for (size_t device = 0; device < all.gpus.size(); device++) {

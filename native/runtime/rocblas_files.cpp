@@ -45,7 +45,7 @@ std::vector<fs::path> library_folders() {
         return {};
     }
     const fs::path beside = fs::path(library.dli_fname).parent_path();
-    for (const char * relative : {"../../Tensile/library", "library", "../rocblas/library"}) {
+    for (const char * relative : {"../../Tensile/library", "library", "../rocblas/library", "../Tensile/library"}) {
         if (is_present(beside / relative)) {
             return {beside / relative};
         }
@@ -75,10 +75,15 @@ bool is_part_ggml_uses(std::string_view name) {
 
 class Folder {
 public:
-    Folder(const fs::path & base, const std::string & target) : chip(chip_of(target)) {
-        path = is_present(base / chip) ? base / chip : base;
+    Folder(const fs::path & base, const std::string & target) : chip(chip_of(target)), path(base) {
         if (const char xnack = feature_of(target, "xnack")) {
             xnack_suffix = std::string("-xnack") + xnack;
+        }
+        // The most specific folder that exists wins, even if it is incomplete.
+        for (const std::string & name : {chip, chip + xnack_suffix}) {
+            if (is_present(base / name)) {
+                path = base / name;
+            }
         }
     }
 

@@ -51,12 +51,11 @@ fn write_device(out: &mut impl Write, device: &Device) -> Result<()> {
     writeln!(out, "\nHIP device {}: {}", device.hip_index, device.name)?;
     if !device.target.is_empty() {
         let really = device.hardware_chip.as_ref().map(|chip| format!(" (really {chip})")).unwrap_or_default();
-        let kind = if device.integrated { "integrated" } else { "discrete" };
-        row(out, "chip", format!("{}{really}, {kind}, at {}", device.target, device.pci_bus_id))?;
+        let kind = if device.integrated { ", integrated" } else { "" };
+        row(out, "chip", format!("{}{really}{kind}, at {}", device.target, device.pci_bus_id))?;
         row(out, "memory", format!("{} MiB", device.memory.total >> 20))?;
     }
-    // A card's GTT is only a staging area.
-    for (name, pool) in [("VRAM", device.memory.vram), ("GTT", device.memory.gtt.filter(|_| device.integrated))] {
+    for (name, pool) in [("VRAM", device.memory.vram), ("GTT", device.memory.gtt)] {
         if let Some(pool) = pool {
             row(out, name, format!("{} of {} MiB used", pool.used >> 20, pool.total >> 20))?;
         }

@@ -1,0 +1,257 @@
+// As much of HIP as ggml needs to multiply matrices.
+
+#include "fake.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+struct ihipStream_t {
+    int gpu;
+};
+
+namespace {
+
+thread_local int current_device = 0;
+thread_local hipError_t last_error = hipSuccess;
+
+struct Launch {
+    dim3 grid, block;
+    size_t shared;
+    hipStream_t stream;
+};
+thread_local Launch pushed;
+
+// The GPU behind each of HIP's numbers. The first call fixes it.
+const std::vector<int> & devices() {
+    static const auto * const order = [] {
+        const char * visible = getenv("HIP_VISIBLE_DEVICES");
+        visible = visible ? visible : getenv("CUDA_VISIBLE_DEVICES");
+        const int count = fake::gpus().size();
+        auto * chosen = new std::vector<int>;
+        for (int gpu = 0; !visible && gpu < count; gpu++) {
+            chosen->push_back(gpu);
+        }
+        for (const std::string & item : fake::list(visible ? visible : "")) {
+            const bool is_uuid = item.rfind("GPU-", 0) == 0;
+            const int gpu = is_uuid ? strtol(item.c_str() + 4, nullptr, 16) : atoi(item.c_str());
+            if (gpu < 0 || gpu >= count || (!is_uuid && item != std::to_string(gpu))) {
+                break;
+            }
+            if (std::count(chosen->begin(), chosen->end(), gpu) == 0) {
+                chosen->push_back(gpu);
+            }
+        }
+        return chosen;
+    }();
+    return *order;
+}
+
+bool exists(int device) {
+    return device >= 0 && device < int(devices().size());
+}
+
+// Like the real loader, this stops at the first device without code, except in HIP 6.2 to 6.4.
+bool has_code(int device) {
+    const int version = std::stoi(fake::setting("FAKE_VERSION"));
+    const bool carries_on = version >= 60200000 && version < 60500000;
+    return std::all_of(devices().begin() + (carries_on ? device : 0), devices().begin() + device + 1, [](int gpu) {
+        return fake::listed("FAKE_BUILT", fake::gpus()[gpu]);
+    });
+}
+
+std::map<const void *, const char *> & kernel_names() {
+    static auto * const names = new std::map<const void *, const char *>;
+    return *names;
+}
+
+hipError_t report(const char * what, int device) {
+    if (!exists(device)) {
+        return fake::fail(hipErrorInvalidDevice);
+    }
+    fake::event(what, devices()[device]);
+    return hipSuccess;
+}
+
+hipError_t allocate(const char * what, void ** pointer, size_t size) {
+    *pointer = aligned_alloc(256, (size / 256 + 1) * 256);
+    return report(what, current_device);
+}
+
+}
+
+int fake::current_gpu() {
+    return devices().at(current_device);
+}
+
+void fake::event(const std::string & what, int gpu, hipStream_t stream) {
+    fprintf(stderr, "fake: %s %d %p\n", what.c_str(), gpu, static_cast<void *>(stream));
+}
+
+hipError_t fake::fail(hipError_t error) {
+    return last_error = error;
+}
+
+extern "C" {
+
+void ** __hipRegisterFatBinary(const void *) {
+    static void * module;
+    return &module;
+}
+
+void __hipRegisterFunction(void **, const void * function, char *, const char * name) {
+    kernel_names()[function] = name;
+}
+
+void __hipRegisterVar() {}
+void __hipUnregisterFatBinary() {}
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
+    pushed = {grid, block, shared, stream};
+    return hipSuccess;
+}
+
+hipError_t __hipPopCallConfiguration(dim3 * grid, dim3 * block, size_t * shared, hipStream_t * stream) {
+    *grid = pushed.grid;
+    *block = pushed.block;
+    *shared = pushed.shared;
+    *stream = pushed.stream;
+    return hipSuccess;
+}
+
+}
+
+hipError_t hipLaunchKernel(const void * function, dim3, dim3, void **, size_t, hipStream_t stream) {
+    if (!has_code(current_device)) {
+        return fake::fail(hipErrorInvalidDeviceFunction);
+    }
+    if (stream && stream->gpu != fake::current_gpu()) {
+        return fake::fail(hipErrorInvalidResourceHandle);
+    }
+    const bool builtin = strstr(kernel_names().at(function), "8ggml_hip4blas");
+    fake::event(builtin ? "builtin" : "kernel", fake::current_gpu(), stream);
+    return hipSuccess;
+}
+
+hipError_t hipGetLastError() {
+    const hipError_t error = last_error;
+    last_error = hipSuccess;
+    return error;
+}
+
+hipError_t hipPeekAtLastError() {
+    return last_error;
+}
+
+hipError_t hipRuntimeGetVersion(int * version) {
+    *version = std::stoi(fake::setting("FAKE_VERSION"));
+    return hipSuccess;
+}
+
+hipError_t hipGetDeviceCount(int * count) {
+    *count = devices().size();
+    return *count > 0 ? hipSuccess : fake::fail(hipErrorNoDevice);
+}
+
+hipError_t hipGetDevice(int * device) {
+    *device = current_device;
+    return hipSuccess;
+}
+
+hipError_t hipSetDevice(int device) {
+    if (!exists(device)) {
+        return fake::fail(hipErrorInvalidDevice);
+    }
+    current_device = device;
+    return hipSuccess;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t * properties, int device) {
+    if (!exists(device) || fake::listed("FAKE_BROKEN", std::to_string(devices()[device]))) {
+        return fake::fail(hipErrorInvalidDevice);
+    }
+    const int gpu = devices()[device];
+    *properties = {};
+    snprintf(properties->name, sizeof properties->name, "GPU %d", gpu);
+    snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s", fake::gpus()[gpu].c_str());
+    properties->integrated = fake::listed("FAKE_INTEGRATED", std::to_string(gpu));
+    properties->totalGlobalMem = size_t(gpu + 1) << 30;
+    properties->multiProcessorCount = 6;
+    properties->sharedMemPerBlock = 65536;
+    properties->warpSize = strncmp(properties->gcnArchName, "gfx1", 4) == 0 ? 32 : 64;
+    return hipSuccess;
+}
+
+hipError_t hipDeviceGetPCIBusId(char * id, int length, int device) {
+    snprintf(id, length, "0000:%02x:00.0", 0xc0 + devices().at(device));
+    return hipSuccess;
+}
+
+hipError_t hipDeviceGetAttribute(int * value, hipDeviceAttribute_t attribute, int device) {
+    const bool narrow_waves = fake::gpus()[devices().at(device)].rfind("gfx1", 0) == 0;
+    *value = attribute == hipDeviceAttributeMultiprocessorCount ? 6
+           : attribute == hipDeviceAttributeWarpSize            ? (narrow_waves ? 32 : 64)
+                                                                : 0;
+    return report("attribute", device);
+}
+
+hipError_t hipDeviceCanAccessPeer(int * can_access, int device, int peer) {
+    *can_access = 1;
+    return report("can-access-from", device) == hipSuccess ? report("can-access-to", peer) : last_error;
+}
+
+hipError_t hipMemcpyPeerAsync(void *, int to, const void *, int from, size_t, hipStream_t) {
+    return report("copy-from", from) == hipSuccess ? report("copy-to", to) : last_error;
+}
+
+hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *, size_t, const hipMemAllocationProp * p, unsigned long long) {
+    return report("mem-create", p->location.id);
+}
+
+hipError_t hipMemGetAllocationGranularity(size_t *, const hipMemAllocationProp * p, hipMemAllocationGranularity_flags) {
+    return report("granularity", p->location.id);
+}
+
+hipError_t hipMemSetAccess(void *, size_t, const hipMemAccessDesc * access, size_t count) {
+    return report("set-access", access[count - 1].location.id);
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t * stream, unsigned) {
+    *stream = new ihipStream_t{fake::current_gpu()};
+    return report("stream", current_device);
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned) { return report("enable-peer", peer); }
+hipError_t hipMemAdvise(const void *, size_t, hipMemoryAdvise, int device) { return report("advise", device); }
+hipError_t hipMalloc(void ** pointer, size_t size) { return allocate("malloc", pointer, size); }
+hipError_t hipMallocManaged(void ** pointer, size_t size, unsigned) { return allocate("managed", pointer, size); }
+hipError_t hipHostMalloc(void ** pointer, size_t size, unsigned) { return allocate("host-malloc", pointer, size); }
+hipError_t hipHostRegister(void *, size_t, unsigned) { return report("host-register", current_device); }
+hipError_t hipFree(void * pointer) { free(pointer); return hipSuccess; }
+hipError_t hipHostFree(void * pointer) { free(pointer); return hipSuccess; }
+hipError_t hipMemcpyAsync(void *, const void *, size_t, hipMemcpyKind, hipStream_t) { return hipSuccess; }
+hipError_t hipStreamSynchronize(hipStream_t) { return hipSuccess; }
+hipError_t hipStreamDestroy(hipStream_t) { return hipSuccess; }
+hipError_t hipEventCreateWithFlags(hipEvent_t *, unsigned) { return hipSuccess; }
+hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return hipSuccess; }
+hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return hipSuccess; }
+
+// A graph is not replayed: its launches were reported as they were captured.
+hipError_t hipStreamBeginCapture(hipStream_t, hipStreamCaptureMode) { return report("begin-capture", current_device); }
+hipError_t hipGraphLaunch(hipGraphExec_t, hipStream_t) { return hipSuccess; }
+hipError_t hipGraphDestroy(hipGraph_t) { return hipSuccess; }
+hipError_t hipGraphExecDestroy(hipGraphExec_t) { return hipSuccess; }
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t * graph) {
+    *graph = reinterpret_cast<hipGraph_t>(stream);
+    return report("end-capture", current_device);
+}
+
+hipError_t hipGraphInstantiate(hipGraphExec_t * instance, hipGraph_t graph, hipGraphNode_t *, char *, size_t) {
+    *instance = reinterpret_cast<hipGraphExec_t>(graph);
+    return hipSuccess;
+}
+
+hipError_t hipGraphExecUpdate(hipGraphExec_t, hipGraph_t, hipGraphNode_t *, hipGraphExecUpdateResult *) {
+    return hipSuccess;
+}

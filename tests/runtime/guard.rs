@@ -1,0 +1,157 @@
+//! Which devices ggml gets, and that work reaches the right one.
+
+use crate::machine::{Machine, built, built_chip, foreign, needs_backend, version};
+use crate::{assert_has, trials};
+use libtest_mimic::Trial;
+use serde_json::json;
+
+pub fn all() -> Vec<Trial> {
+    trials![needs_backend();
+        a_gpu_without_code_is_left_out_and_the_log_says_why,
+        a_gpu_without_code_may_come_first,
+        no_gpu_has_code,
+        no_gpu_at_all,
+        a_stale_override_is_named,
+        an_override_from_another_family_gets_no_work,
+        a_gpu_stranded_by_an_earlier_start_of_hip_gets_no_work,
+        new_threads_never_touch_an_unusable_device_0,
+        every_call_that_names_a_device_is_translated,
+        virtual_devices_share_the_usable_gpus,
+        more_than_16_devices,
+        the_users_choice_of_devices_is_kept,
+        unified_memory_set_to_0_is_warned_about,
+    ]
+}
+
+fn a_gpu_without_code_is_left_out_and_the_log_says_why() {
+    let run = Machine::new(&[built(), foreign()]).set("FAKE_INTEGRATED", "1").run("multiply");
+    assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "ROCm0 builtin", "GPU 1": "no-code" }));
+    assert_eq!((run.gpus_with("kernel"), run.gpus_with("")), (vec![0], vec![0]));
+    let line = run.only_line("left out");
+    assert_has(line, &format!("(GPU 1) is left out: it is a {}", foreign()));
+    assert_has(line, &format!("GGML_HIP_ARCHS={},{} cargo build", ggml_hip_sys::TARGETS.join(","), foreign()));
+}
+
+fn a_gpu_without_code_may_come_first() {
+    let run = Machine::new(&[foreign(), built(), foreign(), built()]).run("multiply");
+    assert_eq!(run.json()["ggml"], json!(["GPU 1", "GPU 3"]));
+    assert_eq!((run.gpus_with("kernel"), run.gpus_with("")), (vec![1, 3], vec![1, 3]));
+    assert_eq!(run.json()["verdicts"]["GPU 0"], "no-code");
+    assert_eq!(run.json()["visible"], json!(null), "child processes would inherit the variable");
+}
+
+fn no_gpu_has_code() {
+    let run = Machine::new(&[foreign()]).run("multiply");
+    assert_eq!((&run.json()["ggml"], run.events().count()), (&json!([]), 0));
+    assert_has(run.only_line("left out"), "Rebuild with `GGML_HIP_ARCHS=");
+}
+
+fn no_gpu_at_all() {
+    assert_eq!(Machine::new(&[]).run("multiply").json()["verdicts"], json!({}));
+}
+
+fn a_stale_override_is_named() {
+    let run = Machine::new(&[built()]).set("HSA_OVERRIDE_GFX_VERSION", version(foreign())).run("multiply");
+    assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "wrong-override" }));
+    let line = run.only_line("left out");
+    assert_has(line, &format!("makes this {} report itself as {}", built_chip().name, foreign()));
+    assert_has(line, "Run `unset HSA_OVERRIDE_GFX_VERSION`");
+    assert!(!line.contains("rebuild"), "{line}");
+}
+
+fn an_override_from_another_family_gets_no_work() {
+    let run = Machine::new(&[foreign(), built()]).set("HSA_OVERRIDE_GFX_VERSION", version(built())).run("list");
+    assert_eq!(run.json()["verdicts"]["GPU 0"], "wrong-override");
+    assert_has(run.only_line("(GPU 0) is left out"), &format!("{} cargo build", foreign()));
+}
+
+fn a_gpu_stranded_by_an_earlier_start_of_hip_gets_no_work() {
+    let machine = Machine::new(&[built(), foreign(), built()]);
+    let run = machine.run("hip-started-first");
+    assert_eq!(run.json()["verdicts"]["GPU 2"], "behind-device-without-code");
+    assert_eq!(run.gpus_with(""), [0]);
+    assert_has(run.only_line("(GPU 2) is left out"), "Set HIP_VISIBLE_DEVICES=0,2.");
+
+    let mended = machine.set("HIP_VISIBLE_DEVICES", "0,2").run("hip-started-first");
+    assert_eq!(mended.gpus_with("kernel"), [0, 2]);
+}
+
+/// GPUs 0 and 2 are unusable, yet stay in their places: HIP sees code for them, so nothing is reordered.
+fn machine_with_gaps() -> Machine {
+    Machine::new(&[built(); 4]).set("FAKE_BROKEN", "0,2")
+}
+
+fn new_threads_never_touch_an_unusable_device_0() {
+    let run = machine_with_gaps().run("threads");
+    assert_eq!((run.gpus_with("host-malloc"), run.gpus_with("")), (vec![1], vec![1, 3]));
+    let launches = |gpu| run.events().filter(|event| event.what == "kernel" && event.gpu == gpu).count();
+    assert!(launches(1) >= 12 && launches(1) == launches(3), "{} and {}", launches(1), launches(3));
+    assert_has(run.only_line("HIP device 0 is left out"), "HIP cannot describe it");
+}
+
+fn every_call_that_names_a_device_is_translated() {
+    let mut run = machine_with_gaps().run("device-calls");
+    run.stderr.truncate(run.stderr.find("the calls are over").unwrap());
+    let seen: Vec<_> = run.events().map(|event| (event.what, event.gpu)).collect();
+    let expected = [
+        ("host-register", 1),
+        ("attribute", 3),
+        ("can-access-from", 1),
+        ("can-access-to", 3),
+        ("enable-peer", 3),
+        ("copy-from", 1),
+        ("copy-to", 3),
+        ("advise", 3),
+        ("mem-create", 3),
+        ("granularity", 3),
+        ("set-access", 3),
+    ];
+    assert_eq!(seen, expected);
+}
+
+fn virtual_devices_share_the_usable_gpus() {
+    let run = machine_with_gaps().set("GGML_CUDA_DEVICES", "4").set("GGML_CUDA_P2P", "1").run("multiply-only");
+    let allocations: Vec<_> = run.events().filter(|event| event.what == "malloc").map(|event| event.gpu).collect();
+    assert_eq!((allocations, run.gpus_with("")), (vec![1, 3, 1, 3], vec![1, 3]));
+}
+
+fn more_than_16_devices() {
+    let gpus = [&[foreign()][..], &[built(); 18]].concat();
+    let run = Machine::new(&gpus).run("multiply");
+    assert_eq!(run.gpus_with("kernel"), Vec::from_iter(1..=16));
+    assert_eq!(run.json()["verdicts"]["GPU 16"], "ROCm15 builtin");
+    assert_eq!(run.json()["verdicts"]["GPU 17"], "too-many-devices");
+    assert_has(run.only_line("(GPU 18) is left out"), "at most 16 devices");
+}
+
+fn the_users_choice_of_devices_is_kept() {
+    let mut random = fastrand::Rng::with_seed(780);
+    let gpus = [foreign(), built(), foreign(), built(), built()];
+    for _ in 0..24 {
+        let chosen: Vec<usize> = (0..random.usize(2..7)).map(|_| random.usize(..gpus.len())).collect();
+        let spell = |gpu: &usize| if random.bool() { gpu.to_string() } else { format!("GPU-{gpu:016x}") };
+        let mut items: Vec<_> = chosen.iter().map(spell).collect();
+        // HIP ignores everything from the first invalid item on.
+        items.extend([random.choice(["5", "-1", "01", "x", ""]).unwrap().into(), "4".into()]);
+        let variable = random.choice(["HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"]).unwrap();
+        let value = items.join(",");
+
+        let mut expected = Vec::new();
+        for name in chosen.iter().filter(|&&gpu| gpus[gpu] == built()).map(|gpu| format!("GPU {gpu}")) {
+            if !expected.contains(&name) {
+                expected.push(name);
+            }
+        }
+        let found = Machine::new(&gpus).set(variable, &value).run("multiply").json();
+        assert_eq!(found["ggml"], json!(expected), "{variable}={value}");
+        assert_eq!(found["visible"], json!((variable == "HIP_VISIBLE_DEVICES").then_some(&value)));
+    }
+}
+
+fn unified_memory_set_to_0_is_warned_about() {
+    let run = |value| Machine::new(&[built()]).set("GGML_CUDA_ENABLE_UNIFIED_MEMORY", value).run("multiply");
+    let off = run("0");
+    assert_has(off.only_line("UNIFIED_MEMORY=0"), "Run `unset GGML_CUDA_ENABLE_UNIFIED_MEMORY`");
+    assert_eq!(off.gpus_with("managed"), [0], "ggml now reads the value, so the warning is wrong");
+    assert!(!run("1").stderr.contains("UNIFIED_MEMORY"));
+}
