@@ -118,9 +118,9 @@ impl Rocm {
 
         let mut seen = vec![system.path("usr/include")];
         include_dirs.retain(|dir| {
-            let is_new = !seen.contains(dir) && !(install.is_system && dir.starts_with(&install.root));
+            let is_searched = seen.contains(dir) || (install.is_system && *dir == install.root.join("include"));
             seen.push(dir.clone());
-            is_new
+            !is_searched
         });
         Ok(Rocm {
             release: install.prefixes.iter().find_map(|prefix| version::release_in(prefix)),

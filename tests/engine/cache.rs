@@ -64,7 +64,9 @@ fn another_compiler_or_bitcode_is_noticed() {
 fn an_object_whose_header_changed_under_the_compiler_is_not_kept() {
     let mut workshop = Workshop::with_cc();
     let header = workshop.machine.path("second dir/value.h");
-    workshop.machine.script("upgrade", &format!("#!/bin/sh\n\"$@\" && sleep 0.05 && echo '#define VALUE \"newer\"' >{header:?}"));
+    workshop
+        .machine
+        .script("upgrade", &format!("#!/bin/sh\n\"$@\" && sleep 0.05 && echo '#define VALUE \"newer\"' >{header:?}"));
     workshop.launcher = vec![workshop.machine.path("upgrade").display().to_string()];
     workshop.run().unwrap();
     assert_mentions(workshop.machine.warned(), &["not cached"]);
@@ -146,7 +148,8 @@ fn two_builds_at_once_compile_each_file_once() {
         assert!((0..8).all(|index| workshop.read(&format!("objects/{index}.o")) == "first half\nsecond half\n"));
         compiled
     };
-    let total = std::thread::scope(|scope| [scope.spawn(build), scope.spawn(build)].map(|thread| thread.join().unwrap()));
+    let total =
+        std::thread::scope(|scope| [scope.spawn(build), scope.spawn(build)].map(|thread| thread.join().unwrap()));
     assert_eq!(total.iter().sum::<usize>(), 8);
 }
 
@@ -192,9 +195,11 @@ fn any_entry_reads_back_and_any_damage_is_caught() {
 fn any_file_name_is_read_from_a_rule() {
     let mut random = fastrand::Rng::with_seed(8);
     for _ in 0..500 {
-        let names: Vec<String> = (0..4).map(|_| format!("/{}.h", jumble(&mut random, &["a", " ", "#", "$", ":", "é"], 5))).collect();
+        let names: Vec<String> =
+            (0..4).map(|_| format!("/{}.h", jumble(&mut random, &["a", " ", "#", "$", ":", "é"], 5))).collect();
         let escaped = names.iter().map(|name| name.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$"));
-        let rule = escaped.fold("a.o:".to_string(), |rule, name| rule + [" ", " \\\n  ", " \\\r\n "][random.usize(..3)] + &name);
+        let rule = escaped
+            .fold("a.o:".to_string(), |rule, name| rule + [" ", " \\\n  ", " \\\r\n "][random.usize(..3)] + &name);
         assert_eq!(parse_rule(&(rule + "\n")), names);
     }
 }

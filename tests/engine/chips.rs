@@ -2,13 +2,15 @@ use crate::machine::Machine;
 use crate::{assert_mentions, jumble};
 use xtask::engine::chips::{CHIPS, Chip};
 use xtask::engine::error::Warnings;
+use xtask::engine::targets::Target;
 use xtask::engine::targets::id::{joined, reconcile};
 use xtask::engine::targets::list::{Item, Request, parse};
-use xtask::engine::targets::Target;
 
 fn chosen(machine: &Machine, variables: &[(&str, &str)]) -> String {
     match machine.choose(variables) {
-        Ok((backend, origin)) => format!("{} from {origin}", backend.map_or("none".into(), |b| joined(&b.targets, " "))),
+        Ok((backend, origin)) => {
+            format!("{} from {origin}", backend.map_or("none".into(), |b| joined(&b.targets, " ")))
+        }
         Err(error) => format!("refused: {error}"),
     }
 }
@@ -129,7 +131,10 @@ fn the_first_source_that_is_set_wins() {
 #[test]
 fn a_cpu_only_build_never_happens_by_accident() {
     let container = Machine::with_rocm();
-    assert_mentions(chosen(&container, &[]), &["refused", "GGML_HIP_ARCHS=gfx1103", "GGML_HIP_ARCHS=none", "Cargo feature"]);
+    assert_mentions(
+        chosen(&container, &[]),
+        &["refused", "GGML_HIP_ARCHS=gfx1103", "GGML_HIP_ARCHS=none", "Cargo feature"],
+    );
     assert_mentions(listed(&container, "native"), &["refused"]);
     assert_eq!(listed(&Machine::new(), "none"), "none");
     assert_eq!(container.warned(), "");
@@ -164,7 +169,9 @@ fn a_gpu_that_ggml_cannot_use_is_left_out() {
 #[test]
 fn on_wsl_the_runtime_names_the_gpu() {
     let machine = Machine::with_rocm();
-    machine.file("dev/dxg", "").script("usr/bin/rocminfo", "#!/bin/sh\nprintf '  Name:  AMD Ryzen\\n  Name:  gfx1101  \\n'");
+    machine
+        .file("dev/dxg", "")
+        .script("usr/bin/rocminfo", "#!/bin/sh\nprintf '  Name:  AMD Ryzen\\n  Name:  gfx1101  \\n'");
     assert_eq!(listed(&machine, "native"), "gfx1101");
 }
 
@@ -191,13 +198,17 @@ fn any_list_of_targets_reads_back_and_reconciles() {
             targets.push(target);
         }
         targets.dedup();
-        assert_eq!(parse(&text.to_uppercase(), "X").unwrap(), Request::Items(targets.iter().cloned().map(Item::Target).collect()));
+        assert_eq!(
+            parse(&text.to_uppercase(), "X").unwrap(),
+            Request::Items(targets.iter().cloned().map(Item::Target).collect())
+        );
 
         let built = reconcile(&targets, &Warnings::default());
         for target in &targets {
             let same_chip: Vec<_> = built.iter().filter(|other| other.chip == target.chip).collect();
             assert!(same_chip.iter().all(|other| other.features.keys().eq(same_chip[0].features.keys())), "{text}");
-            let covers = |other: &&Target| other.features.iter().all(|(name, on)| target.features.get(name) == Some(on));
+            let covers =
+                |other: &&Target| other.features.iter().all(|(name, on)| target.features.get(name) == Some(on));
             assert!(same_chip.iter().any(covers), "{text}");
         }
     }
@@ -206,7 +217,8 @@ fn any_list_of_targets_reads_back_and_reconciles() {
 #[test]
 fn junk_is_refused_by_name_or_yields_chips() {
     let mut random = fastrand::Rng::with_seed(2);
-    let pieces = ["gfx", "110", "3", "90a", ":", "xnack", "+", "-", ",", "x", ".", "é", "\n", "generic", "rdna", "4294967296"];
+    let pieces =
+        ["gfx", "110", "3", "90a", ":", "xnack", "+", "-", ",", "x", ".", "é", "\n", "generic", "rdna", "4294967296"];
     for _ in 0..3000 {
         match parse(&jumble(&mut random, &pieces, 6), "SETTING") {
             Ok(request) => assert_ne!(request, Request::Items(Vec::new())),

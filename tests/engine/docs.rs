@@ -17,7 +17,13 @@ fn the_manual_lists_every_chip() {
     let row = |chip: &xtask::engine::chips::Chip| {
         let (mark, family) = (if chip.in_groups { "" } else { " *" }, chip.family);
         let unit = family.matrix_unit().unwrap_or("none");
-        format!("| {}{mark} | {} | {} | {unit} | {} |\n", chip.name, family.name(), family.wave_size(), chip.products.join(", "))
+        format!(
+            "| {}{mark} | {} | {} | {unit} | {} |\n",
+            chip.name,
+            family.name(),
+            family.wave_size(),
+            chip.products.join(", ")
+        )
     };
     let table: String = CHIPS.iter().map(row).collect();
     assert!(include_str!("../../docs/chips.md").contains(&table), "docs/chips.md should have:\n{table}");

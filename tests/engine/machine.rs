@@ -46,7 +46,9 @@ impl Machine {
     pub fn script(&self, relative: &str, content: &str) -> &Machine {
         self.file(&format!("{relative}.text"), content);
         let mut install = Command::new("install");
-        assert!(install.arg(self.path(&format!("{relative}.text"))).arg(self.path(relative)).status().unwrap().success());
+        assert!(
+            install.arg(self.path(&format!("{relative}.text"))).arg(self.path(relative)).status().unwrap().success()
+        );
         self
     }
 
@@ -55,14 +57,19 @@ impl Machine {
     }
 
     pub fn hipcc(&self, relative: &str, clang_dir: &str) -> &Machine {
-        self.compiler(relative).compiler(&format!("{clang_dir}/clang++")).compiler(&format!("{clang_dir}/clang-offload-bundler"));
+        self.compiler(relative)
+            .compiler(&format!("{clang_dir}/clang++"))
+            .compiler(&format!("{clang_dir}/clang-offload-bundler"));
         self.file(&format!("{relative}.drives"), self.path(clang_dir).to_str().unwrap())
     }
 
     pub fn hip_headers(&self, prefix: &str, version: &str) -> &Machine {
         let (major, minor) = version.split_once('.').unwrap();
-        let header = format!("#define HIP_VERSION_MAJOR {major}\n#define HIP_VERSION_MINOR {minor}\n#define HIP_VERSION_PATCH 7\n");
-        self.file(&format!("{prefix}/include/hip/hip_version.h"), &header).file(&format!("{prefix}/include/hip/hip_runtime.h"), "")
+        let header = format!(
+            "#define HIP_VERSION_MAJOR {major}\n#define HIP_VERSION_MINOR {minor}\n#define HIP_VERSION_PATCH 7\n"
+        );
+        self.file(&format!("{prefix}/include/hip/hip_version.h"), &header)
+            .file(&format!("{prefix}/include/hip/hip_runtime.h"), "")
     }
 
     pub fn libraries(&self, dir: &str, names: &[&str]) -> &Machine {

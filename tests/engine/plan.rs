@@ -37,7 +37,10 @@ fn changed(before: &[(&str, &str)], after: &[(&str, &str)]) -> Vec<String> {
 fn ggml_kernel_files(variables: &[(&str, &str)]) -> Vec<String> {
     let plan = plan_on(&Machine::with_rocm(), variables);
     let sources = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).map(|job| &job.inputs[0]);
-    sources.filter(|source| source.starts_with("ggml/")).map(|source| source.rsplit('/').next().unwrap().into()).collect()
+    sources
+        .filter(|source| source.starts_with("ggml/"))
+        .map(|source| source.rsplit('/').next().unwrap().into())
+        .collect()
 }
 
 #[test]
@@ -48,7 +51,10 @@ fn kernel_sets_choose_their_files() {
     let mut added = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,q4_K,q6_k")]);
     added.retain(|name| !lean.contains(name));
     assert_eq!(added, ["mmq-instance-q4_k.cu", "mmq-instance-q6_k.cu"]);
-    assert_eq!(ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,mmq,mmf")]), ggml_kernel_files(&[("GGML_CUDA_FA", "OFF")]));
+    assert_eq!(
+        ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,mmq,mmf")]),
+        ggml_kernel_files(&[("GGML_CUDA_FA", "OFF")])
+    );
     assert_eq!(ggml_kernel_files(&[("CARGO_FEATURE_FA_ALL_QUANTS", "1")]).len(), 144 + 45);
     let mut vector = ggml_kernel_files(&[("GGML_CUDA_FA_QUANTS", "q8_0-q4_0")]);
     vector.retain(|name| name.contains("vec"));
@@ -79,7 +85,10 @@ fn options_recompile_only_the_files_that_read_them() {
     assert_eq!(changed(&[], &[("GGML_HIP_BLAS", "builtin")]), [""; 0]);
     assert_eq!(changed(&[], &[("GGML_SCHED_MAX_COPIES", "1")]), ["ggml-backend.cpp"]);
     assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (gfx1103)", "ggml-cuda.cu (host)"]);
-    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), ["ggml-cuda.cu (host)", "mmq.cu (host)", "omitted.hip (host)"]);
+    assert_eq!(
+        changed(&[], &[("GGML_HIP_KERNELS", "lean")]),
+        ["ggml-cuda.cu (host)", "mmq.cu (host)", "omitted.hip (host)"]
+    );
 }
 
 #[test]
@@ -92,8 +101,10 @@ fn a_define_reaches_every_file_that_mentions_it() {
     let sources = GGML.names.iter().filter(|name| [".cu", ".cuh", ".h"].iter().any(|end| name.ends_with(end)));
     let sources: Vec<_> = sources.map(|name| (name, std::fs::read_to_string(GGML.dir.join(name)).unwrap())).collect();
     // The names of the attention pairs are pasted together from this start.
-    let name_of = |text: &str| if text.starts_with("GGML_CUDA_FA_") { "GGML_CUDA_FA_".into() } else { text.to_string() };
-    for (name, readers) in defines.iter().map(|define| (name_of(&define.text), define.readers)).collect::<BTreeSet<_>>() {
+    let name_of =
+        |text: &str| if text.starts_with("GGML_CUDA_FA_") { "GGML_CUDA_FA_".into() } else { text.to_string() };
+    for (name, readers) in defines.iter().map(|define| (name_of(&define.text), define.readers)).collect::<BTreeSet<_>>()
+    {
         let mentions = sources.iter().filter(|(_, text)| text.contains(&name));
         let mentions: Vec<&str> = mentions.map(|(file, _)| file.rsplit('/').next().unwrap()).collect();
         assert!(!mentions.is_empty(), "ggml no longer reads {name}");
@@ -103,13 +114,19 @@ fn a_define_reaches_every_file_that_mentions_it() {
 
 #[test]
 fn kernels_are_optimised_and_see_only_their_own_flags() {
-    let variables = [("OPT_LEVEL", "0"), ("CXXFLAGS", "-fcf-protection"), ("GGML_HIP_FLAGS", "-DMINE -D GGML_MAX_NAME=128")];
+    let variables =
+        [("OPT_LEVEL", "0"), ("CXXFLAGS", "-fcf-protection"), ("GGML_HIP_FLAGS", "-DMINE -D GGML_MAX_NAME=128")];
     let plan = plan_on(&Machine::with_rocm(), &variables);
     for job in plan.jobs.iter().filter(|job| job.kind != Kind::Bundle) {
         let words = words(&plan, job);
         let has = |flag: &str| words.iter().any(|word| word == flag);
         assert!(has("-DGGML_MAX_NAME=128"), "{}", job.name);
-        assert_eq!((has("-fcf-protection"), !has("-DMINE")), (job.kind == Kind::Host, job.kind == Kind::Host), "{}", job.name);
+        assert_eq!(
+            (has("-fcf-protection"), !has("-DMINE")),
+            (job.kind == Kind::Host, job.kind == Kind::Host),
+            "{}",
+            job.name
+        );
         if job.kind == Kind::HipDevice {
             assert_eq!(words.iter().rfind(|word| word.starts_with("-O")).unwrap(), "-O3");
         }
@@ -122,7 +139,12 @@ fn cpu_levels_reach_the_cpu_backend_alone() {
     for job in &plan.jobs {
         let is_vectorised = job.inputs[0].contains("/ggml-cpu/") || job.name == "required.c";
         let words = words(&plan, job);
-        assert_eq!(["-mavx2", "-mfma", "-mf16c"].map(|flag| words.contains(&flag.into())), [is_vectorised; 3], "{}", job.name);
+        assert_eq!(
+            ["-mavx2", "-mfma", "-mf16c"].map(|flag| words.contains(&flag.into())),
+            [is_vectorised; 3],
+            "{}",
+            job.name
+        );
     }
     assert!(changed(&[], &[("GGML_HIP_CPU", "avx512")]).contains(&"sgemm.cpp".into()));
 }
@@ -140,7 +162,10 @@ fn a_runtime_from_before_compression_gets_none() {
 #[test]
 fn outputs_are_distinct_and_jobs_follow_what_they_need() {
     for plain in ["0", "1"] {
-        let plan = plan_on(&Machine::with_rocm(), &[("GGML_HIP_ARCHS", "gfx90a:xnack+,gfx90a:xnack-,rdna2"), ("GGML_HIP_PLAIN", plain)]);
+        let plan = plan_on(
+            &Machine::with_rocm(),
+            &[("GGML_HIP_ARCHS", "gfx90a:xnack+,gfx90a:xnack-,rdna2"), ("GGML_HIP_PLAIN", plain)],
+        );
         assert_eq!(plan.jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len(), plan.jobs.len());
         for (index, job) in plan.jobs.iter().enumerate() {
             assert!(job.after.iter().chain(&job.precompiled).all(|earlier| *earlier < index));

@@ -67,8 +67,15 @@ fn a_tarball_without_hipcc_builds_with_its_clang() {
     for name in ["amdclang++", "clang++"] {
         let machine = Machine::new();
         let program = format!("home/rocm/lib/llvm/bin/{name}");
-        machine.runtime("home/rocm", "7.9", "lib").compiler(&program).file("home/rocm/lib/llvm/amdgcn/bitcode/ocml.bc", "");
-        for variable in [("ROCM_PATH", "$ROOT/home/rocm"), ("HIP_PATH", "$ROOT/home/rocm/hip"), ("HIPCC", &format!("$ROOT/{program}"))] {
+        machine
+            .runtime("home/rocm", "7.9", "lib")
+            .compiler(&program)
+            .file("home/rocm/lib/llvm/amdgcn/bitcode/ocml.bc", "");
+        for variable in [
+            ("ROCM_PATH", "$ROOT/home/rocm"),
+            ("HIP_PATH", "$ROOT/home/rocm/hip"),
+            ("HIPCC", &format!("$ROOT/{program}")),
+        ] {
             let rocm = machine.backend(&[variable]).unwrap().rocm;
             assert_eq!(rocm.compiler.program, machine.path(&program));
             assert_eq!(rocm.compiler.bitcode, machine.path("home/rocm/lib/llvm/amdgcn/bitcode"));
@@ -81,12 +88,21 @@ fn pip_is_found_and_its_versioned_libraries_are_linked() {
     let machine = Machine::new();
     let (devel, core, blas) = ("venv/_rocm_sdk_devel", "venv/_rocm_sdk_core", "venv/_rocm_sdk_libraries_gfx110X");
     machine.hip_headers(devel, "7.1").file(&format!("{devel}/include/hipblas/hipblas.h"), "");
-    machine.compiler(&format!("{core}/lib/llvm/bin/amdclang++")).file(&format!("{core}/lib/llvm/amdgcn/bitcode/ocml.bc"), "");
+    machine
+        .compiler(&format!("{core}/lib/llvm/bin/amdclang++"))
+        .file(&format!("{core}/lib/llvm/amdgcn/bitcode/ocml.bc"), "");
     machine.libraries(&format!("{core}/lib"), &["amdhip64.so.7.1.25", "amdhip64.so.7"]);
     machine.libraries(&format!("{blas}/lib"), &["hipblas.so.3", "rocblas.so.5"]);
-    machine.script("venv/bin/rocm-sdk", &format!("#!/bin/sh\n[ \"$*\" = 'path --root' ] && echo {:?}", machine.path(devel)));
+    machine.script(
+        "venv/bin/rocm-sdk",
+        &format!("#!/bin/sh\n[ \"$*\" = 'path --root' ] && echo {:?}", machine.path(devel)),
+    );
     let backend = machine.backend(&[("PATH", "$ROOT/venv/bin")]).unwrap();
-    let expected = [format!("{blas}/lib/libhipblas.so.3"), format!("{blas}/lib/librocblas.so.5"), format!("{core}/lib/libamdhip64.so.7")];
+    let expected = [
+        format!("{blas}/lib/libhipblas.so.3"),
+        format!("{blas}/lib/librocblas.so.5"),
+        format!("{core}/lib/libamdhip64.so.7"),
+    ];
     assert_eq!(library_files(&backend), expected.map(|file| machine.path(&file)));
 }
 
@@ -94,7 +110,8 @@ fn pip_is_found_and_its_versioned_libraries_are_linked() {
 fn rocm_path_wins_over_hip_path_for_everything() {
     let machine = Machine::with_rocm();
     machine.amd_install("opt/rocm-7.0.0", "7.0");
-    let variables = [("ROCM_PATH", "$ROOT/opt/rocm"), ("HIP_PATH", "$ROOT/opt/rocm-7.0.0"), ("PATH", "$ROOT/opt/rocm-7.0.0/bin")];
+    let variables =
+        [("ROCM_PATH", "$ROOT/opt/rocm"), ("HIP_PATH", "$ROOT/opt/rocm-7.0.0"), ("PATH", "$ROOT/opt/rocm-7.0.0/bin")];
     let everything = format!("{:?} {:?}", machine.backend(&variables).unwrap(), compiler(&machine, &variables));
     assert!(!everything.contains("rocm-7.0.0"), "{everything}");
     assert_mentions(machine.warned(), &["ROCM_PATH", "HIP_PATH", "different installs"]);
@@ -108,7 +125,8 @@ fn nix_is_built_from_four_prefixes() {
     machine.file("nix/hipblas/include/hipblas/hipblas.h", "").libraries("nix/hipblas/lib", &["hipblas.so"]);
     machine.libraries("nix/rocblas/lib", &["rocblas.so"]);
     for variable in ["GGML_HIP_PREFIXES", "CMAKE_PREFIX_PATH"] {
-        let backend = machine.backend(&[(variable, "$ROOT/nix/llvm:$ROOT/nix/clr:$ROOT/nix/hipblas:$ROOT/nix/rocblas")]).unwrap();
+        let backend =
+            machine.backend(&[(variable, "$ROOT/nix/llvm:$ROOT/nix/clr:$ROOT/nix/hipblas:$ROOT/nix/rocblas")]).unwrap();
         assert_eq!(backend.rocm.compiler.program, machine.path("nix/llvm/bin/clang++"));
         assert_eq!(backend.rocm.include_dirs, ["nix/clr/include", "nix/hipblas/include"].map(|dir| machine.path(dir)));
         assert_eq!(backend.rocm.libraries[1].file, machine.path("nix/rocblas/lib/librocblas.so"));

@@ -55,7 +55,10 @@ fn the_first_failure_stops_everything_and_is_shown() {
     let slow = "sh -c 'echo $$ >grandchild; exec sleep 300'";
     let failing = "while [ ! -s grandchild ]; do sleep 0.01; done; echo 'error: no such type' >&2; exit 3";
     let workshop = Workshop { jobs: 2, ..Workshop::scripted(&[(slow, 9), (failing, 8), ("", 1)]) };
-    assert_mentions(workshop.run().unwrap_err(), &["compiling 1 failed", "scripted-compiler -c 1", "error: no such type"]);
+    assert_mentions(
+        workshop.run().unwrap_err(),
+        &["compiling 1 failed", "scripted-compiler -c 1", "error: no such type"],
+    );
     assert!(!workshop.read("log").contains("start 2"));
     assert_eq!([workshop.read("objects/0.o"), workshop.read("objects/1.o")], ["", ""]);
     let command_line = format!("/proc/{}/cmdline", workshop.read("grandchild").trim());
@@ -91,7 +94,8 @@ fn the_launcher_starts_each_compiler() {
 
 #[test]
 fn progress_scales_the_time_so_far_by_the_cost_left() {
-    let after = |seconds, cost_done| line(&Tally { done: 3, total: 9, cost_done, cost_left: 40 }, Duration::from_secs(seconds));
+    let after =
+        |seconds, cost_done| line(&Tally { done: 3, total: 9, cost_done, cost_left: 40 }, Duration::from_secs(seconds));
     assert_eq!(after(5, 0).trim(), "Building ggml: 3/9");
     assert_eq!(after(5, 10).trim(), "Building ggml: 3/9, about 20 s left");
     assert_eq!(after(150, 10).trim(), "Building ggml: 3/9, about 10 min left");

@@ -39,7 +39,10 @@ fn a_misspelt_value_is_refused_with_the_valid_ones() {
 #[test]
 fn contradictions_are_refused() {
     let machine = Machine::new();
-    assert_mentions(machine.settings(&[("GGML_CUDA_FORCE_MMQ", "ON"), ("GGML_CUDA_FORCE_CUBLAS", "1")]).unwrap_err(), &["contradict"]);
+    assert_mentions(
+        machine.settings(&[("GGML_CUDA_FORCE_MMQ", "ON"), ("GGML_CUDA_FORCE_CUBLAS", "1")]).unwrap_err(),
+        &["contradict"],
+    );
     let cross = [("GGML_HIP_CPU", "native"), ("TARGET", "aarch64-unknown-linux-gnu")];
     assert_mentions(machine.settings(&cross).unwrap_err(), &["native", "neon"]);
 }
@@ -88,7 +91,12 @@ fn any_size_reads_back() {
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..500 {
         let (number, power) = (random.u64(1..5000), random.usize(..4));
-        let text = format!("{number}{}{}{}", jumble(&mut random, &[" "], 1), &"KmGt"[power..=power], ["", "B", "iB"][random.usize(..3)]);
+        let text = format!(
+            "{number}{}{}{}",
+            jumble(&mut random, &[" "], 1),
+            &"KmGt"[power..=power],
+            ["", "B", "iB"][random.usize(..3)]
+        );
         assert_eq!(parse_size(&text), Some(number << (10 * power + 10)), "{text}");
     }
     assert_eq!(parse_size("1.5G"), Some(3 << 29));

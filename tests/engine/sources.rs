@@ -16,7 +16,9 @@ fn sources_that_differ_from_the_pin_are_refused() {
     let machine = Machine::new();
     let dir = machine.path("crate/vendor/ggml");
     let find = || Sources::find(None, &machine.path("crate"), "no-cargo".as_ref(), &machine.path("scratch"));
-    for (file, content) in [("src/ggml.c", Some("edited")), ("src/ggml-cuda/new.cu", Some("")), ("include/gguf.h", None)] {
+    for (file, content) in
+        [("src/ggml.c", Some("edited")), ("src/ggml-cuda/new.cu", Some("")), ("include/gguf.h", None)]
+    {
         GGML.copy_to(&dir).unwrap();
         assert_eq!(find().unwrap().dir, dir);
         match content {
@@ -31,8 +33,13 @@ fn sources_that_differ_from_the_pin_are_refused() {
 fn offline_and_without_sources_the_error_says_how_to_supply_them() {
     let machine = Machine::new();
     let home = machine.path("empty-home");
-    machine.script("cargo", &format!("#!/bin/sh\nCARGO_HOME={home:?} CARGO_NET_OFFLINE=true exec {:?} \"$@\"", env!("CARGO")));
-    let find = |named: Option<&Path>| Sources::find(named, &machine.path("crate"), &machine.path("cargo"), &machine.path("scratch"));
+    machine.script(
+        "cargo",
+        &format!("#!/bin/sh\nCARGO_HOME={home:?} CARGO_NET_OFFLINE=true exec {:?} \"$@\"", env!("CARGO")),
+    );
+    let find = |named: Option<&Path>| {
+        Sources::find(named, &machine.path("crate"), &machine.path("cargo"), &machine.path("scratch"))
+    };
     assert_mentions(find(None).unwrap_err(), &["cannot fetch", "GGML_HIP_SOURCE_DIR", "llama-cpp-sys-2 0.1.161"]);
     assert!(!machine.path("crate").exists());
 

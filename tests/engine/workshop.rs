@@ -22,7 +22,8 @@ pub struct Workshop {
 impl Workshop {
     pub fn new(tool: Tool) -> Workshop {
         let machine = Machine::new();
-        let plan = Plan { tools: vec![tool], generated: [(generated::EMPTY.into(), String::new())].into(), ..Plan::default() };
+        let plan =
+            Plan { tools: vec![tool], generated: [(generated::EMPTY.into(), String::new())].into(), ..Plan::default() };
         let cache = CacheSettings { dir: Some(machine.path("cache")), limit: u64::MAX };
         Workshop { machine, plan, cache, jobs: 1, launcher: Vec::new(), jobserver: None }
     }

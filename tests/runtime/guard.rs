@@ -20,7 +20,12 @@ pub fn all() -> Vec<Trial> {
         more_than_16_devices,
         the_users_choice_of_devices_is_kept,
         unified_memory_set_to_0_is_warned_about,
+        kernels_that_were_left_out_are_reported_as_unsupported,
     ]
+}
+
+fn kernels_that_were_left_out_are_reported_as_unsupported() {
+    Machine::new(&[built()]).run("kernel-set");
 }
 
 fn a_gpu_without_code_is_left_out_and_the_log_says_why() {

@@ -14,21 +14,7 @@ mod machine;
 mod scenarios;
 
 use libtest_mimic::Arguments;
-
-/// Makes a trial of each function, named by its path.
-macro_rules! trials {
-    ($skip_reason:expr; $($test:ident),+ $(,)?) => {{
-        let module = module_path!().rsplit("::").next().unwrap();
-        let skip_reason = $skip_reason;
-        vec![$($crate::support::trial(&format!("{module}::{}", stringify!($test)), skip_reason, $test)),+]
-    }};
-}
-use trials;
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "expected {part:?} in:\n{text}");
-}
+use support::{assert_has, trials};
 
 fn main() {
     #[cfg(hip_backend)]

@@ -2,6 +2,7 @@
 
 mod blas_calls;
 mod device_calls;
+mod kernel_set;
 
 use ggml_hip_sys::devices::{self, Verdict};
 use ggml_hip_sys::*;
@@ -13,6 +14,7 @@ use std::{env, ptr, thread};
 pub fn run(scenario: &str) {
     match scenario {
         "list" => {}
+        "kernel-set" => kernel_set::check_what_is_supported(),
         "multiply" => (0..gpus().len()).for_each(multiply),
         "multiply-only" => return (0..gpus().len()).for_each(multiply),
         "threads" => multiply_on_new_threads(),

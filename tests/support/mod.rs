@@ -1,5 +1,5 @@
 //! What the tests that need a real toolchain or GPU share.
-#![allow(dead_code, reason = "each test program uses a part")]
+#![allow(dead_code, unused_imports, unused_macros, reason = "each test program uses a part")]
 
 use libtest_mimic::{Failed, Trial};
 use std::path::PathBuf;
@@ -45,6 +45,21 @@ pub fn trial<R: Outcome>(
         }
         None => Trial::test(name, move || test().into_result()),
     }
+}
+
+/// Makes a trial of each function, named by its path.
+macro_rules! trials {
+    ($skip_reason:expr; $($test:ident),+ $(,)?) => {{
+        let module = module_path!().rsplit("::").next().unwrap();
+        let skip_reason = $skip_reason;
+        vec![$($crate::support::trial(&format!("{module}::{}", stringify!($test)), skip_reason, $test)),+]
+    }};
+}
+pub(crate) use trials;
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "expected {part:?} in:\n{text}");
 }
 
 /// The ROCm that a build here would use.

@@ -1,1 +1,22 @@
-fn main() {}
+//! Builds with the real ROCm. None of these tests needs a GPU.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod compilers;
+mod cpu;
+mod dependents;
+mod interrupts;
+mod project;
+mod site;
+mod upstream;
+
+use libtest_mimic::Arguments;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let trials = [dependents::all(), compilers::all(), upstream::all(), interrupts::all(), cpu::all()];
+    let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect());
+    project::remove_all();
+    conclusion.exit_code()
+}

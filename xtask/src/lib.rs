@@ -3,7 +3,10 @@
 pub mod code_objects;
 #[path = "../../build/mod.rs"]
 pub mod engine;
+pub mod kernels;
 pub mod private_rocm;
+pub mod subset;
+pub mod upstream;
 
 use engine::env::Env;
 use engine::error::Warnings;

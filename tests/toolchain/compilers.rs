@@ -1,0 +1,199 @@
+//! Single files, through every way of compiling them.
+
+use crate::site::{Site, code_objects_of, compile, needs_programs, needs_rocm};
+use crate::support::{self, assert_has, trials};
+use libtest_mimic::Trial;
+use std::collections::BTreeSet;
+use std::os::unix::fs::symlink;
+use std::process::Command;
+use std::{fs, path::Path};
+use xtask::engine::files;
+use xtask::engine::plan::hip::{HipJobs, KernelFile};
+use xtask::engine::plan::{Archive, Kind, Plan, generated};
+use xtask::engine::tool::output_of;
+
+const NO_CACHE: (&str, &str) = ("GGML_HIP_CACHE", "off");
+
+pub fn all() -> Vec<Trial> {
+    let with_rocm = trials![
+        needs_rocm();
+        a_kernel_file_compiles_for_every_chip,
+        the_shortcuts_change_no_kernel,
+        objects_are_the_same_from_any_folder,
+        a_second_project_compiles_nothing,
+        a_rocm_with_spaces_and_without_hipcc_builds,
+        a_compiler_without_the_shortcuts_takes_the_plain_way,
+        a_broken_set_up_fails_in_the_probe,
+        upstreams_options_compile,
+    ];
+    let ccache = trials![needs_programs(&["ccache"]); ccache_serves_another_folder];
+    let sccache = trials![needs_programs(&["sccache"]); sccache_serves_another_folder];
+    [with_rocm, ccache, sccache].into_iter().flatten().collect()
+}
+
+fn a_kernel_file_compiles_for_every_chip() {
+    // Those with a feature are named by the ID that users give.
+    let with_features = ["gfx906:xnack-", "gfx908:xnack-", "gfx90a:xnack+", "gfx90a:xnack-"];
+    let known = &support::rocm().unwrap().1.rocm.compiler.chips;
+    let is_named = |chip: &&str| with_features.iter().any(|id| id.starts_with(chip));
+    let wanted: BTreeSet<&str> =
+        known.iter().map(String::as_str).filter(|chip| !is_named(chip)).chain(with_features).collect();
+    assert!(wanted.contains("gfx900") && wanted.contains("gfx1103"));
+
+    let site = Site::new(&[("GGML_HIP_ARCHS", &Vec::from_iter(wanted.clone()).join(","))]);
+    let build = site.prepare();
+    let source = "#include \"ggml-cuda/quantize.cu\"\n\
+                  #if defined(__HIP_DEVICE_COMPILE__) && defined(GCN) + defined(CDNA) + defined(RDNA) != 1\n\
+                  #error this chip is in no family\n#endif\n";
+    files::write(&build.work_dir.join("family.hip"), source).unwrap();
+    let mut plan = Plan::default();
+    let mut jobs =
+        HipJobs::new(&mut plan, &build.settings, build.backend.as_ref().unwrap(), generated::PRELUDE).unwrap();
+    jobs.add(&KernelFile::new("family.hip"), &mut Archive::default());
+    build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
+
+    let objects = code_objects_of(&build, &plan);
+    assert_eq!(objects.iter().map(|object| object.target.as_str()).collect::<BTreeSet<_>>(), wanted);
+    assert!(objects.iter().all(|object| object.kernels().keys().any(|name| name.contains("quantize_q8_1"))));
+}
+
+fn the_shortcuts_change_no_kernel() {
+    let sample = ["softmax.cu", "quantize.cu", "mmf-instance-ncols_1.cu", "fattn-tile-instance-dkq576-dv512.cu"];
+    let [fast, plain] = ["0", "1"].map(|plain| {
+        let site = Site::new(&[("GGML_HIP_PLAIN", plain)]);
+        let build = site.prepare();
+        let plan = compile(&build, &sample);
+        assert_eq!(plan.jobs.iter().any(|job| job.kind == Kind::HipWhole), plain == "1");
+        code_objects_of(&build, &plan)
+    });
+    assert_eq!((fast.len(), plain.len()), (sample.len(), sample.len()));
+    for (fast, plain) in fast.iter().zip(&plain) {
+        let comparison = xtask::kernels::compare(fast, plain);
+        assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
+    }
+}
+
+fn outputs(variables: &[(&str, &str)]) -> Vec<Vec<u8>> {
+    let site = Site::new(&[&[NO_CACHE], variables].concat());
+    let build = site.prepare();
+    let plan = compile(&build, &["acc.cu", "ggml-alloc.c"]);
+    assert_eq!(site.context.warnings.take(), [""; 0]);
+    let jobs = plan.jobs.iter().filter(|job| job.kind != Kind::Precompile);
+    jobs.map(|job| fs::read(build.work_dir.join(&job.output)).unwrap()).collect()
+}
+
+fn objects_are_the_same_from_any_folder() {
+    let first = outputs(&[]);
+    assert!(first.len() >= 2 && first == outputs(&[]));
+}
+
+fn a_second_project_compiles_nothing() {
+    let compiled = |variables: &[(&str, &str)]| {
+        let site = Site::new(&[&[("GGML_HIP_KERNELS", "lean")], variables].concat());
+        site.prepare().compile().unwrap_or_else(|error| panic!("{error}")).ran.len()
+    };
+    compiled(&[]);
+    let editors_path = format!("/opt/editor/bin:{}", std::env::var("PATH").unwrap());
+    assert_eq!(compiled(&[("PATH", &editors_path), ("PROFILE", "release"), ("GGML_HIP_ARCHS", "GFX1103;")]), 0);
+}
+
+fn a_rocm_with_spaces_and_without_hipcc_builds() {
+    let rocm = &support::rocm().unwrap().1.rocm;
+    let dir = tempfile::tempdir().unwrap();
+    let root = dir.path().join("my rocm's $HOME");
+    let link = |name: &str, target: &Path| {
+        files::create_parent(&root.join(name)).unwrap();
+        symlink(target, root.join(name)).unwrap();
+    };
+    link("include/hip", &rocm.install.root.join("include/hip"));
+    link("lib/libamdhip64.so.6", &rocm.runtime().file);
+    link("lib/llvm/bin/clang++", &rocm.compiler.clang);
+    link("amdgcn/bitcode", &rocm.compiler.bitcode);
+    let bitcode = root.join("amdgcn/bitcode");
+    let named = [("ROCM_PATH", root.to_str().unwrap()), ("HIP_DEVICE_LIB_PATH", bitcode.to_str().unwrap())];
+    let site = Site::new(&[&named[..], &[NO_CACHE, ("GGML_HIP_BLAS", "builtin"), ("HIPCC", "")]].concat());
+    let build = site.prepare();
+    let plan = compile(&build, &["acc.cu"]);
+    assert_eq!(code_objects_of(&build, &plan).len(), 1);
+    let read = build.runner().run(&plan).unwrap();
+    assert!(read.ran.is_empty() && read.system_files.contains(&root.join("include/hip/hip_runtime.h")));
+    assert!(!read.system_files.contains(&rocm.install.root.join("include/hip/hip_runtime.h")));
+}
+
+fn a_compiler_without_the_shortcuts_takes_the_plain_way() {
+    let refuse = "case \"$*\" in *--cuda-host-only*) exit 1 ;; esac; exec \"$@\"";
+    let site = Site::new(&[NO_CACHE, ("GGML_HIP_LAUNCHER", &format!("sh -c '{refuse}' sh"))]);
+    let build = site.prepare();
+    assert_has(&site.context.warnings.take().concat(), "taking a slower way (one command a file)");
+    assert_eq!(code_objects_of(&build, &compile(&build, &["acc.cu"])).len(), 1);
+}
+
+fn a_broken_set_up_fails_in_the_probe() {
+    let error =
+        |variables: &[(&str, &str)]| Site::new(variables).try_prepare().err().expect("it should fail").to_string();
+    assert_has(&error(&[("GGML_HIP_FLAGS", "-nostdinc++")]), "C++ headers of the newest GCC are missing");
+    assert_has(&error(&[("GGML_HIP_FLAGS", "--no-such-flag")]), "no-such-flag");
+    assert_has(&error(&[("GGML_HIP_LAUNCHER", "no-such-cache")]), "GGML_HIP_LAUNCHER");
+
+    let other = tempfile::tempdir().unwrap();
+    let header = "#define HIP_VERSION_MAJOR 5\n#define HIP_VERSION_MINOR 7\n#define HIP_VERSION 50700000\n";
+    files::write(&other.path().join("hip/hip_version.h"), header).unwrap();
+    assert_has(&error(&[("GGML_HIP_FLAGS", &format!("-I{}", other.path().display()))]), "HIP headers of another ROCm");
+}
+
+fn upstreams_options_compile() {
+    let site = Site::new(&[
+        ("GGML_HIP_NO_VMM", "0"),
+        ("GGML_HIP_GRAPHS", "0"),
+        ("GGML_HIP_MMQ_MFMA", "0"),
+        ("GGML_CUDA_NO_PEER_COPY", "1"),
+        ("GGML_CUDA_FORCE_MMQ", "1"),
+        ("GGML_CUDA_FA_QUANTS", "q8_0-q4_0"),
+    ]);
+    let build = site.prepare();
+    let plan = compile(&build, &["ggml-cuda.cu"]);
+    let host = plan.jobs.iter().find(|job| matches!(job.kind, Kind::HipHost | Kind::HipWhole)).unwrap();
+    let object = String::from_utf8_lossy(&fs::read(build.work_dir.join(&host.output)).unwrap()).into_owned();
+    let names = ["ggml_hip_mem_create", "FORCE_MMQ", "q8_0-q4_0", "hipGraphLaunch"];
+    assert_eq!(names.map(|name| object.contains(name)), [true, true, true, false]);
+}
+
+/// Builds from two folders, and checks that the second build's three compiles were all served.
+fn check_launcher(launcher: &str, hits: impl Fn() -> u64) {
+    let first = outputs(&[("GGML_HIP_LAUNCHER", launcher)]);
+    let before = hits();
+    assert!(first == outputs(&[("GGML_HIP_LAUNCHER", launcher)]));
+    // The probe has four.
+    assert_eq!(hits() - before, 3 + 4);
+}
+
+fn ccache_serves_another_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    check_launcher(&format!("env CCACHE_DIR={:?} ccache", dir.path()), || {
+        let statistics = output_of(Command::new("ccache").arg("--print-stats").env("CCACHE_DIR", dir.path())).unwrap();
+        let hits = statistics.lines().filter_map(|line| line.split_once("_cache_hit\t"));
+        hits.map(|(_, count)| count.parse::<u64>().unwrap()).sum()
+    });
+}
+
+fn sccache_serves_another_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    let variables =
+        [("SCCACHE_DIR", "cache"), ("SCCACHE_SERVER_UDS", "socket")].map(|(name, file)| (name, dir.path().join(file)));
+    let sccache = |args: &[&str]| {
+        output_of(Command::new("sccache").args(args).envs(variables.clone()).env("SCCACHE_IDLE_TIMEOUT", "120"))
+            .unwrap()
+    };
+    sccache(&["--start-server"]);
+    check_launcher(&format!("env SCCACHE_SERVER_UDS={:?} sccache", variables[1].1), || {
+        let statistics: serde_json::Value =
+            serde_json::from_str(&sccache(&["--show-stats", "--stats-format=json"])).unwrap();
+        statistics["stats"]["cache_hits"]["counts"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(|count| count.as_u64().unwrap())
+            .sum()
+    });
+    sccache(&["--stop-server"]);
+}

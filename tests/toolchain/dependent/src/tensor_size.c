@@ -1,0 +1,5 @@
+#include "ggml.h"
+
+size_t tensor_size(void) {
+    return sizeof(struct ggml_tensor);
+}

@@ -1,0 +1,61 @@
+//! Compares two compiles of one file, kernel by kernel.
+
+use crate::code_objects::CodeObject;
+use object::{Object, ObjectSection, ObjectSymbol};
+use std::collections::BTreeMap;
+
+/// Where a kernel descriptor says how far away its code is, which depends on the file's layout.
+const ENTRY_OFFSET: std::ops::Range<usize> = 16..24;
+
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// The same instructions and descriptor.
+    pub identical: usize,
+    /// The same, but for the distance from the code to the file's constants or functions.
+    pub relocated: usize,
+    /// Different, or in only one of the two.
+    pub different: Vec<String>,
+}
+
+pub fn compare(ours: &CodeObject, theirs: &CodeObject) -> Comparison {
+    let (our_code, their_code) = (ours.kernels(), theirs.kernels());
+    let (our_descriptors, their_descriptors) = (descriptors(ours), descriptors(theirs));
+    let mut comparison = Comparison::default();
+    comparison.different.extend(our_code.keys().filter(|name| !their_code.contains_key(*name)).cloned());
+    for (name, theirs) in their_code {
+        match our_code.get(&name).filter(|_| our_descriptors.get(&name) == their_descriptors.get(&name)) {
+            Some(ours) if *ours == theirs => comparison.identical += 1,
+            Some(ours) if without_distances(ours) == without_distances(theirs) => comparison.relocated += 1,
+            _ => comparison.different.push(name),
+        }
+    }
+    comparison
+}
+
+/// Each kernel's registers, memory and modes.
+fn descriptors(object: &CodeObject) -> BTreeMap<String, Vec<u8>> {
+    let Ok(file) = object::File::parse(&*object.elf) else { return BTreeMap::new() };
+    let found = file.symbols().filter_map(|symbol| {
+        let name = symbol.name().ok()?.strip_suffix(".kd")?;
+        let section = file.section_by_index(symbol.section_index()?).ok()?;
+        let mut bytes = section.data_range(symbol.address(), symbol.size()).ok()??.to_vec();
+        bytes.get_mut(ENTRY_OFFSET)?.fill(0);
+        Some((name.to_string(), bytes))
+    });
+    found.collect()
+}
+
+/// Code takes an address with `s_getpc_b64`, and then adds a literal distance with `s_add_u32`.
+fn without_distances(code: &[u8]) -> Vec<u32> {
+    // The opcode is 0x1c up to CDNA, 0x1f on RDNA1 and 2, and 0x47 later.
+    let reads_counter = |word: &u32| word >> 23 == 0x17d && [0x1c00, 0x1f00, 0x4700].contains(&(word & 0xffff));
+    let adds_literal = |word: u32| word >> 23 == 0x100 && word >> 8 & 0xff == 0xff;
+    let mut words: Vec<u32> = code.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)).collect();
+    for index in 1..words.len() {
+        // A wait or a sign extension may stand between the two.
+        if adds_literal(words[index - 1]) && words[index.saturating_sub(5)..index].iter().any(reads_counter) {
+            words[index] = 0;
+        }
+    }
+    words
+}
