@@ -31,10 +31,13 @@ template <class Input> Status multiply(const Product & product, void * stream) {
     }
     // Large tiles load half as much for each sum. That is lost if they leave compute units idle or are mostly edge.
     const double large = tile_count<Large>(product), small = tile_count<Small>(product);
-    if (large >= 0.75 * device.compute_units && small > 2.5 * large) {
-        return launch_gemm<Input, Large>(product, device, stream);
+    if (large < 0.6 * device.compute_units || small <= 2.5 * large) {
+        return launch_gemm<Input, Small>(product, device, stream);
     }
-    return launch_gemm<Input, Small>(product, device, stream);
+    if (large <= device.compute_units) {
+        return launch_gemm<Input, Deep>(product, device, stream);
+    }
+    return launch_gemm<Input, Large>(product, device, stream);
 }
 
 }

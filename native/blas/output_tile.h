@@ -10,8 +10,8 @@ namespace ggml_hip::blas {
 template <int rows, int columns, int threads> class OutputTile {
   public:
     // `first_row` is a multiple of 32. It is apart from `row` so that it ends up as an instruction's offset.
-    template <int run> BLAS_DEVICE void write(int first_row, int row, int column, Floats<run> values) {
-        reinterpret_cast<Floats<run> *>(sums)[index<run>(row, column) + first_row / run] = values;
+    template <int run> BLAS_DEVICE Floats<run> & at(int first_row, int row, int column) {
+        return reinterpret_cast<Floats<run> *>(sums)[index<run>(row, column) + first_row / run];
     }
 
     template <class Output>
@@ -41,37 +41,54 @@ template <int rows, int columns, int threads> class OutputTile {
     template <class Output, int run>
     BLAS_DEVICE void store_runs(const Product & product, typename Output::Bits * corner, int rows_left,
                                 int columns_left) const {
-        using Run = Vector<typename Output::Bits, run>;
         constexpr int threads_down = rows / run, columns_at_once = threads / threads_down;
         static_assert(threads % threads_down == 0);
-        const int row = threadIdx.x % threads_down * run;
+        const uint32_t thread = late_thread_index();
+        const int row = thread % threads_down * run;
         if (row >= rows_left) {
             return;
         }
-        int column = threadIdx.x / threads_down;
+        int column = thread / threads_down;
         auto * address = corner + row * product.c.row_stride + column * product.c.column_stride;
-#pragma unroll 1
-        for (; column < columns_left; column += columns_at_once) {
-            Floats<run> values = reinterpret_cast<const Floats<run> *>(sums)[index<run>(row, column)];
+        const int64_t address_step = columns_at_once * product.c.column_stride;
+        const auto sums_at = [&](int column) -> Floats<run> {
+            return reinterpret_cast<const Floats<run> *>(sums)[index<run>(row, column)];
+        };
+
+        // The usual case has no branch, so that its reads and stores overlap.
+        if (run > 1 && columns >= columns_at_once && columns_left == columns && product.beta == 0) {
 #pragma unroll
-            for (int i = 0; i < run; i++) {
-                values[i] *= product.alpha;
+            for (int offset = 0; offset < columns; offset += columns_at_once, address += address_step) {
+                store_run<Output, run>(address, sums_at(column + offset), product.alpha, 0);
             }
-            if (product.beta != 0) {
-                const Run old = load_global<Run>(address);
-#pragma unroll
-                for (int i = 0; i < run; i++) {
-                    values[i] = fmaf(product.beta, Output::widen(old[i]), values[i]);
-                }
-            }
-            Run rounded;
-#pragma unroll
-            for (int i = 0; i < run; i++) {
-                rounded[i] = Output::round(values[i]);
-            }
-            store_global(address, rounded);
-            address += columns_at_once * product.c.column_stride;
+            return;
         }
+#pragma unroll 1
+        for (; column < columns_left; column += columns_at_once, address += address_step) {
+            store_run<Output, run>(address, sums_at(column), product.alpha, product.beta);
+        }
+    }
+
+    template <class Output, int run>
+    static BLAS_DEVICE void store_run(typename Output::Bits * address, Floats<run> values, float alpha, float beta) {
+        using Run = Vector<typename Output::Bits, run>;
+#pragma unroll
+        for (int i = 0; i < run; i++) {
+            values[i] *= alpha;
+        }
+        if (beta != 0) {
+            const Run old = load_global<Run>(address);
+#pragma unroll
+            for (int i = 0; i < run; i++) {
+                values[i] = fmaf(beta, Output::widen(old[i]), values[i]);
+            }
+        }
+        Run rounded;
+#pragma unroll
+        for (int i = 0; i < run; i++) {
+            rounded[i] = Output::round(values[i]);
+        }
+        store_global(address, rounded);
     }
 };
 

@@ -46,7 +46,8 @@ template <class V, class T> BLAS_DEVICE void store_global(T * address, V value) 
     *reinterpret_cast<V *>(address) = value;
 }
 
-BLAS_DEVICE void keep_narrow(uint32_t &) {}
+BLAS_DEVICE void hide_value(uint32_t & value) { asm volatile("" : "+r"(value)); }
+BLAS_DEVICE uint32_t uniform(uint32_t value) { return value; }
 
 BLAS_DEVICE uint32_t low_halves(uint32_t first, uint32_t second) { return __byte_perm(first, second, 0x5410); }
 BLAS_DEVICE uint32_t high_halves(uint32_t first, uint32_t second) { return __byte_perm(first, second, 0x7632); }
@@ -71,12 +72,15 @@ template <class V, class T> BLAS_DEVICE void store_global(T * address, V value) 
     ((__attribute__((address_space(1))) ElementAligned<V, T> *) address)->value = value;
 }
 
-// Stops the compiler from widening an offset ahead of a loop: a load can add 32 bits to a scalar base for free.
-BLAS_DEVICE void keep_narrow([[maybe_unused]] uint32_t & offset) {
+// Costs no instruction, but nothing that depends on `value` can be computed ahead of this point.
+BLAS_DEVICE void hide_value([[maybe_unused]] uint32_t & value) {
 #ifdef __HIP_DEVICE_COMPILE__
-    asm volatile("" : "+v"(offset));
+    asm volatile("" : "+v"(value));
 #endif
 }
+
+// Tells the compiler that all lanes hold the same value.
+BLAS_DEVICE uint32_t uniform(uint32_t value) { return __builtin_amdgcn_readfirstlane(value); }
 
 // One half from each of two words. Written with shifts and masks, these take two or three instructions.
 BLAS_DEVICE uint32_t low_halves(uint32_t first, uint32_t second) {
@@ -97,6 +101,13 @@ template <class To, class From> BLAS_DEVICE To bit_cast(From from) {
     To to;
     __builtin_memcpy(&to, &from, sizeof to);
     return to;
+}
+
+// For addresses that are rarely needed. Computed ahead of a loop, each would hold a register throughout it.
+BLAS_DEVICE uint32_t late_thread_index() {
+    uint32_t thread = threadIdx.x;
+    hide_value(thread);
+    return thread;
 }
 
 struct Device {

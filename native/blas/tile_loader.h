@@ -31,8 +31,8 @@ template <class Input, class Tile, int threads> class TileLoader {
                 const uint32_t row = at_most(straight_row() + i * rows_at_once, this->rows - 1);
                 offsets[i] = (row * uint32_t(row_stride) + straight_word() * per_word) * sizeof(Bits);
             } else {
-                const uint32_t row = transposed_row() < this->rows ? transposed_row() : 0;
-                offsets[i] = (row + (transposed_word() * per_word + i) * uint32_t(k_stride)) * sizeof(Bits);
+                const int row = transposed_row(threadIdx.x), k = transposed_word(threadIdx.x) * per_word + i;
+                offsets[i] = ((row < this->rows ? row : 0) + k * uint32_t(k_stride)) * sizeof(Bits);
             }
         }
     }
@@ -55,7 +55,8 @@ template <class Input, class Tile, int threads> class TileLoader {
         if (is_loading()) {
 #pragma unroll
             for (int i = 0; i < held; i++) {
-                keep_narrow(offsets[i]);
+                // Keeps the offset at 32 bits, which a load can add to a scalar base for free.
+                hide_value(offsets[i]);
                 const char * address = reinterpret_cast<const char *>(next) + offsets[i];
                 chunks[i] = load_global<Chunk>(reinterpret_cast<const Bits *>(address));
             }
@@ -81,8 +82,9 @@ template <class Input, class Tile, int threads> class TileLoader {
         constexpr int rounds = Tile::rows * Tile::depth / threads, overlapped = at_most(rounds, 4);
         const int row_step = k_contiguous() ? threads / Tile::depth : 0;
         const int word_step = k_contiguous() ? 0 : threads / Tile::rows;
-        int row = k_contiguous() ? threadIdx.x / Tile::depth : threadIdx.x % Tile::rows;
-        int word = k_contiguous() ? threadIdx.x % Tile::depth : threadIdx.x / Tile::rows;
+        const uint32_t thread = late_thread_index();
+        int row = k_contiguous() ? thread / Tile::depth : thread % Tile::rows;
+        int word = k_contiguous() ? thread % Tile::depth : thread / Tile::rows;
         const Bits * address = next + row * row_stride + word * per_word * k_stride;
 #pragma unroll 1
         for (int first_round = 0; first_round < rounds; first_round += overlapped) {
@@ -126,10 +128,10 @@ template <class Input, class Tile, int threads> class TileLoader {
     // would meet in one bank of LDS.
     static constexpr int neighbours = at_most(Tile::rows / per_chunk, 4), held_words = held / per_word;
     static constexpr int threads_along_k = Tile::depth / held_words;
-    static BLAS_DEVICE int transposed_row() {
-        return (threadIdx.x / (neighbours * threads_along_k) * neighbours + threadIdx.x % neighbours) * per_chunk;
+    static BLAS_DEVICE int transposed_row(unsigned thread) {
+        return (thread / (neighbours * threads_along_k) * neighbours + thread % neighbours) * per_chunk;
     }
-    static BLAS_DEVICE int transposed_word() { return threadIdx.x / neighbours % threads_along_k * held_words; }
+    static BLAS_DEVICE int transposed_word(unsigned thread) { return thread / neighbours % threads_along_k * held_words; }
 
     BLAS_DEVICE void store_straight(Tile & tile) const {
 #pragma unroll
@@ -158,6 +160,7 @@ template <class Input, class Tile, int threads> class TileLoader {
     BLAS_DEVICE void store_transposed(Tile & tile) const {
         // Each write takes as many words as are neighbours in LDS: along the rows, or along k.
         constexpr int write_rows = Tile::pack == 1 ? chunk_words : 1, write_words = at_most(held_words, Tile::pack);
+        const uint32_t thread = late_thread_index();
 #pragma unroll
         for (int row = 0; row < per_chunk; row += write_rows) {
 #pragma unroll
@@ -167,7 +170,7 @@ template <class Input, class Tile, int threads> class TileLoader {
                 for (int i = 0; i < write_rows * write_words; i++) {
                     value[i] = transposed(row + i / write_words, word + i % write_words);
                 }
-                tile.write(0, transposed_row() + row, transposed_word() + word, value);
+                tile.write(0, transposed_row(thread) + row, transposed_word(thread) + word, value);
             }
         }
     }

@@ -7,6 +7,7 @@
 //   load_a, load_b           this lane's share of the operands, given a tile, a first row and a first word
 //   multiply(a, b, sums)     adds their product to this lane's `sum_count` sums
 //   row(lane, i), column()   where sum `i` belongs
+//   unrolled                 how many steps along k are worth unrolling
 //   run                      how many consecutive sums lie in consecutive rows
 #pragma once
 

@@ -11,7 +11,7 @@ namespace ggml_hip::blas {
 template <class Input> constexpr bool has_matrix_unit = true;
 
 template <class Input> struct MatrixUnit {
-    static constexpr int rows = 16, columns = 16, depth = 16, pack = chunk_words, sum_count = 4, run = 4;
+    static constexpr int rows = 16, columns = 16, depth = 16, pack = chunk_words, sum_count = 4, run = 4, unrolled = 2;
 
     using A = Words<4>;
     using B = A;

@@ -12,7 +12,7 @@ template <class Input> constexpr bool has_matrix_unit = Input::per_word == 2;
 
 // B is the instruction's first operand, so that a lane's neighbouring sums are neighbours in column-major C.
 template <class Input> struct MatrixUnit {
-    static constexpr int rows = 16, columns = 16, depth = 8, pack = chunk_words, sum_count = 8, run = 2;
+    static constexpr int rows = 16, columns = 16, depth = 8, pack = chunk_words, sum_count = 8, run = 2, unrolled = 2;
 
     using A = Words<4>;
     using B = A;

@@ -5,23 +5,27 @@
 
 namespace ggml_hip::blas {
 
-// Adds the products of the elements in two words to `sum`.
-template <class Input> BLAS_DEVICE float dot(uint32_t a, uint32_t b, float sum) {
-    using Bits = typename Input::Bits;
-#pragma unroll
-    for (int part = 0; part < Input::per_word; part++) {
-        sum = fmaf(Input::widen(Bits(a >> 16 * part)), Input::widen(Bits(b >> 16 * part)), sum);
+// Multiplies two words element by element and adds that to a sum, in `parts` instructions.
+template <class Input> struct Dot {
+    static constexpr int parts = Input::per_word;
+
+    static BLAS_DEVICE float add(uint32_t a, uint32_t b, int part, float sum) {
+        using Bits = typename Input::Bits;
+        return fmaf(Input::widen(Bits(a >> 16 * part)), Input::widen(Bits(b >> 16 * part)), sum);
     }
-    return sum;
-}
+};
 
 #if defined(__gfx906__) || defined(__gfx1011__) || defined(__gfx1012__) || defined(__gfx1030__) || \
     defined(__gfx1031__) || defined(__gfx1032__) || defined(__gfx1033__) || defined(__gfx1034__) || \
     defined(__gfx1035__) || defined(__gfx1036__) || defined(__gfx10_3_generic__)
-template <> BLAS_DEVICE float dot<F16>(uint32_t a, uint32_t b, float sum) {
-    using Halves = Vector<_Float16, 2>;
-    return __builtin_amdgcn_fdot2(bit_cast<Halves>(a), bit_cast<Halves>(b), sum, false);
-}
+template <> struct Dot<F16> {
+    static constexpr int parts = 1;
+
+    static BLAS_DEVICE float add(uint32_t a, uint32_t b, int, float sum) {
+        using Halves = Vector<_Float16, 2>;
+        return __builtin_amdgcn_fdot2(bit_cast<Halves>(a), bit_cast<Halves>(b), sum, false);
+    }
+};
 #endif
 
 template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
@@ -30,6 +34,8 @@ template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
 
     static constexpr int rows = lanes_down * run, columns = lanes_across * width, depth = 1, pack = 1;
     static constexpr int sum_count = run * width;
+    // Widened operands take registers, and on GCN two waves fit only if each has at most 128.
+    static constexpr int unrolled = Dot<Input>::parts == 1 ? 4 : wave_size == 32 ? 2 : 1;
 
     using A = Words<run>;
     using B = Words<width>;
@@ -47,11 +53,15 @@ template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
     }
 
     static BLAS_DEVICE void multiply(A a, B b, Sums & sums) {
-        // Along diagonals: RDNA3 issues two FMAs together only if all their operands lie in different banks.
 #pragma unroll
-        for (int turn = 0; turn < sum_count; turn++) {
-            const int i = (turn / run + turn % run) % width * run + turn % run;
-            sums[i] = dot<Input>(a[i % run], b[i / run], sums[i]);
+        for (int part = 0; part < Dot<Input>::parts; part++) {
+            // Along diagonals: RDNA3 issues two FMAs together only if all their operands lie in different banks.
+#pragma unroll
+            for (int turn = 0; turn < sum_count; turn++) {
+                const int row = turn % run, column = (turn / run + row) % width;
+                float & sum = sums[column * run + row];
+                sum = Dot<Input>::add(a[row], b[column], part, sum);
+            }
         }
     }
 };

@@ -11,7 +11,7 @@ namespace ggml_hip::blas {
 template <class Input> constexpr bool has_matrix_unit = Input::per_word == 2;
 
 template <class Input> struct MatrixUnit {
-    static constexpr int rows = 16, columns = 16, depth = 8, pack = chunk_words, sum_count = 8, run = 4;
+    static constexpr int rows = 16, columns = 16, depth = 8, pack = chunk_words, sum_count = 8, run = 4, unrolled = 2;
 
     using Sums = Floats<sum_count>;
 

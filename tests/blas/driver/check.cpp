@@ -18,18 +18,20 @@ Layout any_layout() { return {draw(0, 9), draw(0, 7), draw(0, 1) == 1}; }
 // Padded to whole 16 bytes, which NVIDIA's wide loads need.
 Layout aligned_layout(int rows) { return {-rows & 7}; }
 
-// Enough entries of two large tiles each for that shape to be chosen.
-int batch_for_large_tiles() { return (compute_units() + 1) / 2; }
+// Entries of two large tiles each: the deep shape is chosen up to one tile for each compute unit, the large one above.
+int batch_for_deep_shape() { return std::max(compute_units() / 2, 1); }
+int batch_for_large_shape() { return compute_units() / 2 + 1; }
 
 // Every shape with every transposition: edge tiles, several steps of the pipeline, and a tail of k.
 void products(Type type) {
     const int step = type == Type::f32 ? 16 : 32;
     for (int variant = 0; variant < 4; variant++) {
         const int sizes[][4] = {
-            {draw(193, 255), draw(65, 127), 3 * step + draw(8, step - 1), batch_for_large_tiles()},
+            {draw(193, 255), draw(65, 127), 3 * step + draw(8, step - 1), batch_for_large_shape()},
+            {draw(193, 255), draw(65, 127), 4 * step + draw(8, 2 * step - 1), batch_for_deep_shape()},
             {draw(65, 127), draw(33, 63), variant * step + draw(1, step - 1), 1},
-            {draw(65, 127), draw(1, 32), 6 * step + draw(8, step - 1), 1},
-            {draw(1, 16), draw(33, 127), 2 * step + draw(8, step - 1), 2},
+            {draw(65, 127), draw(1, 32), 8 * step + draw(8, 4 * step - 1), 1},
+            {draw(1, 16), draw(33, 127), 4 * step + draw(8, 4 * step - 1), 2},
         };
         for (const auto & [m, n, k, count] : sizes) {
             GemmCase test{type, draw(0, 1) ? type : Type::f32, variant % 2 == 1, variant / 2 == 1, m, n, k, count};
@@ -43,7 +45,9 @@ void products(Type type) {
         }
     }
     // ggml's usual call, with no edge at all.
-    expect(GemmCase{type, type, true, false, 256, 128, 2 * step, batch_for_large_tiles()});
+    for (const int count : {batch_for_deep_shape(), batch_for_large_shape()}) {
+        expect(GemmCase{type, type, true, false, 256, 128, 4 * step, count});
+    }
     // Five tiles across: more than one band.
     expect(GemmCase{type, Type::f32, true, false, 36, 300, step});
     // Leading dimensions of 1, where both directions look contiguous.

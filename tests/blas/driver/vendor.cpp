@@ -78,7 +78,7 @@ void report_speed(const char * name, Status (*multiply)(const Gemm &, void *), c
         }
     }
     std::sort(speeds.begin(), speeds.end());
-    std::printf("  %s %.1f (%.1f to %.1f)", name, speeds[rounds / 2], speeds.front(), speeds.back());
+    std::printf("  %s %.4g (%.4g to %.4g)", name, speeds[rounds / 2], speeds.front(), speeds.back());
 }
 
 int measure(bool once, Type type, int m, int n, int k, const std::string & operations) {
