@@ -38,7 +38,7 @@ template <class Input, class Shape> class WaveSums {
         for (int first_word = 0; first_word < depth; first_word += unrolled) {
 #pragma unroll
             for (int word = 0; word < unrolled; word += Unit::depth) {
-                add_slice(stage, layer() * depth + first_word + word);
+                add_slice(stage, layer * depth + first_word + word);
             }
         }
     }
@@ -49,7 +49,7 @@ template <class Input, class Shape> class WaveSums {
     // Like `add` in little code, for tiles that hold only zeros after `k` elements.
     template <class Stage> BLAS_DEVICE void add_partial(const Stage & stage, int k) {
 #pragma unroll 1
-        for (int word = layer() * Unit::depth; word * Input::per_word < k; word += Shape::layers * Unit::depth) {
+        for (int word = layer * Unit::depth; word * Input::per_word < k; word += Shape::layers * Unit::depth) {
             add_slice(stage, word);
         }
     }
@@ -58,7 +58,7 @@ template <class Input, class Shape> class WaveSums {
     template <class Output> BLAS_DEVICE void gather(Output & output, int j) const {
 #pragma unroll
         for (int turn = 0; turn < Shape::layers; turn++) {
-            if (layer() == turn) {
+            if (layer == turn) {
                 write(output, j, turn > 0);
             }
             __syncthreads();
@@ -67,14 +67,13 @@ template <class Input, class Shape> class WaveSums {
 
   private:
     typename Unit::Sums sums[units_across][units_down] = {};
-
     unsigned thread = threadIdx.x;
+    const int layer = uniform(wave() / (Shape::waves / Shape::layers)) % Shape::layers;
 
     BLAS_DEVICE unsigned lane() const { return thread % wave_size; }
     BLAS_DEVICE unsigned wave() const { return thread / wave_size; }
     BLAS_DEVICE int first_row() const { return wave() % Shape::waves_down * Unit::rows; }
     BLAS_DEVICE int first_column() const { return wave() / Shape::waves_down % Shape::waves_across * Unit::columns; }
-    BLAS_DEVICE int layer() const { return uniform(wave() / (Shape::waves / Shape::layers)) % Shape::layers; }
 
     template <class Stage> BLAS_DEVICE void add_slice(const Stage & stage, int word) {
         typename Unit::A a[units_down];
@@ -154,14 +153,13 @@ __global__ void __launch_bounds__(Shape::waves * wave_size, 8 / Shape::waves)
         for (int step = 0; step < steps; step++) {
             Stage & stage = shared.stages[unsigned(step) % Shape::stages];
             a.store(stage.a);
+            b.store(stage.b);
+            __syncthreads();
+            // Not before the barrier, which on most AMD chips would wait for these loads.
             if (step + 1 < steps) {
                 a.fetch();
-            }
-            b.store(stage.b);
-            if (step + 1 < steps) {
                 b.fetch();
             }
-            __syncthreads();
             sums.add(stage);
             // With two stages, the next step's barrier comes before anything overwrites this one.
             if (Shape::stages == 1) {
