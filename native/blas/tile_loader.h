@@ -131,7 +131,9 @@ template <class Input, class Tile, int threads> class TileLoader {
     static BLAS_DEVICE int transposed_row(unsigned thread) {
         return (thread / (neighbours * threads_along_k) * neighbours + thread % neighbours) * per_chunk;
     }
-    static BLAS_DEVICE int transposed_word(unsigned thread) { return thread / neighbours % threads_along_k * held_words; }
+    static BLAS_DEVICE int transposed_word(unsigned thread) {
+        return thread / neighbours % threads_along_k * held_words;
+    }
 
     BLAS_DEVICE void store_straight(Tile & tile) const {
 #pragma unroll
