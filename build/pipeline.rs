@@ -4,7 +4,7 @@ use super::cache::Cache;
 use super::env::Env;
 use super::error::{Error, IoContext, Result, Warnings};
 use super::host::HostTools;
-use super::plan::hip::Technique;
+use super::plan::technique::Technique;
 use super::plan::{Backend, Kind, Plan};
 use super::rocm::compiler::Compiler;
 use super::rocm::{Rocm, install};
@@ -37,6 +37,8 @@ pub struct Build<'a> {
     /// Where the list of chips came from.
     pub origin: String,
     pub work_dir: PathBuf,
+    /// The sources in the work folder.
+    pub files: Vec<String>,
     pub plan: Plan,
     cache: Cache,
 }
@@ -76,7 +78,7 @@ impl<'a> Build<'a> {
         let cache = Cache::new(&settings.cache, &context.out_dir.join("cache"));
         probe::run(&settings, &tools, backend.as_mut(), &runner(context, &settings, &work_dir, &cache))?;
         let plan = Plan::of_build(&settings, &tools, backend.as_ref(), &files)?;
-        Ok(Build { context, settings, tools, backend, origin, work_dir, plan, cache })
+        Ok(Build { context, settings, tools, backend, origin, work_dir, files, plan, cache })
     }
 
     pub fn runner(&self) -> Runner<'_> {

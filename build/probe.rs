@@ -5,31 +5,10 @@ use super::error::{Error, Result};
 use super::files;
 use super::host::HostTools;
 use super::libraries::{device_code_symbol, embed_device_code};
-use super::plan::hip::Technique;
-use super::plan::{Backend, Plan};
-use super::rocm::Rocm;
+use super::plan::technique::Technique;
+use super::plan::{Backend, Plan, twins};
 use super::runner::{Runner, process};
 use super::settings::Settings;
-
-/// The first runtime that loads compressed code objects.
-const COMPRESSION_SINCE: (u32, u32) = (6, 2);
-
-/// What to try, the fastest first. The last is always the plain way.
-pub fn techniques(settings: &Settings, rocm: &Rocm) -> Vec<Technique> {
-    let mut techniques = Vec::new();
-    if !settings.plain && rocm.compiler.bundler.is_some() {
-        let version = rocm.install.version;
-        // Launchers refuse to cache a command that uses a precompiled header.
-        let precompile = settings.launcher.is_empty();
-        let compress = settings.compress && (version.major, version.minor) >= COMPRESSION_SINCE;
-        for (precompile, compress) in [(precompile, compress), (precompile, false), (false, compress), (false, false)] {
-            let technique = Technique { split: true, precompile, compress };
-            techniques.extend((!techniques.contains(&technique)).then_some(technique));
-        }
-    }
-    techniques.push(Technique::default());
-    techniques
-}
 
 /// Leaves `backend` with the first technique that works.
 pub fn run(settings: &Settings, tools: &HostTools, backend: Option<&mut Backend>, runner: &Runner) -> Result<()> {
@@ -39,7 +18,7 @@ pub fn run(settings: &Settings, tools: &HostTools, backend: Option<&mut Backend>
     };
     let parent = process::parent_id();
     let mut first_failure = None;
-    for technique in techniques(settings, &backend.rocm) {
+    for technique in Technique::candidates(settings, &backend.rocm, &backend.targets) {
         backend.technique = technique;
         match attempt(settings, tools, backend, runner) {
             Ok(()) => break,
@@ -64,6 +43,15 @@ fn attempt(settings: &Settings, tools: &HostTools, backend: &Backend, runner: &R
     }
     if backend.technique.compress && !files::read(&runner.work_dir.join(bundle))?.starts_with(b"CCOB") {
         return Err(Error::new("this bundler does not compress"));
+    }
+    for relabel in plan.jobs.iter().flat_map(|job| &job.relabels) {
+        let read = |name: &str| files::read(&runner.work_dir.join(name));
+        let ending = format!(".{}.co", relabel.target.file_name());
+        let compiled =
+            plan.jobs.iter().find(|job| job.output.ends_with(&ending)).expect("the probe compiles each twin");
+        if twins::relabel(&read(&relabel.original)?, &relabel.target)? != read(&compiled.output)? {
+            return Err(Error::new(format!("this compiler makes code of its own for {}", relabel.target)));
+        }
     }
     embed_device_code(archive, backend, &settings.platform, runner.work_dir).map(drop)
 }

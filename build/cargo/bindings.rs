@@ -10,11 +10,10 @@ use std::panic;
 use std::path::Path;
 
 /// Declared in ggml's headers, but defined nowhere.
-const UNDEFINED: &[&str] = &["ggml_backend_cuda_allreduce_tensor"];
+const UNDEFINED: &[&str] = &["ggml_backend_cuda_allreduce_tensor", "ggml_threadpool_get_n_threads"];
 
 pub fn write(env: &Env, context: &Context, settings: &Settings, backend: Option<&Backend>, ggml: &Path) -> Result<()> {
     let mut args = vec![format!("-I{}", files::text(&ggml.join("include"))?), "-DGGML_USE_HIP".into()];
-    args.extend(settings.flags.abi.iter().cloned());
     let beside_compiler =
         backend.map(|backend| &backend.rocm.compiler).and_then(|compiler| Some((compiler.libclang_dir()?, compiler)));
     if let (None, Some((dir, compiler))) = (env.text("LIBCLANG_PATH")?, beside_compiler) {
@@ -23,8 +22,11 @@ pub fn write(env: &Env, context: &Context, settings: &Settings, backend: Option<
         // A libclang outside /usr does not find its own stddef.h.
         args.extend(["-isystem".into(), files::text(&compiler.resource_dir.join("include"))?.into()]);
     }
+    // As defines in the header, since bindgen makes no constant of one on the command line.
+    let defines = settings.flags.abi.iter().map(|flag| format!("#define {}\n", flag["-D".len()..].replace('=', " ")));
+    let wrapper: String = defines.chain([include_str!("../../wrapper.h").into()]).collect();
     let builder = bindgen::builder()
-        .header(files::text(&context.crate_dir.join("wrapper.h"))?)
+        .header_contents("wrapper.h", &wrapper)
         .clang_args(args)
         .allowlist_item("(ggml|gguf|GGML|GGUF)_.*")
         .blocklist_function(UNDEFINED.join("|"))

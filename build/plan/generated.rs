@@ -12,6 +12,7 @@ pub const KERNEL_SET: &str = "generated/ggml-hip-kernel-set.h";
 pub const PROBE: &str = "generated/ggml-hip-probe.h";
 /// What every kernel file of ggml starts by reading, and so what is precompiled.
 pub const PRELUDE: &str = "generated/prelude.cuh";
+pub const MMQ_PRELUDE: &str = "generated/mmq-prelude.cuh";
 
 pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<String, String> {
     let quoted = |text: &str| format!("\"{text}\"");
@@ -40,6 +41,7 @@ pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<Strin
     headers.insert(KERNEL_SET.into(), header(&kernel_set));
     headers.insert(PROBE.into(), header(&probe));
     headers.insert(PRELUDE.into(), "#include \"ggml-cuda/common.cuh\"\n".into());
+    headers.insert(MMQ_PRELUDE.into(), "#include \"ggml-cuda/mmq.cuh\"\n".into());
     headers
 }
 

@@ -39,6 +39,9 @@ const CPU: &[&str] = &[
 const KERNELS: &str = "ggml/src/ggml-cuda/";
 const INSTANCES: &str = "ggml/src/ggml-cuda/template-instances/";
 
+/// ggml gives a single token to the vector and tile kernels, never to these.
+const BATCH_INSTANCES: &[&str] = &["mmq-instance", "mmf-instance", "fattn-mma"];
+
 /// The functions that `native/kernel-set/omitted.hip` wraps when quantised-matmul instances are left out.
 const WRAPPED: &[(&str, &[&str])] = &[
     ("mmq.cu", &["ggml_cuda_should_use_mmq"]),
@@ -65,7 +68,7 @@ pub fn kernel_files(settings: &Settings, files: &[String]) -> Vec<KernelFile> {
     list.extend(in_folder(files, "native/blas/", ".hip").map(KernelFile::new));
     if settings.kernels.to_string() != "full" {
         list.push(KernelFile {
-            uses_prelude: true,
+            prelude: Some(generated::PRELUDE),
             has_kernels: false,
             inputs: vec![generated::KERNEL_SET.into()],
             ..KernelFile::new("native/kernel-set/omitted.hip")
@@ -82,12 +85,20 @@ fn ggml_file(source: &str, settings: &Settings) -> Option<KernelFile> {
     let defines = settings.options.kernel_defines.iter().filter(|define| define.readers.contains(&name));
     let wraps = !settings.kernels.omitted_mmq().is_empty();
     let wrapped = WRAPPED.iter().filter(|(file, _)| wraps && *file == name).flat_map(|(_, functions)| functions.iter());
+    let mmq_type = name.strip_prefix("mmq-instance-").and_then(|rest| rest.strip_suffix(".cu"));
     Some(KernelFile {
         flags: defines.map(|define| format!("-D{}", define.text)).collect(),
         renames: wrapped.map(|function| format!("-D{function}=upstream_{function}")).collect(),
-        uses_prelude: true,
+        pruning: mmq_type.map(mmq_pruning).unwrap_or_default(),
+        prelude: Some(if mmq_type.is_some() { generated::MMQ_PRELUDE } else { generated::PRELUDE }),
+        only_launches_batches: BATCH_INSTANCES.iter().any(|start| name.starts_with(start)),
         ..KernelFile::new(source)
     })
+}
+
+fn mmq_pruning(weight_type: &str) -> Vec<String> {
+    let define = format!("-DGGML_HIP_MMQ_TYPE=GGML_TYPE_{}", weight_type.to_uppercase());
+    vec![define, "-include".into(), "native/shortcuts/mmq-instance.cuh".into()]
 }
 
 fn is_wanted(stem: &str, settings: &Settings) -> bool {

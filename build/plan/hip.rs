@@ -7,17 +7,8 @@ use super::super::rocm::compiler::ANY_CHIP;
 use super::super::settings::Settings;
 use super::super::targets::Target;
 use super::super::tool::{Tool, strings};
-use super::{Archive, Backend, Job, Kind, Plan, WORK_DIR, common_flags, cost, rocm_flags};
+use super::{Archive, Backend, Job, Kind, Plan, Relabel, WORK_DIR, common_flags, rocm_flags, twins};
 use std::collections::BTreeMap;
-
-/// The shortcuts that this toolchain has been shown to manage. With none, each file is one plain command.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub struct Technique {
-    /// One job for the host side and one for each chip.
-    pub split: bool,
-    pub precompile: bool,
-    pub compress: bool,
-}
 
 #[derive(Debug, Clone)]
 pub struct KernelFile {
@@ -25,33 +16,49 @@ pub struct KernelFile {
     pub flags: Vec<String>,
     /// Defines that rename host functions, which the device side can do without.
     pub renames: Vec<String>,
+    /// Flags that spare the compiler kernels which cannot be launched.
+    pub pruning: Vec<String>,
     pub inputs: Vec<String>,
-    pub uses_prelude: bool,
+    /// A header that it starts by reading, and that may be precompiled.
+    pub prelude: Option<&'static str>,
     pub has_kernels: bool,
+    /// Whether its host side only launches kernels for batches, and so never runs while tokens are generated
+    /// one by one.
+    pub only_launches_batches: bool,
 }
 
 impl KernelFile {
     pub fn new(source: &str) -> KernelFile {
-        let (flags, renames, inputs) = Default::default();
-        KernelFile { source: source.into(), flags, renames, inputs, uses_prelude: false, has_kernels: true }
+        let (flags, renames, pruning, inputs) = Default::default();
+        KernelFile {
+            source: source.into(),
+            flags,
+            renames,
+            pruning,
+            inputs,
+            prelude: None,
+            has_kernels: true,
+            only_launches_batches: false,
+        }
     }
 }
 
 pub struct HipJobs<'a> {
     plan: &'a mut Plan,
     backend: &'a Backend,
-    prelude: &'a str,
     compiler: usize,
     bundler: Option<usize>,
-    /// For the host side (`None`) and for each chip.
-    precompiled: BTreeMap<Option<Target>, usize>,
+    user_sets_optimisation: bool,
+    /// By header and flags.
+    precompiled: BTreeMap<(&'static str, Vec<String>), usize>,
 }
 
 impl<'a> HipJobs<'a> {
-    pub fn new(plan: &'a mut Plan, settings: &Settings, backend: &'a Backend, prelude: &'a str) -> Result<HipJobs<'a>> {
+    pub fn new(plan: &'a mut Plan, settings: &Settings, backend: &'a Backend) -> Result<HipJobs<'a>> {
         let compiler = plan.add_tool(compiler(settings, backend)?);
         let bundler = backend.technique.split.then(|| bundler(backend)).flatten().map(|tool| plan.add_tool(tool));
-        Ok(HipJobs { plan, backend, prelude, compiler, bundler, precompiled: BTreeMap::new() })
+        let user_sets_optimisation = settings.flags.hip.iter().any(|flag| flag.starts_with("-O"));
+        Ok(HipJobs { plan, backend, compiler, bundler, user_sets_optimisation, precompiled: BTreeMap::new() })
     }
 
     pub fn add(&mut self, file: &KernelFile, archive: &mut Archive) {
@@ -60,11 +67,11 @@ impl<'a> HipJobs<'a> {
             return archive.objects.push(self.plan.jobs[job].output.clone());
         };
         let host = self.one_side(file, None);
-        archive.objects.push(self.plan.jobs[host].output.clone());
+        let object = self.plan.jobs[host].output.clone();
+        archive.objects.push(object.clone());
         if file.has_kernels {
-            let devices = self.backend.targets.iter().map(|target| self.one_side(file, Some(target))).collect();
-            let bundle = self.bundle(bundler, host, devices);
-            archive.device_code.push((self.plan.jobs[host].output.clone(), self.plan.jobs[bundle].output.clone()));
+            let bundle = self.bundle(bundler, file);
+            archive.device_code.push((object, self.plan.jobs[bundle].output.clone()));
         }
     }
 
@@ -77,62 +84,78 @@ impl<'a> HipJobs<'a> {
         self.plan.add_job(job)
     }
 
-    fn one_side(&mut self, file: &KernelFile, target: Option<&Target>) -> usize {
-        let mut flags = [side_flags(target), vec![unit_id(&file.source)], file.flags.clone()].concat();
-        // A rename must reach the declarations too, and the precompiled header has already read those.
+    pub fn one_side(&mut self, file: &KernelFile, target: Option<&Target>) -> usize {
+        let technique = self.backend.technique;
+        let mut flags = side_flags(target);
+        if target.is_none() && file.only_launches_batches && !self.user_sets_optimisation {
+            flags.push("-O0".into());
+        }
+        // A rename must reach the declarations too, and a precompiled header has already read those.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
-        flags.extend_from_slice(renames);
-        let precompile = self.backend.technique.precompile && file.uses_prelude && renames.is_empty();
-        let precompiled = precompile.then(|| self.precompile(target));
+        let prelude = file.prelude.filter(|_| technique.precompile && renames.is_empty());
+        let precompiled = prelude.map(|prelude| self.precompile(prelude, &flags, target));
         if let Some(header) = precompiled {
             flags.extend(strings(["-Xclang", "-include-pch", "-Xclang", &self.plan.jobs[header].output]));
-            // A precompiled header spells its files' names in full.
-            flags.push(format!("-ffile-prefix-map={WORK_DIR}/="));
+            flags.push(relative_file_names());
         }
-        let mut job = match target {
-            None => Job::compile(Kind::HipHost, self.compiler, &file.source, &flags, "o"),
-            Some(target) => Job::compile(
-                Kind::HipDevice,
-                self.compiler,
-                &file.source,
-                &flags,
-                &format!("{}.co", target.file_name()),
-            ),
-        };
+        let pruning = if technique.prune { &file.pruning[..] } else { &[] };
+        flags.extend([&[unit_id(&file.source)], &file.flags[..], renames, pruning].concat());
+        let (kind, suffix) =
+            target.map_or((Kind::HipHost, "o".into()), |target| (Kind::HipDevice, code_suffix(target)));
+        let mut job = Job::compile(kind, self.compiler, &file.source, &flags, &suffix);
         job.name = format!("{} ({})", job.name, side_name(target));
         job.inputs.extend(file.inputs.iter().cloned());
         self.plan.add_job(Job { precompiled, ..job })
     }
 
-    fn precompile(&mut self, target: Option<&Target>) -> usize {
-        *self.precompiled.entry(target.cloned()).or_insert_with(|| {
-            let mut args = side_flags(target);
-            args.extend(strings(["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates"]));
-            args.extend([format!("-ffile-prefix-map={WORK_DIR}/="), "-S".into(), self.prelude.into()]);
+    fn precompile(&mut self, prelude: &'static str, flags: &[String], target: Option<&Target>) -> usize {
+        *self.precompiled.entry((prelude, flags.into())).or_insert_with(|| {
+            let emit =
+                ["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-S", prelude];
+            let job = Job::compile(Kind::Precompile, self.compiler, prelude, &[], "");
+            let variant = blake3::hash(format!("{prelude} {flags:?}").as_bytes());
             self.plan.add_job(Job {
-                name: format!("precompiled header ({})", side_name(target)),
-                args,
-                output: format!("temporary/{}.pch", target.map_or("host".into(), Target::file_name)),
-                ..Job::compile(Kind::Precompile, self.compiler, self.prelude, &[], "")
+                name: format!("{} ({})", job.name, side_name(target)),
+                args: [flags, &[relative_file_names()], &strings(emit)].concat(),
+                output: format!("temporary/{:.16}.pch", variant.to_hex()),
+                ..job
             })
         })
     }
 
-    fn bundle(&mut self, bundler: usize, host: usize, devices: Vec<usize>) -> usize {
-        let inputs: Vec<String> = devices.iter().map(|job| self.plan.jobs[*job].output.clone()).collect();
-        let host = &self.plan.jobs[host];
-        self.plan.add_job(Job {
-            kind: Kind::Bundle,
-            name: host.name.replace("(host)", "(bundle)"),
-            tool: bundler,
-            args: inputs.iter().map(|input| format!("--input={input}")).collect(),
-            inputs,
-            output: format!("{}.bundle", host.output),
-            after: devices,
-            precompiled: None,
-            cost: cost::estimate("", Kind::Bundle),
-        })
+    fn bundle(&mut self, bundler: usize, file: &KernelFile) -> usize {
+        let mut job = Job {
+            args: Vec::new(),
+            inputs: Vec::new(),
+            ..Job::compile(Kind::Bundle, bundler, &file.source, &[], "bundle")
+        };
+        job.name.push_str(" (bundle)");
+        let mut compiles = BTreeMap::new();
+        for target in &self.backend.targets {
+            let compiled =
+                twins::original_of(target).filter(|_| self.backend.technique.share).unwrap_or(target.clone());
+            let index = *compiles.entry(compiled.clone()).or_insert_with(|| self.one_side(file, Some(&compiled)));
+            let mut input = self.plan.jobs[index].output.clone();
+            if compiled != *target {
+                let original = input.clone();
+                input = format!("{original}.{}", code_suffix(target));
+                job.relabels.push(Relabel { original, output: input.clone(), target: target.clone() });
+            }
+            job.args.push(format!("--input={input}"));
+        }
+        job.after = compiles.into_values().collect();
+        job.inputs = job.after.iter().map(|index| self.plan.jobs[*index].output.clone()).collect();
+        self.plan.add_job(job)
     }
+}
+
+fn code_suffix(target: &Target) -> String {
+    format!("{}.co", target.file_name())
+}
+
+/// A precompiled header spells its files' names in full, which would reach the object through `__FILE__`.
+fn relative_file_names() -> String {
+    format!("-ffile-prefix-map={WORK_DIR}/=")
 }
 
 /// Ties a file's host side to its device code. By default clang derives it from the whole command line.
@@ -179,7 +202,8 @@ pub fn compiler(settings: &Settings, backend: &Backend) -> Result<Tool> {
 
 /// What makes the compiler use the parts that we found, and so is needed for any HIP code.
 pub fn toolchain_flags(settings: &Settings, rocm: &Rocm) -> Result<Vec<String>> {
-    let mut args = Vec::new();
+    // Without a version file in the root, clang assumes a HIP too old for its own headers.
+    let mut args = vec![format!("--hip-version={}", rocm.install.version)];
     if !rocm.install.is_system {
         args.push(format!("--rocm-path={}", files::text(&rocm.install.root)?));
     }
@@ -205,16 +229,4 @@ fn bundler(backend: &Backend) -> Option<Tool> {
         tool.env.push(("COMPRESSED_BUNDLE_FORMAT_VERSION".into(), Some("2".into())));
     }
     Some(tool)
-}
-
-impl std::fmt::Display for Technique {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let parts = [
-            (!self.split, "one command a file"),
-            (self.split, "host and chips apart"),
-            (self.precompile, "precompiled headers"),
-            (self.compress, "compressed"),
-        ];
-        f.write_str(&parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(", "))
-    }
 }

@@ -32,7 +32,7 @@ impl<'a> HostJobs<'a> {
 
     /// The HIP backend is registered in every build; without ROCm it has no devices.
     pub fn registry(&mut self) -> Archive {
-        let flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA"]);
+        let flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA", "-DGGML_USE_HIP"]);
         let objects =
             ggml_files::REGISTRY.iter().map(|name| self.add(&format!("ggml/src/{name}"), &[], &flags).output.clone());
         Archive { name: "ggml", objects: objects.collect(), ..Archive::default() }

@@ -8,6 +8,8 @@ pub mod generated;
 pub mod ggml_files;
 pub mod hip;
 pub mod host;
+pub mod technique;
+pub mod twins;
 
 use super::error::Result;
 use super::host::HostTools;
@@ -15,8 +17,9 @@ use super::rocm::Rocm;
 use super::settings::Settings;
 use super::targets::Target;
 use super::tool::{Tool, strings};
-use hip::{HipJobs, Technique};
+use hip::HipJobs;
 use std::collections::BTreeMap;
+use technique::Technique;
 
 /// Replaced with the work folder when a job starts, so that cache keys do not hold it.
 pub const WORK_DIR: &str = "@work@";
@@ -63,8 +66,18 @@ pub struct Job {
     pub after: Vec<usize>,
     /// The job that precompiles this one's header.
     pub precompiled: Option<usize>,
+    /// Copies of the inputs to make before it starts.
+    pub relabels: Vec<Relabel>,
     /// Estimated tenths of a second, for ordering and for the time left.
     pub cost: u32,
+}
+
+/// One chip's code object, labelled as its twin's.
+#[derive(Debug, Clone)]
+pub struct Relabel {
+    pub original: String,
+    pub output: String,
+    pub target: Target,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -95,6 +108,7 @@ impl Job {
             output: format!("objects/{}.{suffix}", source.replace('/', "-")),
             after: Vec::new(),
             precompiled: None,
+            relabels: Vec::new(),
             cost: cost::estimate(source, kind),
         }
     }
@@ -113,7 +127,7 @@ impl Plan {
         let (registry, cpu, base) = (jobs.registry(), jobs.cpu(), jobs.base());
         let mut hip = Archive { name: "ggml-hip", objects: jobs.runtime(backend, files)?, ..Archive::default() };
         if let Some(backend) = backend {
-            let mut jobs = HipJobs::new(&mut plan, settings, backend, generated::PRELUDE)?;
+            let mut jobs = HipJobs::new(&mut plan, settings, backend)?;
             ggml_files::kernel_files(settings, files).iter().for_each(|file| jobs.add(file, &mut hip));
         }
         plan.archives = vec![registry, hip, cpu, base];
@@ -126,11 +140,20 @@ impl Plan {
         let objects = host::HostJobs::new(&mut plan, settings, tools).probe();
         let mut archive = Archive { name: "probe", objects, ..Archive::default() };
         if let Some(backend) = backend {
-            let file = hip::KernelFile { uses_prelude: true, ..hip::KernelFile::new("native/probe/kernel.hip") };
-            HipJobs::new(&mut plan, settings, backend, "native/probe/prelude.h")?.add(&file, &mut archive);
-            plan.jobs
-                .iter_mut()
-                .for_each(|job| job.inputs.extend((job.kind != Kind::Bundle).then(|| generated::PROBE.into())));
+            let file = hip::KernelFile {
+                prelude: Some("native/probe/prelude.h"),
+                pruning: strings(["-DGGML_HIP_PRUNE"]),
+                inputs: vec![generated::PROBE.into()],
+                ..hip::KernelFile::new("native/probe/kernel.hip")
+            };
+            let mut jobs = HipJobs::new(&mut plan, settings, backend)?;
+            jobs.add(&file, &mut archive);
+            // Twins are really compiled here, to check the relabelled copies against.
+            for twin in
+                backend.targets.iter().filter(|target| backend.technique.share && twins::original_of(target).is_some())
+            {
+                jobs.one_side(&file, Some(twin));
+            }
         }
         plan.archives = vec![archive];
         Ok(plan)

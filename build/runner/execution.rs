@@ -3,7 +3,7 @@
 use super::super::cache::dependencies::parse_rule;
 use super::super::error::{Error, IoContext, Result};
 use super::super::files;
-use super::super::plan::{Job, Kind, WORK_DIR};
+use super::super::plan::{Job, Kind, WORK_DIR, twins};
 use super::super::tool::{self, Tool};
 use super::process::{self, Usage};
 use std::fs::{self, File};
@@ -32,6 +32,10 @@ pub struct Finished {
 
 impl Execution {
     pub fn start(job: &Job, tool: &Tool, launcher: &[String], work_dir: &Path) -> Result<Execution> {
+        for relabel in &job.relabels {
+            let copy = twins::relabel(&files::read(&work_dir.join(&relabel.original))?, &relabel.target)?;
+            files::write(&work_dir.join(&relabel.output), copy)?;
+        }
         let stem = format!("temporary/{}", job.output.replace('/', "-"));
         let (partial, rule) = (format!("{stem}.partial"), format!("{stem}.d"));
         let base = |launcher| command(job, tool, launcher, work_dir);

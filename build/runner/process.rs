@@ -40,6 +40,26 @@ mod platform {
         }
     }
 
+    fn cpu_time(usage: &libc::rusage) -> Duration {
+        [usage.ru_utime, usage.ru_stime]
+            .map(|time| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000))
+            .iter()
+            .sum()
+    }
+
+    /// Of this process and of the children that have ended.
+    pub fn cpu_time_so_far() -> Duration {
+        let of = |whom| {
+            // SAFETY: rusage is plain integers, for which zero is valid, and the pointer is to a live local.
+            unsafe {
+                let mut usage = std::mem::zeroed();
+                libc::getrusage(whom, &mut usage);
+                cpu_time(&usage)
+            }
+        };
+        of(libc::RUSAGE_SELF) + of(libc::RUSAGE_CHILDREN)
+    }
+
     /// `None` while it runs.
     pub fn poll(child: &mut Child) -> io::Result<Option<(ExitStatus, Usage)>> {
         let mut status = 0;
@@ -49,11 +69,10 @@ mod platform {
         match unsafe { libc::wait4(child.id() as libc::pid_t, &mut status, libc::WNOHANG, &mut usage) } {
             -1 => Err(io::Error::last_os_error()),
             0 => Ok(None),
-            _ => {
-                let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-                let cpu = time(usage.ru_utime) + time(usage.ru_stime);
-                Ok(Some((ExitStatus::from_raw(status), Usage { cpu, peak_memory: usage.ru_maxrss as u64 * 1024 })))
-            }
+            _ => Ok(Some((
+                ExitStatus::from_raw(status),
+                Usage { cpu: cpu_time(&usage), peak_memory: usage.ru_maxrss as u64 * 1024 },
+            ))),
         }
     }
 
@@ -100,6 +119,8 @@ mod platform {
     }
 }
 
+#[cfg(unix)]
+pub use platform::cpu_time_so_far;
 pub use platform::{catch_signals, kill_tree, parent_id, poll, was_killed};
 
 /// An editor cancels a build by killing Cargo alone, which shows as a new parent.

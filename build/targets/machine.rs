@@ -1,7 +1,6 @@
 //! Finds the AMD GPUs in this machine.
 
 use super::super::chips::Chip;
-use super::super::files;
 use super::super::system::System;
 use std::collections::BTreeSet;
 use std::fs;
@@ -22,8 +21,8 @@ fn ask_driver(system: &System) -> BTreeSet<String> {
         let version: u32 = version.trim().parse().ok().filter(|version| *version != 0)?;
         Chip::name_of_version(version / 10000, version / 100 % 100, version % 100)
     };
-    let nodes = files::matching(&system.path(TOPOLOGY), "*/properties");
-    nodes.iter().filter_map(|node| chip_of(fs::read_to_string(node).ok()?)).collect()
+    let nodes = fs::read_dir(system.path(TOPOLOGY)).into_iter().flatten().flatten();
+    nodes.filter_map(|node| chip_of(fs::read_to_string(node.path().join("properties")).ok()?)).collect()
 }
 
 fn ask_runtime(system: &System) -> BTreeSet<String> {

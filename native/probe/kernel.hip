@@ -8,3 +8,22 @@ static_assert(HIP_VERSION_MAJOR == GGML_HIP_CHOSEN_MAJOR && HIP_VERSION_MINOR ==
 __global__ void probe(float * values) {
     values[threadIdx.x] = sinf(values[threadIdx.x]);
 }
+
+#ifdef GGML_HIP_PRUNE
+// What native/shortcuts does to ggml's kernels.
+static constexpr __device__ int unused_width() {
+    return 8;
+}
+
+template <int width, int rows = 1>
+__launch_bounds__(width * rows, 1) static __global__ void tiled(float * __restrict__ values) {
+    static_assert(width != 8, "the specialisation was not used");
+}
+
+template <>
+__global__ void tiled<unused_width()>(float *) {}
+
+void launch_tiled(float * values) {
+    tiled<8><<<1, 8>>>(values);
+}
+#endif

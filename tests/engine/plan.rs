@@ -3,14 +3,14 @@ use crate::sources::GGML;
 use std::collections::BTreeSet;
 use xtask::engine::files;
 use xtask::engine::host::HostTools;
+use xtask::engine::plan::technique::Technique;
 use xtask::engine::plan::{Job, Kind, Plan};
-use xtask::engine::probe::techniques;
 use xtask::engine::settings::kernels::MMQ_TYPES;
 use xtask::engine::tool::Tool;
 
 fn plan_on(machine: &Machine, variables: &[(&str, &str)]) -> Plan {
     let (settings, mut backend) = (machine.settings(variables).unwrap(), machine.backend(variables).unwrap());
-    backend.technique = techniques(&settings, &backend.rocm)[0];
+    backend.technique = Technique::candidates(&settings, &backend.rocm, &backend.targets)[0];
     // As `cc` hands over CXXFLAGS.
     let compiler = |name| Tool::new(name).with_args(["-fcf-protection"]);
     let tools = HostTools { c: compiler("cc"), cxx: compiler("c++"), archiver: Tool::new("ar"), is_clang: false };
@@ -78,6 +78,38 @@ fn the_spelling_of_a_list_the_profile_and_the_path_change_no_command() {
 fn adding_a_chip_adds_only_its_device_code() {
     let added = changed(&[], &[("GGML_HIP_ARCHS", "gfx1103,gfx1201")]);
     assert!(added.len() > 144 && added.iter().all(|name| name.ends_with("(gfx1201)")), "{added:?}");
+}
+
+#[test]
+fn rdna2_is_compiled_once_unless_something_could_tell_its_chips_apart() {
+    assert_eq!(changed(&[("GGML_HIP_ARCHS", "gfx1035")], &[("GGML_HIP_ARCHS", "rdna2")]), [""; 0]);
+    let machine = Machine::with_rocm();
+    let shares = || plan_on(&machine, &[("GGML_HIP_ARCHS", "gfx1035")]).jobs.iter().any(|job| !job.relabels.is_empty());
+    assert!(shares());
+    machine.file("opt/rocm/include/hip/amd_detail/new.h", "#ifdef __gfx1035__");
+    assert!(!shares());
+
+    let sources =
+        GGML.names.iter().map(|name| GGML.dir.join(name)).chain(files::matching(xtask::checkout(), "native/*/**/*.h*"));
+    for source in sources {
+        let text = std::fs::read_to_string(&source).unwrap().replace("\\\n", "");
+        for line in text.lines().filter(|line| line.contains("__gfx103")) {
+            let names_all = (0..=6).all(|digit| line.contains(&format!("defined(__gfx103{digit}__)")));
+            assert!(names_all && !line.contains(['&', '!']), "{} tells RDNA2 chips apart: {line}", source.display());
+        }
+    }
+}
+
+#[test]
+fn only_launchers_of_batches_go_unoptimised() {
+    let unoptimised = |flags| {
+        let plan = plan_on(&Machine::with_rocm(), &[("GGML_HIP_FLAGS", flags)]);
+        let jobs = plan.jobs.iter().filter(|job| job.kind != Kind::Precompile && job.args.contains(&"-O0".into()));
+        jobs.map(|job| (job.name.split("-instance").next().unwrap().to_string(), job.kind == Kind::HipHost))
+            .collect::<BTreeSet<_>>()
+    };
+    assert_eq!(unoptimised(""), ["fattn-mma-f16", "mmf", "mmq"].map(|name| (name.to_string(), true)).into());
+    assert_eq!(unoptimised("-O3"), [].into());
 }
 
 #[test]

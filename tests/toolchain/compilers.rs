@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{fs, path::Path};
 use xtask::engine::files;
 use xtask::engine::plan::hip::{HipJobs, KernelFile};
-use xtask::engine::plan::{Archive, Kind, Plan, generated};
+use xtask::engine::plan::{Archive, Kind, Plan};
 use xtask::engine::tool::output_of;
 
 const NO_CACHE: (&str, &str) = ("GGML_HIP_CACHE", "off");
@@ -19,6 +19,7 @@ pub fn all() -> Vec<Trial> {
         needs_rocm();
         a_kernel_file_compiles_for_every_chip,
         the_shortcuts_change_no_kernel,
+        twin_chips_get_the_code_of_their_own_compile,
         objects_are_the_same_from_any_folder,
         a_second_project_compiles_nothing,
         a_rocm_with_spaces_and_without_hipcc_builds,
@@ -47,8 +48,7 @@ fn a_kernel_file_compiles_for_every_chip() {
                   #error this chip is in no family\n#endif\n";
     files::write(&build.work_dir.join("family.hip"), source).unwrap();
     let mut plan = Plan::default();
-    let mut jobs =
-        HipJobs::new(&mut plan, &build.settings, build.backend.as_ref().unwrap(), generated::PRELUDE).unwrap();
+    let mut jobs = HipJobs::new(&mut plan, &build.settings, build.backend.as_ref().unwrap()).unwrap();
     jobs.add(&KernelFile::new("family.hip"), &mut Archive::default());
     build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
 
@@ -58,7 +58,7 @@ fn a_kernel_file_compiles_for_every_chip() {
 }
 
 fn the_shortcuts_change_no_kernel() {
-    let sample = ["softmax.cu", "quantize.cu", "mmf-instance-ncols_1.cu", "fattn-tile-instance-dkq576-dv512.cu"];
+    let sample = ["softmax.cu", "quantize.cu", "mmq-instance-q8_0.cu", "fattn-tile-instance-dkq576-dv512.cu"];
     let [fast, plain] = ["0", "1"].map(|plain| {
         let site = Site::new(&[("GGML_HIP_PLAIN", plain)]);
         let build = site.prepare();
@@ -71,6 +71,19 @@ fn the_shortcuts_change_no_kernel() {
         let comparison = xtask::kernels::compare(fast, plain);
         assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
     }
+}
+
+fn twin_chips_get_the_code_of_their_own_compile() {
+    // A flag that names the series turns sharing off.
+    let [shared, own] = ["", "-DNAMES_gfx1031"].map(|flags| {
+        let site = Site::new(&[("GGML_HIP_ARCHS", "rdna2"), ("GGML_HIP_FLAGS", flags)]);
+        let build = site.prepare();
+        let plan = compile(&build, &["softmax.cu"]);
+        let compiles = plan.jobs.iter().filter(|job| job.kind == Kind::HipDevice).count();
+        (compiles, code_objects_of(&build, &plan))
+    });
+    assert_eq!((shared.0, own.0, shared.1.len()), (1, 7, 7));
+    assert!(shared.1 == own.1);
 }
 
 fn outputs(variables: &[(&str, &str)]) -> Vec<Vec<u8>> {

@@ -3,7 +3,7 @@
 use crate::site::{Site, needs_programs};
 use crate::support::trials;
 use libtest_mimic::Trial;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use xtask::engine::plan::Kind;
 
 pub fn all() -> Vec<Trial> {
@@ -28,26 +28,38 @@ fn the_options_match() {
     ]);
 }
 
-/// For each folder's library, the flags that decide what its code does.
-fn by_library<'a>(compiles: impl Iterator<Item = (&'a str, Vec<&'a String>)>) -> BTreeMap<&'a str, BTreeSet<&'a str>> {
-    // CMake's marks of a shared library, and what HIP's CMake package adds for its own headers.
-    let is_packaging = |flag: &str| {
-        ["SHARED", "_BUILD", "_EXPORTS", "__HIP_ROCclr__", "USE_PROF_API"].iter().any(|part| flag.contains(part))
-    };
-    let mut libraries = BTreeMap::<_, BTreeSet<_>>::new();
+/// Flags that may differ, each by a part of its text.
+const INCIDENTAL: &[&str] = &[
+    // CMake's marks of a shared library.
+    "_SHARED",
+    "_BUILD",
+    "_EXPORTS",
+    // From HIP's CMake package.
+    "__HIP_ROCclr__",
+    "USE_PROF_API",
+    // The target's defaults, which `cc` spells out.
+    "-m64",
+    "-march=x86-64",
+    // Ours, for pruning.
+    "GGML_HIP_MMQ_TYPE",
+];
+
+/// Defines that we give only to the library that reads them.
+const NARROWED: &[(&str, &str)] = &[("-DGGML_SCHED_MAX_COPIES", "base"), ("-DGGML_USE_OPENMP", "ggml-cpu")];
+
+/// The flags that decide what the code does, each with its library.
+fn flags<'a>(compiles: impl Iterator<Item = (&'a str, Vec<&'a String>)>) -> BTreeSet<(&'a str, String)> {
+    let mut flags = BTreeSet::new();
     for (source, words) in compiles {
         let library = ["ggml-cuda", "ggml-cpu"].into_iter().find(|folder| source.contains(folder)).unwrap_or("base");
-        let flags =
-            words.into_iter().map(|word| word.replace("__HIP_PLATFORM_AMD__=1", "__HIP_PLATFORM_AMD__").leak() as &str);
-        let decisive = flags.filter(|flag| ["-D", "-O", "-m", "-std"].iter().any(|start| flag.starts_with(start)));
-        // We give these two only to the files that read them; another test checks that for kernel files.
-        let is_narrowed = |flag: &str| flag.contains("SCHED_MAX_COPIES") && library != "base";
-        libraries
-            .entry(library)
-            .or_default()
-            .extend(decisive.filter(|flag| !is_packaging(flag) && !is_narrowed(flag) && *flag != "-m64"));
+        let decides = |flag: &&String| {
+            ["-D", "-O", "-m", "-std"].iter().any(|start| flag.starts_with(start))
+                && !INCIDENTAL.iter().any(|part| flag.contains(part))
+                && !NARROWED.iter().any(|(define, reader)| flag.starts_with(define) && library != *reader)
+        };
+        flags.extend(words.into_iter().filter(decides).map(|flag| (library, flag.replace("_AMD__=1", "_AMD__"))));
     }
-    libraries
+    flags
 }
 
 fn compare(options: &[(&str, &str)]) {
@@ -67,5 +79,7 @@ fn compare(options: &[(&str, &str)]) {
         [ours.clone().map(|file| file.0).collect(), theirs.clone().map(|file| file.0).collect()];
     assert_eq!(files[0].symmetric_difference(&files[1]).collect::<Vec<_>>(), [&""; 0]);
     assert!(files[0].len() > 160);
-    assert_eq!(by_library(ours), by_library(theirs));
+    let (ours, theirs) = (flags(ours), flags(theirs));
+    assert!(ours.contains(&("ggml-cuda", "-DGGML_USE_HIP".into())));
+    assert!(ours == theirs, "only ours: {:?}, only upstream's: {:?}", &ours - &theirs, &theirs - &ours);
 }

@@ -1,6 +1,7 @@
 //! Compares two compiles of one file, kernel by kernel.
 
 use crate::code_objects::CodeObject;
+use crate::engine::chips::{Chip, Family};
 use object::{Object, ObjectSection, ObjectSymbol};
 use std::collections::BTreeMap;
 
@@ -13,23 +14,48 @@ pub struct Comparison {
     pub identical: usize,
     /// The same, but for the distance from the code to the file's constants or functions.
     pub relocated: usize,
+    /// Given a trivial body by us, and never launched on this chip.
+    pub pruned: usize,
     /// Different, or in only one of the two.
     pub different: Vec<String>,
+}
+
+impl Comparison {
+    pub fn add(&mut self, other: Comparison) {
+        self.identical += other.identical;
+        self.relocated += other.relocated;
+        self.pruned += other.pruned;
+        self.different.extend(other.different);
+    }
 }
 
 pub fn compare(ours: &CodeObject, theirs: &CodeObject) -> Comparison {
     let (our_code, their_code) = (ours.kernels(), theirs.kernels());
     let (our_descriptors, their_descriptors) = (descriptors(ours), descriptors(theirs));
     let mut comparison = Comparison::default();
-    comparison.different.extend(our_code.keys().filter(|name| !their_code.contains_key(*name)).cloned());
+    // Pruning leaves stubs for a weight type that does not exist, which no host code names.
+    let added = our_code.iter().filter(|(name, code)| !their_code.contains_key(*name) && !is_mmq_stub(name, code));
+    comparison.different.extend(added.map(|(name, _)| name.clone()));
+    // Only CDNA splits a product along K, and so only CDNA launches the kernels that add the parts up.
+    let has_fixups = Chip::find(&ours.target).is_some_and(|chip| chip.family == Family::Cdna);
     for (name, theirs) in their_code {
         match our_code.get(&name).filter(|_| our_descriptors.get(&name) == their_descriptors.get(&name)) {
             Some(ours) if *ours == theirs => comparison.identical += 1,
             Some(ours) if without_distances(ours) == without_distances(theirs) => comparison.relocated += 1,
+            _ if our_code.get(&name).is_some_and(|ours| is_mmq_stub(&name, ours))
+                && (is_mmq_stub(&name, theirs) || (name.contains("stream_k_fixup") && !has_fixups)) =>
+            {
+                comparison.pruned += 1;
+            }
             _ => comparison.different.push(name),
         }
     }
     comparison
+}
+
+/// Too short to do more than call ggml's "no device code" message.
+fn is_mmq_stub(name: &str, code: &[u8]) -> bool {
+    name.contains("mul_mat_q") && code.len() < 200
 }
 
 /// Each kernel's registers, memory and modes.

@@ -19,6 +19,11 @@ fn interface() -> Command {
             .about("Run a command with the installed or the private ROCm")
             .arg(words("COMMAND").required(true)),
         Command::new("doctor").about("Check the toolchain, without building ggml").arg(flag("json", "Print JSON")),
+        Command::new("bench").about("Compare the build with upstream's CMake").args([
+            Arg::new("chip").long("chip").default_value("gfx1100").help("What to build for"),
+            flag("sample", "Estimate from a fixed cross-section of files"),
+            flag("rdna2", "Instead, compare all RDNA2 chips with one, and check their shared code"),
+        ]),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
         Command::new("cache").about("Show the cache of compiled objects").arg(flag("clear", "Empty it")),
     ])
@@ -32,6 +37,10 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         "test" => commands::test::run(runner())?,
         "exec" => return commands::exec::run(arguments.get_many("COMMAND").expect("clap requires it").collect()),
         "doctor" => return commands::doctor::run(arguments.get_flag("json")),
+        "bench" => {
+            let chip: &String = arguments.get_one("chip").expect("it has a default");
+            return commands::bench::run(chip, arguments.get_flag("sample"), arguments.get_flag("rdna2"));
+        }
         "vendor" => commands::vendor::run()?,
         "cache" => commands::cache::run(arguments.get_flag("clear"))?,
         other => unreachable!("clap accepted {other}"),

@@ -10,7 +10,12 @@ pub fn source_of<'a>(plan: &'a Plan, job: &'a Job) -> &'a str {
 
 /// The jobs of the wanted sources. The result makes no libraries.
 pub fn of_sources(plan: &Plan, is_wanted: impl Fn(&str) -> bool) -> Plan {
-    let is_kept = |job: &Job| job.kind == Kind::Precompile || is_wanted(source_of(plan, job));
+    of_jobs(plan, |job| is_wanted(source_of(plan, job)))
+}
+
+/// The wanted jobs, which must include those that they follow.
+pub fn of_jobs(plan: &Plan, is_wanted: impl Fn(&Job) -> bool) -> Plan {
+    let is_kept = |job: &Job| job.kind == Kind::Precompile || is_wanted(job);
     let kept = plan.jobs.iter().enumerate().filter(|(_, job)| is_kept(job));
     let new_index: BTreeMap<usize, usize> = kept.clone().map(|(old, _)| old).zip(0..).collect();
     let jobs = kept.map(|(_, job)| Job {

@@ -62,6 +62,12 @@ impl Toolchain {
         command
     }
 
+    /// Starts this command anew inside, for work that runs the engine itself.
+    pub fn rerun_xtask(&self) -> Result<ExitCode> {
+        let this = std::env::current_exe().doing("find", "xtask".as_ref())?;
+        hand_over(self.command(this).args(std::env::args_os().skip(1)))
+    }
+
     /// Cargo in the checkout, building the lean set unless the user chose another.
     pub fn cargo(&self, env: &Env, runner: Option<&str>) -> Result<Command> {
         let mut command = self.command("cargo");

@@ -16,8 +16,7 @@ pub fn run(as_json: bool) -> Result<ExitCode> {
         eprintln!(
             "A plain `cargo build` has no ROCm here: {reason}\nChecking the private ROCm of `cargo xtask exec`.\n"
         );
-        let this = std::env::current_exe().doing("find", "xtask".as_ref())?;
-        return toolchain::hand_over(private.command(this).args(std::env::args_os().skip(1)));
+        return private.rerun_xtask();
     }
 
     let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;

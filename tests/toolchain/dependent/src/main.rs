@@ -3,6 +3,7 @@
 use ggml_hip_sys::*;
 use std::path::Path;
 
+#[link(name = "tensor_size", kind = "static")]
 unsafe extern "C" {
     safe fn tensor_size() -> usize;
 }

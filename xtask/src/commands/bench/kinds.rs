@@ -1,0 +1,54 @@
+//! The kinds of source file, and the fixed sample of each.
+
+/// A kind's name, the start of its files' paths, and its sample. The first match counts.
+const KINDS: &[(&str, &str, &[&str])] = &[
+    ("mmq", "ggml/src/ggml-cuda/template-instances/mmq", &["mmq-instance-q4_k.cu", "mmq-instance-iq3_s.cu"]),
+    ("mmf", "ggml/src/ggml-cuda/template-instances/mmf", &["mmf-instance-ncols_4.cu", "mmf-instance-ncols_12.cu"]),
+    (
+        "fattn-mma",
+        "ggml/src/ggml-cuda/template-instances/fattn-mma",
+        &[
+            "fattn-mma-f16-instance-ncols1_4-ncols2_4.cu",
+            "fattn-mma-f16-instance-ncols1_16-ncols2_2.cu",
+            "fattn-mma-f16-instance-ncols1_16-ncols2_1.cu",
+            "fattn-mma-f16-instance-ncols1_2-ncols2_16.cu",
+        ],
+    ),
+    (
+        "fattn-tile",
+        "ggml/src/ggml-cuda/template-instances/fattn-tile",
+        &["fattn-tile-instance-dkq96-dv96.cu", "fattn-tile-instance-dkq128-dv128.cu"],
+    ),
+    ("fattn-vec", "ggml/src/ggml-cuda/template-instances/fattn-vec", &["fattn-vec-instance-q8_0-q8_0.cu"]),
+    ("mmv", "ggml/src/ggml-cuda/mmv", &["mmvf.cu", "mmvq.cu"]),
+    (
+        "other kernels",
+        "ggml/src/ggml-cuda/",
+        &["acc.cu", "argsort.cu", "cpy.cu", "im2col.cu", "norm.cu", "pad.cu", "rope.cu", "softmax.cu"],
+    ),
+    (
+        "host and CPU",
+        "ggml/",
+        &["ggml.c", "ggml-backend.cpp", "ggml-opt.cpp", "binary-ops.cpp", "vec.cpp", "sgemm.cpp"],
+    ),
+    // Upstream has no counterpart to these, so none may be left out.
+    ("our own", "native/", &[]),
+    ("precompiled headers", "generated/", &[]),
+];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|kind| kind.0)
+}
+
+fn row(source: &str) -> &'static (&'static str, &'static str, &'static [&'static str]) {
+    KINDS.iter().find(|kind| source.starts_with(kind.1)).expect("every source lies in one of these folders")
+}
+
+pub fn of(source: &str) -> &'static str {
+    row(source).0
+}
+
+pub fn is_in_sample(source: &str) -> bool {
+    let sample = row(source).2;
+    sample.is_empty() || sample.iter().any(|name| source.rsplit('/').next() == Some(name))
+}

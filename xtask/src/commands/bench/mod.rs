@@ -1,0 +1,131 @@
+//! `cargo xtask bench`: our build against upstream's CMake, in one run.
+
+mod again;
+mod cold;
+mod kinds;
+mod measure;
+mod twins;
+
+use crate::toolchain::Toolchain;
+use cold::Cold;
+use std::process::ExitCode;
+use tempfile::TempDir;
+use xtask::engine::env::Env;
+use xtask::engine::error::{Error, IoContext, Result};
+use xtask::engine::pipeline::{Build, Context};
+use xtask::kernels::{self, Comparison};
+use xtask::private_rocm::Needs;
+
+pub struct Bench {
+    dir: TempDir,
+    chip: String,
+    jobs: usize,
+    sample: bool,
+}
+
+pub fn run(chip: &str, sample: bool, rdna2: bool) -> Result<ExitCode> {
+    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { rocblas: true, test_tools: true })?;
+    if matches!(toolchain, Toolchain::Private(_)) {
+        return toolchain.rerun_xtask();
+    }
+    let dir = TempDir::new().doing("create a folder in", &std::env::temp_dir())?;
+    let bench = Bench { dir, chip: chip.into(), jobs: num_cpus::get(), sample };
+    if rdna2 { bench.twins() } else { bench.against_upstream() }.map(|()| ExitCode::SUCCESS)
+}
+
+impl Bench {
+    fn site(&self, name: &str, cache: &str, variables: &[(&str, &str)]) -> (Env, Context) {
+        let env = xtask::build_env().with("GGML_HIP_ARCHS", &self.chip).with("GGML_HIP_KERNELS", "full");
+        let env = env.with("GGML_HIP_CACHE", self.dir.path().join(cache)).with("NUM_JOBS", self.jobs.to_string());
+        let env = variables.iter().fold(env, |env, (name, value)| env.with(name, value));
+        let context = xtask::context(&env, &self.dir.path().join(name));
+        (env, context)
+    }
+
+    fn against_upstream(&self) -> Result<()> {
+        let (env, context) = self.site("sources", "set-up cache", &[]);
+        let build = Build::prepare(&env, &context)?;
+        let shown = build
+            .summary()
+            .into_iter()
+            .filter(|(name, _)| ["targets", "compiler", "rocm", "kernels", "jobs"].contains(name));
+        shown.for_each(|(name, value)| eprintln!("{name}: {value}"));
+
+        eprintln!("bench: ours, the full set");
+        let ours = self.ours("full", "cache", &[])?;
+        eprintln!("bench: ours, the lean set");
+        let lean = self.ours("lean", "lean cache", &[("GGML_HIP_KERNELS", "lean")])?;
+        eprintln!("bench: upstream's CMake");
+        let theirs = self.upstream(&build)?;
+        self.print_ratios(&ours, &lean, &theirs);
+        if !self.sample {
+            let (again, added) = self.build_script("cache")?;
+            println!(
+                "second build ratio: {:.4} ({:.1} s of CPU, {added} files compiled)",
+                again.cpu / ours.total.cpu,
+                again.cpu
+            );
+        }
+        print_profile(&ours, &theirs);
+        compare_kernels(&ours, &theirs)
+    }
+
+    fn print_ratios(&self, ours: &Cold, lean: &Cold, theirs: &Cold) {
+        let line = |name: &str, unit: &str, ours: f64, theirs: f64| {
+            println!("{name} ratio: {:.2}\n  ours {ours:.1} {unit}, upstream {theirs:.1} {unit}", ours / theirs);
+        };
+        line("cpu", "s", ours.total.cpu, theirs.total.cpu);
+        line("wall", "s", ours.total.wall, theirs.total.wall);
+        line("peak memory", "MB", ours.total.peak_memory as f64 / 1e6, theirs.total.peak_memory as f64 / 1e6);
+        line("device code", "MB", ours.device_code / 1e6, theirs.device_code / 1e6);
+        println!(
+            "lean cpu ratio: {:.3} ({:.0} s of CPU, {:.0} s of wall time)",
+            lean.total.cpu / theirs.total.cpu,
+            lean.total.cpu,
+            lean.total.wall
+        );
+        if self.sample {
+            println!("These are estimates: each kind's sample is scaled to its number of files.");
+        } else {
+            println!("cores busy: {:.2}", ours.total.cpu / ours.total.wall / self.jobs as f64);
+        }
+        let (name, cpu) = &ours.jobs[0];
+        println!("longest job: 1/{:.0} of all ({name}, {cpu:.1} s)", ours.total.cpu / cpu);
+    }
+}
+
+fn print_profile(ours: &Cold, theirs: &Cold) {
+    println!("CPU seconds by kind:");
+    for kind in kinds::names() {
+        let upstream = theirs.cpu_by_kind.get(kind).map(|cpu| format!(", upstream {cpu:.0}")).unwrap_or_default();
+        println!("  {kind}: {:.0}{upstream}", ours.cpu_by_kind.get(kind).unwrap_or(&0.0));
+    }
+    let path = xtask::checkout().join("target/bench-jobs.tsv");
+    let table: String = ours.jobs.iter().map(|(name, cpu)| format!("{cpu:.2}\t{name}\n")).collect();
+    match xtask::engine::files::write(&path, table) {
+        Ok(()) => println!("each job's time: target/bench-jobs.tsv"),
+        Err(error) => eprintln!("warning: {error}"),
+    }
+}
+
+/// CMake compiles each file with one plain command, so its objects are the reference.
+fn compare_kernels(ours: &Cold, theirs: &Cold) -> Result<()> {
+    let mut all = Comparison::default();
+    for (source, objects) in &theirs.code {
+        for reference in objects {
+            let built = ours.code.get(source).into_iter().flatten().find(|object| object.target == reference.target);
+            let built = built.ok_or_else(|| Error::new(format!("we made no code for {source}")))?;
+            all.add(kernels::compare(built, reference));
+        }
+    }
+    let Comparison { identical, relocated, pruned, different } = all;
+    println!(
+        "kernels: {identical} identical, {relocated} identical but for addresses, {pruned} pruned, {} different",
+        different.len()
+    );
+    if different.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::new(format!("these kernels differ:\n{}", different.join("\n"))))
+    }
+}

@@ -1,0 +1,58 @@
+//! What all of RDNA2 costs beside one of its chips, and the proof that they may share their code.
+
+use super::Bench;
+use xtask::code_objects::CodeObject;
+use xtask::engine::error::{Error, Result};
+use xtask::engine::pipeline::Build;
+use xtask::engine::plan::{Kind, Plan};
+use xtask::engine::{files, plan::twins::original_of};
+use xtask::subset;
+
+impl Bench {
+    pub fn twins(&self) -> Result<()> {
+        eprintln!("bench: gfx1030, cold");
+        let one = self.ours("one", "cache", &[("GGML_HIP_ARCHS", "gfx1030")])?;
+        eprintln!("bench: the other RDNA2 chips on top of that");
+        let rest = self.ours("all", "cache", &[("GGML_HIP_ARCHS", "rdna2")])?;
+        // The second build repeats the set-up, so their sum is above what a cold build of all takes.
+        println!(
+            "rdna2 ratio: {:.2} ({:.0} s for one chip, {:.0} s more for all)",
+            1.0 + rest.total.cpu / one.total.cpu,
+            one.total.cpu,
+            rest.total.cpu
+        );
+        println!(
+            "rdna2 device code: {:.1} MB for one chip, {:.1} MB for all",
+            one.device_code / 1e6,
+            rest.device_code / 1e6
+        );
+
+        eprintln!("bench: each file for one of the other chips, really compiled");
+        let (env, context) = self.site("proof", "cache", &[("GGML_HIP_ARCHS", "rdna2")]);
+        let build = Build::prepare(&env, &context)?;
+        let mut backend = build.backend.clone().expect("chips are named");
+        backend.technique.share = false;
+        backend.targets.retain(|target| original_of(target).is_some());
+        let plan = Plan::of_build(&build.settings, &build.tools, Some(&backend), &build.files)?;
+        let mut chosen = Vec::new();
+        for (turn, bundle) in plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).enumerate() {
+            let chip = turn % backend.targets.len();
+            let job = &plan.jobs[bundle.after[chip]];
+            chosen.extend(rest.code.contains_key(&job.inputs[0]).then(|| (job, backend.targets[chip].to_string())));
+        }
+        build
+            .runner()
+            .run(&subset::of_jobs(&plan, |job| chosen.iter().any(|(wanted, _)| wanted.output == job.output)))?;
+        let mut different = Vec::new();
+        for (job, target) in &chosen {
+            let own = CodeObject { target: target.clone(), elf: files::read(&build.work_dir.join(&job.output))? };
+            different.extend((!rest.code[&job.inputs[0]].contains(&own)).then_some(job.name.as_str()));
+        }
+        println!(
+            "rdna2 proof: {} of {} files have the same bytes as their own compile",
+            chosen.len() - different.len(),
+            chosen.len()
+        );
+        if different.is_empty() { Ok(()) } else { Err(Error::new(format!("these differ: {}", different.join(", ")))) }
+    }
+}
