@@ -23,6 +23,7 @@ impl<'a> HostJobs<'a> {
                 "ggml-backend.cpp" => {
                     vec![format!("-DGGML_SCHED_MAX_COPIES={}", self.settings.options.scheduler_copies)]
                 }
+                "ggml-quants.c" => self.openmp_flags(),
                 _ => Vec::new(),
             };
             self.add(&format!("ggml/src/{name}"), &[], &flags).output.clone()
@@ -86,10 +87,12 @@ impl<'a> HostJobs<'a> {
     fn cpu_flags(&self) -> Vec<String> {
         let mut flags = strings(["-Iggml/src/ggml-cpu", "-DGGML_USE_LLAMAFILE", "-DGGML_USE_CPU_REPACK"]);
         flags.extend(strings(self.settings.cpu.flags.iter().copied()));
-        if self.settings.options.openmp {
-            flags.extend(strings(["-fopenmp", "-DGGML_USE_OPENMP"]));
-        }
+        flags.extend(self.openmp_flags());
         flags
+    }
+
+    fn openmp_flags(&self) -> Vec<String> {
+        if self.settings.options.openmp { strings(["-fopenmp", "-DGGML_USE_OPENMP"]) } else { Vec::new() }
     }
 
     /// `shared` goes to the tool, and must hold whatever changes the search path or depends on this machine.

@@ -44,9 +44,6 @@ const INCIDENTAL: &[&str] = &[
     "GGML_HIP_MMQ_TYPE",
 ];
 
-/// Defines that we give only to the library that reads them.
-const NARROWED: &[(&str, &str)] = &[("-DGGML_SCHED_MAX_COPIES", "base"), ("-DGGML_USE_OPENMP", "ggml-cpu")];
-
 /// The flags that decide what the code does, each with its library.
 fn flags<'a>(compiles: impl Iterator<Item = (&'a str, Vec<&'a String>)>) -> BTreeSet<(&'a str, String)> {
     let mut flags = BTreeSet::new();
@@ -55,7 +52,7 @@ fn flags<'a>(compiles: impl Iterator<Item = (&'a str, Vec<&'a String>)>) -> BTre
         let decides = |flag: &&String| {
             ["-D", "-O", "-m", "-std"].iter().any(|start| flag.starts_with(start))
                 && !INCIDENTAL.iter().any(|part| flag.contains(part))
-                && !NARROWED.iter().any(|(define, reader)| flag.starts_with(define) && library != *reader)
+                && (library == "base" || !flag.contains("SCHED_MAX_COPIES"))
         };
         flags.extend(words.into_iter().filter(decides).map(|flag| (library, flag.replace("_AMD__=1", "_AMD__"))));
     }
