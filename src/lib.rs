@@ -48,5 +48,8 @@ pub const KERNELS: &str = built::KERNELS;
 /// The instructions that the CPU backend uses, as `GGML_HIP_CPU` spells them.
 pub const CPU_LEVEL: &str = built::CPU_LEVEL;
 
-/// Whether hipBLAS and rocBLAS are linked.
+/// Whether ROCm's libraries are looked for when the program starts, as the feature `runtime-loading` asks.
+pub const RUNTIME_LOADING: bool = built::RUNTIME_LOADING;
+
+/// Whether this build can use hipBLAS and rocBLAS. They are linked unless [`RUNTIME_LOADING`] is set.
 pub const LINKS_ROCBLAS: bool = built::LINKS_ROCBLAS;

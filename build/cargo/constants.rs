@@ -18,6 +18,7 @@ pub fn write(context: &Context, settings: &Settings, backend: Option<&Backend>) 
         ("ROCM_VERSION: Option<&str>", format!("{rocm:?}")),
         ("KERNELS: &str", format!("{kernels:?}")),
         ("CPU_LEVEL: &str", format!("{:?}", settings.cpu.name)),
+        ("RUNTIME_LOADING: bool", format!("{}", backend.is_some() && settings.runtime_loading)),
         ("LINKS_ROCBLAS: bool", format!("{}", backend.is_some() && settings.rocblas)),
     ];
     let text = constants.map(|(name, value)| format!("pub const {name} = {value};\n")).concat();

@@ -34,7 +34,7 @@ pub fn describe(build: &Build, report: &Report) -> Result<()> {
     build.plan.archives.iter().for_each(|archive| emit("rustc-link-lib", &format!("static={}", archive.name)));
     if let Some(backend) = &build.backend {
         emit("rustc-cfg", "hip_backend");
-        link_rocm(&backend.rocm, &build.context.out_dir)?;
+        link_rocm(&backend.rocm, build)?;
     }
     system_libraries(build).iter().for_each(|name| emit("rustc-link-lib", &format!("dylib={name}")));
 
@@ -68,7 +68,8 @@ fn unusual_dirs(rocm: &Rocm) -> Vec<&Path> {
     dirs
 }
 
-fn link_rocm(rocm: &Rocm, out_dir: &Path) -> Result<()> {
+fn link_rocm(rocm: &Rocm, build: &Build) -> Result<()> {
+    let out_dir = &build.context.out_dir;
     for (index, dir) in unusual_dirs(rocm).into_iter().enumerate() {
         emit(
             "rustc-link-search",
@@ -77,7 +78,7 @@ fn link_rocm(rocm: &Rocm, out_dir: &Path) -> Result<()> {
         // This reaches our own programs only. -Xlinker, as -Wl would split the path at commas.
         ["-Xlinker", "-rpath", "-Xlinker", files::text(dir)?].iter().for_each(|arg| emit("rustc-link-arg", arg));
     }
-    for library in &rocm.libraries {
+    for library in rocm.libraries.iter().filter(|_| !build.settings.runtime_loading) {
         match library.file.file_name().and_then(|name| name.to_str()).filter(|name| !name.ends_with(".so")) {
             Some(versioned) => emit("rustc-link-lib", &format!("dylib:+verbatim={versioned}")),
             None => emit("rustc-link-lib", &format!("dylib={}", library.name)),

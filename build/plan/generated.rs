@@ -6,6 +6,7 @@ use super::super::targets::id::joined;
 use super::Backend;
 use std::collections::BTreeMap;
 
+pub const UNITS: &str = "generated/units/";
 pub const EMPTY: &str = "generated/empty";
 pub const CONFIG: &str = "generated/ggml-hip-config.h";
 pub const KERNEL_SET: &str = "generated/ggml-hip-kernel-set.h";
@@ -25,6 +26,8 @@ pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<Strin
     let config = [
         ("GGML_HIP_BUILT_TARGETS", quoted(&joined(&backend.targets, ","))),
         ("GGML_HIP_WITH_ROCBLAS", flag(settings.rocblas)),
+        ("GGML_HIP_WITH_RCCL", flag(settings.options.rccl)),
+        ("GGML_HIP_RUNTIME_LOADING", flag(settings.runtime_loading)),
         ("GGML_HIP_COMPRESSED_BUNDLES", flag(backend.technique.compress)),
     ];
     let omitted = settings.kernels.omitted_mmq();

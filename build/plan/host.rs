@@ -64,13 +64,14 @@ impl<'a> HostJobs<'a> {
             return Ok(vec![self.add("native/none/backend.cpp", &[], &[]).output.clone()]);
         };
         let shared = rocm_flags(&backend.rocm)?;
-        let objects = in_folder(files, "native/runtime/", ".cpp").map(|source| {
-            let job = self.add(source, &shared, &[]);
+        let mut objects = Vec::new();
+        for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
+            let unit = self.plan.add_unit(&format!("{part}.cpp"), in_folder(files, &format!("native/{part}/"), ".cpp"));
+            let job = self.add(&unit, &shared, &[]);
             // As an input it is part of the key, so builds for other chips keep entries of their own.
             job.inputs.push(generated::CONFIG.into());
-            job.output.clone()
-        });
-        let mut objects: Vec<String> = objects.collect();
+            objects.push(job.output.clone());
+        }
         if backend.technique.compress {
             objects.push(self.add("native/bundles/comgr_cache.c", &[], &[]).output.clone());
         }

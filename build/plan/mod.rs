@@ -159,6 +159,13 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Generates one source that includes all of `sources`, so that the headers they share are read once.
+    fn add_unit<'a>(&mut self, name: &str, sources: impl Iterator<Item = &'a str>) -> String {
+        let unit = format!("{}{name}", generated::UNITS);
+        self.generated.insert(unit.clone(), sources.map(|source| format!("#include \"../../{source}\"\n")).collect());
+        unit
+    }
+
     fn add_tool(&mut self, tool: Tool) -> usize {
         self.tools.push(tool);
         self.tools.len() - 1

@@ -31,6 +31,8 @@ pub struct Settings {
     pub source_dir: Option<PathBuf>,
     pub cargo: PathBuf,
     pub rocblas: bool,
+    /// Whether ROCm's libraries are found at run time, not linked.
+    pub runtime_loading: bool,
     /// One compiler command for each file, with none of the shortcuts.
     pub plain: bool,
     pub compress: bool,
@@ -83,6 +85,7 @@ impl Settings {
             source_dir: env.path("GGML_HIP_SOURCE_DIR")?,
             cargo: env.unwatched("CARGO").unwrap_or("cargo").into(),
             rocblas: read_rocblas(env)?,
+            runtime_loading: env.has_feature("runtime-loading"),
             plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
             compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
             dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),

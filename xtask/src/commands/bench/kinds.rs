@@ -33,11 +33,14 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     ),
     // Upstream has no counterpart to these, so none may be left out.
     ("our own", "native/", &[]),
+    ("our own", "generated/units/", &[]),
     ("precompiled headers", "generated/", &[]),
 ];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    KINDS.iter().map(|kind| kind.0)
+    let mut names: Vec<_> = KINDS.iter().map(|kind| kind.0).collect();
+    names.dedup();
+    names.into_iter()
 }
 
 fn row(source: &str) -> &'static (&'static str, &'static str, &'static [&'static str]) {
