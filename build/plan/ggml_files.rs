@@ -65,7 +65,6 @@ pub fn cpu_files(arch_dir: Option<&str>) -> Vec<String> {
 pub fn kernel_files(settings: &Settings, files: &[String]) -> Vec<KernelFile> {
     let ggml = in_folder(files, KERNELS, ".cu").chain(in_folder(files, INSTANCES, ".cu"));
     let mut list: Vec<KernelFile> = ggml.filter_map(|source| ggml_file(source, settings)).collect();
-    list.extend(in_folder(files, "native/blas/", ".hip").map(KernelFile::new));
     if settings.kernels.to_string() != "full" {
         list.push(KernelFile {
             prelude: Some(generated::PRELUDE),

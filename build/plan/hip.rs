@@ -90,6 +90,9 @@ impl<'a> HipJobs<'a> {
         if target.is_none() && file.only_launches_batches && !self.user_sets_optimisation {
             flags.push("-O0".into());
         }
+        if target.is_none() && technique.prune && file.source.starts_with("ggml/") {
+            flags.extend(strings(["-include", "native/shortcuts/launchers.cuh"]));
+        }
         // A rename must reach the declarations too, and a precompiled header has already read those.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
         let prelude = file.prelude.filter(|_| technique.precompile && renames.is_empty());

@@ -127,8 +127,11 @@ impl Plan {
         let (registry, cpu, base) = (jobs.registry(), jobs.cpu(), jobs.base());
         let mut hip = Archive { name: "ggml-hip", objects: jobs.runtime(backend, files)?, ..Archive::default() };
         if let Some(backend) = backend {
+            let mut kernel_files = ggml_files::kernel_files(settings, files);
+            let blas = plan.add_unit("blas.hip", in_folder(files, "native/blas/", ".hip"));
+            kernel_files.push(hip::KernelFile::new(&blas));
             let mut jobs = HipJobs::new(&mut plan, settings, backend)?;
-            ggml_files::kernel_files(settings, files).iter().for_each(|file| jobs.add(file, &mut hip));
+            kernel_files.iter().for_each(|file| jobs.add(file, &mut hip));
         }
         plan.archives = vec![registry, hip, cpu, base];
         Ok(plan)

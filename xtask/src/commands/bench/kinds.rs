@@ -21,6 +21,7 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     ),
     ("fattn-vec", "ggml/src/ggml-cuda/template-instances/fattn-vec", &["fattn-vec-instance-q8_0-q8_0.cu"]),
     ("mmv", "ggml/src/ggml-cuda/mmv", &["mmvf.cu", "mmvq.cu"]),
+    ("binbcast", "ggml/src/ggml-cuda/binbcast", &["binbcast.cu"]),
     (
         "other kernels",
         "ggml/src/ggml-cuda/",
