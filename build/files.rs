@@ -34,6 +34,16 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, content).doing("write", path)
 }
 
+/// As `write`, but no reader, and no program that has the old file mapped, ever sees half of it.
+pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == content.as_ref()) {
+        return Ok(());
+    }
+    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
+    let written = write(&partial, content).and_then(|()| fs::rename(&partial, path).doing("write", path));
+    written.inspect_err(|_| drop(fs::remove_file(&partial)))
+}
+
 /// Makes `to` hold exactly the files `names` of `from`. Permissions are not copied: sources may be read-only.
 pub fn mirror(from: &Path, names_wanted: &[String], to: &Path) -> Result<()> {
     for stale in names(to, "**/*").iter().filter(|name| !names_wanted.contains(name)) {

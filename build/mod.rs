@@ -7,6 +7,7 @@ pub mod env;
 pub mod error;
 pub mod files;
 pub mod host;
+pub mod isa;
 pub mod libraries;
 pub mod pipeline;
 pub mod plan;

@@ -4,6 +4,7 @@ use super::cache::Cache;
 use super::env::Env;
 use super::error::{Error, IoContext, Result, Warnings};
 use super::host::HostTools;
+use super::isa::patch::Patches;
 use super::plan::technique::Technique;
 use super::plan::{Backend, Kind, Plan};
 use super::rocm::compiler::Compiler;
@@ -13,7 +14,7 @@ use super::settings::Settings;
 use super::sources::{Sources, pinned};
 use super::system::System;
 use super::targets::id::joined;
-use super::{files, libraries, probe};
+use super::{files, isa, libraries, probe};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -39,7 +40,9 @@ pub struct Build<'a> {
     pub work_dir: PathBuf,
     /// The sources in the work folder.
     pub files: Vec<String>,
+    /// Without the patches.
     pub plan: Plan,
+    pub patches: Patches,
     cache: Cache,
 }
 
@@ -78,7 +81,32 @@ impl<'a> Build<'a> {
         let cache = Cache::new(&settings.cache, &context.out_dir.join("cache"));
         probe::run(&settings, &tools, backend.as_mut(), &runner(context, &settings, &work_dir, &cache))?;
         let plan = Plan::of_build(&settings, &tools, backend.as_ref(), &files)?;
-        Ok(Build { context, settings, tools, backend, origin, work_dir, files, plan, cache })
+        let patches = Patches::default();
+        let mut build = Build { context, settings, tools, backend, origin, work_dir, files, plan, patches, cache };
+        build.check_isa_is_at_hand()?;
+        if let Some(dir) = &build.settings.isa.patch {
+            build.patches = Patches::find(&build, dir)?;
+        }
+        Ok(build)
+    }
+
+    fn check_isa_is_at_hand(&self) -> Result<()> {
+        let Some(variable) = self.settings.isa.variable() else { return Ok(()) };
+        match &self.backend {
+            Some(backend) if backend.technique.split => Ok(()),
+            Some(_) => Err(Error::new(format!("{variable} needs one job for each chip, and this build has none"))
+                .fix("unset GGML_HIP_PLAIN; if it is unset, this compiler cannot do that")),
+            None => Err(Error::new(format!("{variable} is set, but this build has no code for an AMD GPU"))
+                .fix("name a chip in GGML_HIP_ARCHS")),
+        }
+    }
+
+    /// The plan that makes the libraries.
+    pub fn patched_plan(&self) -> Plan {
+        match self.backend.as_ref().filter(|_| self.settings.isa.patch.is_some()) {
+            Some(backend) => self.patches.apply(&self.plan, &backend.rocm.compiler.clang),
+            None => self.plan.clone(),
+        }
     }
 
     pub fn runner(&self) -> Runner<'_> {
@@ -87,7 +115,11 @@ impl<'a> Build<'a> {
 
     /// Leaves an install-like prefix in the output folder: `include/` and `lib/`.
     pub fn compile(&self) -> Result<Report> {
-        let report = self.runner().run(&self.plan)?;
+        // First, so that the assembly can be read while the rest compiles.
+        if let Some(dir) = &self.settings.isa.dump {
+            isa::dump::run(self, dir)?;
+        }
+        let report = self.runner().run(&self.patched_plan())?;
         for archive in &self.plan.archives {
             let mut objects = archive.objects.clone();
             if let Some(backend) = self.backend.as_ref().filter(|_| !archive.device_code.is_empty()) {
@@ -136,6 +168,8 @@ impl<'a> Build<'a> {
                 ]
             }
         };
+        let patched = self.patches.edited(&self.plan);
+        lines.extend((!patched.is_empty()).then(|| ("patched", patched.join(", "))));
         let at_once = slots::limit(settings.jobs, self.context.system.free_memory());
         let total = self.plan.jobs.iter().filter(|job| job.kind != Kind::Precompile).count();
         lines.extend([

@@ -48,6 +48,12 @@ pub const KERNELS: &str = built::KERNELS;
 /// The instructions that the CPU backend uses, as `GGML_HIP_CPU` spells them.
 pub const CPU_LEVEL: &str = built::CPU_LEVEL;
 
+/// The files whose code came from edited assembly, through `GGML_HIP_PATCH_ISA`, as in `scale.cu (gfx1100)`.
+pub const PATCHED: &[&str] = built::PATCHED;
+
+/// Whether ggml is linked as shared libraries, as the feature `shared` asks.
+pub const SHARED: bool = built::SHARED;
+
 /// Whether ROCm's libraries are looked for when the program starts, as the feature `runtime-loading` asks.
 pub const RUNTIME_LOADING: bool = built::RUNTIME_LOADING;
 

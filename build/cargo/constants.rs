@@ -7,7 +7,7 @@ use crate::engine::plan::Backend;
 use crate::engine::settings::Settings;
 use crate::engine::sources::pinned;
 
-pub fn write(context: &Context, settings: &Settings, backend: Option<&Backend>) -> Result<()> {
+pub fn write(context: &Context, settings: &Settings, backend: Option<&Backend>, patched: &[String]) -> Result<()> {
     let targets: Vec<String> = backend.iter().flat_map(|backend| &backend.targets).map(ToString::to_string).collect();
     let rocm = backend.map(|backend| backend.rocm.install.version.to_string());
     let kernels = backend.map_or("none".into(), |_| settings.kernels.to_string());
@@ -18,6 +18,8 @@ pub fn write(context: &Context, settings: &Settings, backend: Option<&Backend>) 
         ("ROCM_VERSION: Option<&str>", format!("{rocm:?}")),
         ("KERNELS: &str", format!("{kernels:?}")),
         ("CPU_LEVEL: &str", format!("{:?}", settings.cpu.name)),
+        ("PATCHED: &[&str]", format!("&{patched:?}")),
+        ("SHARED: bool", format!("{}", settings.shared)),
         ("RUNTIME_LOADING: bool", format!("{}", backend.is_some() && settings.runtime_loading)),
         ("LINKS_ROCBLAS: bool", format!("{}", backend.is_some() && settings.rocblas)),
     ];

@@ -30,6 +30,9 @@ pub fn describe(build: &Build, report: &Report) -> Result<()> {
     for file in report.system_files.iter().filter(|file| file.exists()) {
         emit("rerun-if-changed", files::text(file)?);
     }
+    if let Some(dir) = &build.settings.isa.patch {
+        emit("rerun-if-changed", files::text(dir)?);
+    }
     emit("rustc-link-search", &format!("native={}", files::text(&build.lib_dir())?));
     build.plan.archives.iter().for_each(|archive| emit("rustc-link-lib", &format!("static={}", archive.name)));
     if let Some(backend) = &build.backend {

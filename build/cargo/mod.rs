@@ -44,7 +44,7 @@ fn cargo_terminal(env: &Env) -> Option<File> {
 
 pub fn write_rust_sources(env: &Env, build: &Build) -> Result<()> {
     bindings::write(env, build.context, &build.settings, build.backend.as_ref(), &build.work_dir.join("ggml"))?;
-    constants::write(build.context, &build.settings, build.backend.as_ref())
+    constants::write(build.context, &build.settings, build.backend.as_ref(), &build.patches.edited(&build.plan))
 }
 
 /// docs.rs has no ROCm, and documentation needs nothing compiled.
@@ -53,5 +53,5 @@ pub fn write_for_documentation(env: &Env, context: &Context) -> Result<()> {
     let scratch = context.out_dir.join("fetch");
     let sources = Sources::find(settings.source_dir.as_deref(), &context.crate_dir, &settings.cargo, &scratch)?;
     bindings::write(env, context, &settings, None, &sources.dir)?;
-    constants::write(context, &settings, None)
+    constants::write(context, &settings, None, &[])
 }

@@ -15,6 +15,10 @@ pub const PROBE: &str = "generated/ggml-hip-probe.h";
 pub const PRELUDE: &str = "generated/prelude.cuh";
 pub const MMQ_PRELUDE: &str = "generated/mmq-prelude.cuh";
 
+pub fn is_ggml_prelude(header: &str) -> bool {
+    [PRELUDE, MMQ_PRELUDE].contains(&header)
+}
+
 pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<String, String> {
     let quoted = |text: &str| format!("\"{text}\"");
     let flag = |on: bool| u8::from(on).to_string();

@@ -7,7 +7,7 @@ use super::super::rocm::compiler::ANY_CHIP;
 use super::super::settings::Settings;
 use super::super::targets::Target;
 use super::super::tool::{Tool, strings};
-use super::{Archive, Backend, Job, Kind, Plan, Relabel, WORK_DIR, common_flags, rocm_flags, twins};
+use super::{Archive, Backend, Job, Kind, Plan, Relabel, WORK_DIR, common_flags, generated, rocm_flags, twins};
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone)]
@@ -90,7 +90,7 @@ impl<'a> HipJobs<'a> {
         if target.is_none() && file.only_launches_batches && !self.user_sets_optimisation {
             flags.push("-O0".into());
         }
-        if target.is_none() && technique.prune && file.source.starts_with("ggml/") {
+        if target.is_none() && technique.prune && file.prelude.is_some_and(generated::is_ggml_prelude) {
             flags.extend(strings(["-include", "native/shortcuts/launchers.cuh"]));
         }
         // A rename must reach the declarations too, and a precompiled header has already read those.
@@ -108,7 +108,7 @@ impl<'a> HipJobs<'a> {
         let mut job = Job::compile(kind, self.compiler, &file.source, &flags, &suffix);
         job.name = format!("{} ({})", job.name, side_name(target));
         job.inputs.extend(file.inputs.iter().cloned());
-        self.plan.add_job(Job { precompiled, ..job })
+        self.plan.add_job(Job { precompiled, target: target.cloned(), ..job })
     }
 
     fn precompile(&mut self, prelude: &'static str, flags: &[String], target: Option<&Target>) -> usize {
@@ -225,7 +225,7 @@ fn bundler(backend: &Backend) -> Option<Tool> {
     // The format requires a host entry, which stays empty.
     let targets = format!("--targets=host-x86_64-unknown-linux-gnu{}", devices.collect::<String>());
     let mut tool = Tool::new(backend.rocm.compiler.bundler.clone()?);
-    tool.args = strings(["--type=o", "--bundle-align=4096", &targets, &format!("--input={}", super::generated::EMPTY)]);
+    tool.args = strings(["--type=o", "--bundle-align=4096", &targets, &format!("--input={}", generated::EMPTY)]);
     if backend.technique.compress {
         tool.args.push("--compress".into());
         // Later formats are newer than some runtimes that ship with the same compiler.

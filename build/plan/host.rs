@@ -67,7 +67,8 @@ impl<'a> HostJobs<'a> {
         let mut objects = Vec::new();
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
             let unit = self.plan.add_unit(&format!("{part}.cpp"), in_folder(files, &format!("native/{part}/"), ".cpp"));
-            let job = self.add(&unit, &shared, &[]);
+            // Nearly all of it runs once, at start-up, and the rest only passes calls on.
+            let job = self.add(&unit, &shared, &strings(["-Os"]));
             // As an input it is part of the key, so builds for other chips keep entries of their own.
             job.inputs.push(generated::CONFIG.into());
             objects.push(job.output.clone());

@@ -48,6 +48,8 @@ pub enum Kind {
     Precompile,
     /// Packs one file's code objects for the runtime.
     Bundle,
+    /// The user's assembly, in place of a `HipDevice` job.
+    Assemble,
 }
 
 #[derive(Debug, Clone)]
@@ -55,6 +57,8 @@ pub struct Job {
     pub kind: Kind,
     /// For people: `mmq.cu (gfx1103)`.
     pub name: String,
+    /// The chip, for a job that serves only one.
+    pub target: Option<Target>,
     /// An index into `Plan::tools`.
     pub tool: usize,
     /// Everything but the tool's own arguments and the output.
@@ -102,6 +106,7 @@ impl Job {
         Job {
             kind,
             name: source.rsplit('/').next().unwrap_or(source).into(),
+            target: None,
             tool,
             args: [flags, &strings(["-c", source])].concat(),
             inputs: vec![source.into()],
@@ -162,6 +167,18 @@ impl Plan {
         Ok(plan)
     }
 
+    /// The wanted jobs, which must include those that they follow. The result makes no libraries.
+    pub fn only(&self, is_wanted: impl Fn(&Job) -> bool) -> Plan {
+        let kept = self.jobs.iter().enumerate().filter(|(_, job)| job.kind == Kind::Precompile || is_wanted(job));
+        let new_index: BTreeMap<usize, usize> = kept.clone().map(|(old, _)| old).zip(0..).collect();
+        let jobs = kept.map(|(_, job)| Job {
+            after: job.after.iter().map(|old| new_index[old]).collect(),
+            precompiled: job.precompiled.map(|old| new_index[&old]),
+            ..job.clone()
+        });
+        Plan { jobs: jobs.collect(), archives: Vec::new(), ..self.clone() }
+    }
+
     /// Generates one source that includes all of `sources`, so that the headers they share are read once.
     fn add_unit<'a>(&mut self, name: &str, sources: impl Iterator<Item = &'a str>) -> String {
         let unit = format!("{}{name}", generated::UNITS);
@@ -169,7 +186,7 @@ impl Plan {
         unit
     }
 
-    fn add_tool(&mut self, tool: Tool) -> usize {
+    pub fn add_tool(&mut self, tool: Tool) -> usize {
         self.tools.push(tool);
         self.tools.len() - 1
     }

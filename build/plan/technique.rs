@@ -37,7 +37,8 @@ impl Technique {
             precompile: settings.launcher.is_empty(),
             compress: settings.compress && (version.major, version.minor) >= COMPRESSION_SINCE,
             prune: true,
-            share: has_twins && !twins::may_be_told_apart(settings, rocm),
+            // Each chip has assembly of its own.
+            share: has_twins && settings.isa.variable().is_none() && !twins::may_be_told_apart(settings, rocm),
         };
         let less_one = [
             Technique { share: false, ..best },

@@ -39,7 +39,7 @@ impl Execution {
         let stem = format!("temporary/{}", job.output.replace('/', "-"));
         let (partial, rule) = (format!("{stem}.partial"), format!("{stem}.d"));
         let base = |launcher| command(job, tool, launcher, work_dir);
-        let launched = !launcher.is_empty() && job.kind != Kind::Bundle;
+        let launched = !launcher.is_empty() && !matches!(job.kind, Kind::Bundle | Kind::Assemble);
         let mut command = base(if launched { launcher } else { &[] });
         // clang's driver ignores -MD on the device side. Launchers do not understand the way around that,
         // and would not reproduce the file on a hit.
@@ -47,6 +47,7 @@ impl Execution {
         let mut scan = None;
         match job.kind {
             Kind::Bundle => command.arg(format!("--output={partial}")),
+            Kind::Assemble => command.args(["-o", &partial]),
             Kind::Host => command.args(["-MD", "-MF", &rule, "-o", &partial]),
             // Each pass would overwrite the last one's list, and the chips' passes may read other headers.
             _ if launched || job.kind == Kind::HipWhole => {

@@ -226,7 +226,7 @@ impl<'a> Run<'a> {
     /// An output is stored only if all that it depends on is known.
     fn store(&mut self, index: usize, key: &Hash, own: Option<Vec<String>>) -> Result<()> {
         let job = &self.plan.jobs[index];
-        let own = if job.kind == Kind::Bundle { Some(Vec::new()) } else { own };
+        let own = if matches!(job.kind, Kind::Bundle | Kind::Assemble) { Some(Vec::new()) } else { own };
         let inherited =
             job.precompiled.map_or(Some(Vec::new()), |header| self.precompiled_dependencies[&header].clone());
         let fingerprints = &mut self.fingerprints[job.tool];

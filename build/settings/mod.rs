@@ -8,6 +8,7 @@ pub mod options;
 use super::cache::CacheSettings;
 use super::env::Env;
 use super::error::{Error, Result, Warnings, nearest};
+use super::isa::IsaSettings;
 use super::rocm::RocmSettings;
 use super::targets::TargetSettings;
 use cpu::CpuLevel;
@@ -26,6 +27,7 @@ pub struct Settings {
     pub flags: UserFlags,
     pub cpu: CpuLevel,
     pub cache: CacheSettings,
+    pub isa: IsaSettings,
     /// A program and its arguments, put before each compile command.
     pub launcher: Vec<String>,
     pub source_dir: Option<PathBuf>,
@@ -33,6 +35,7 @@ pub struct Settings {
     pub rocblas: bool,
     /// Whether ROCm's libraries are found at run time, not linked.
     pub runtime_loading: bool,
+    pub shared: bool,
     /// One compiler command for each file, with none of the shortcuts.
     pub plain: bool,
     pub compress: bool,
@@ -81,11 +84,13 @@ impl Settings {
             flags: UserFlags::read(env, &platform, warnings)?,
             cpu: CpuLevel::read(env, &platform)?,
             cache: CacheSettings::read(env)?,
+            isa: IsaSettings::read(env)?,
             launcher: env.words("GGML_HIP_LAUNCHER")?,
             source_dir: env.path("GGML_HIP_SOURCE_DIR")?,
             cargo: env.unwatched("CARGO").unwrap_or("cargo").into(),
             rocblas: read_rocblas(env)?,
             runtime_loading: env.has_feature("runtime-loading"),
+            shared: env.has_feature("shared"),
             plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
             compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
             dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),

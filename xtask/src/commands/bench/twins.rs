@@ -6,7 +6,6 @@ use xtask::engine::error::{Error, Result};
 use xtask::engine::pipeline::Build;
 use xtask::engine::plan::{Kind, Plan};
 use xtask::engine::{files, plan::twins::original_of};
-use xtask::subset;
 
 impl Bench {
     pub fn twins(&self) -> Result<()> {
@@ -40,9 +39,7 @@ impl Bench {
             let job = &plan.jobs[bundle.after[chip]];
             chosen.extend(rest.code.contains_key(&job.inputs[0]).then(|| (job, backend.targets[chip].to_string())));
         }
-        build
-            .runner()
-            .run(&subset::of_jobs(&plan, |job| chosen.iter().any(|(wanted, _)| wanted.output == job.output)))?;
+        build.runner().run(&plan.only(|job| chosen.iter().any(|(wanted, _)| wanted.output == job.output)))?;
         let mut different = Vec::new();
         for (job, target) in &chosen {
             let own = CodeObject { target: target.clone(), elf: files::read(&build.work_dir.join(&job.output))? };
