@@ -1,15 +1,17 @@
-//! The crate as it is linked into this program: its symbols, its device code and, on a GPU, its results.
+//! The crate as it is linked into this program and into `ggml-hip`: its symbols, its device code and its results.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod bench;
 mod binary;
-mod graph;
-mod operations;
+mod gpu;
+mod program;
+mod selftest;
 
 use libtest_mimic::Arguments;
 
 fn main() {
-    libtest_mimic::run(&Arguments::from_args(), [binary::all(), operations::all()].into_iter().flatten().collect())
-        .exit();
+    let trials = [binary::all(), selftest::all(), bench::all(), gpu::all()];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -1,5 +1,7 @@
 //! The built-in BLAS: the machine code that the real compiler makes of it, and its results on a GPU.
 
+mod end_to_end;
+mod linked;
 mod machine_code;
 mod results;
 #[path = "../support/mod.rs"]
@@ -11,8 +13,11 @@ use std::process::{Command, ExitCode};
 use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread of this program has started.
+    unsafe { std::env::set_var("GGML_HIP_BLAS", "builtin") };
     let mut trials = machine_code::trials();
     trials.extend(results::trials());
+    trials.extend(end_to_end::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

@@ -1,8 +1,16 @@
 //! The `ggml-hip` program.
 
+mod bench;
 mod doctor;
+mod ggml;
+mod options;
+mod progress;
+mod selftest;
+mod tolerance;
+mod worker;
 
 use clap::Command;
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -11,14 +19,19 @@ fn main() -> ExitCode {
         .about("Tools for ggml on AMD GPUs")
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommand(doctor::command())
+        .subcommands([doctor::command(), selftest::command(), bench::command()])
         .get_matches();
     let outcome = match arguments.subcommand() {
         Some((doctor::NAME, arguments)) => doctor::run(arguments),
+        Some((selftest::NAME, arguments)) => selftest::run(arguments),
+        Some((bench::NAME, arguments)) => bench::run(arguments),
         _ => unreachable!("clap accepts only the subcommands above"),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
+        // A reader such as `head` may stop early, and wants no message.
+        if error.kind() != ErrorKind::BrokenPipe {
+            eprintln!("error: {error}");
+        }
         ExitCode::from(2)
     })
 }

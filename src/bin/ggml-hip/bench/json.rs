@@ -1,0 +1,46 @@
+//! The timings for programs. Keys are only ever added.
+
+use super::sides::Side;
+use super::{Cell, Row, Statistics, geometric_mean};
+use crate::ggml::types;
+use serde_json::{Value, json};
+
+pub fn report(sides: &[Side], rows: &[Row]) -> Value {
+    let side = |(index, side): (usize, &Side)| {
+        json!({
+            "module": side.worker.setup.module.as_ref().map(|module| module.to_string_lossy()),
+            "blas": side.worker.setup.blas,
+            "device": side.gpu.as_ref().ok().map(|gpu| gpu.to_json()),
+            "unavailable": side.gpu.as_ref().err(),
+            "geometric_mean": geometric_mean(rows, index),
+        })
+    };
+    json!({ "sides": sides.iter().enumerate().map(side).collect::<Value>(), "cases": rows.iter().map(case).collect::<Value>() })
+}
+
+fn case(row: &Row) -> Value {
+    let [m, n, k] = row.product.size;
+    let results: Value = (0..row.cells.len()).map(|side| result(row, side)).collect();
+    json!({ "name": row.product.name(), "type": types::name(row.product.kind), "m": m, "n": n, "k": k, "results": results })
+}
+
+fn result(row: &Row, side: usize) -> Value {
+    let cell = &row.cells[side];
+    match cell {
+        Cell::Timed(rounds) => {
+            let Statistics { median, spread } = cell.statistics().expect("it was timed");
+            json!({
+                "status": "timed",
+                "seconds": median,
+                "spread": spread,
+                "rounds": rounds,
+                "tflops": row.product.teraflops(median),
+                "weight_gb_per_second": row.product.weight_bytes() as f64 / median / 1e9,
+                "ratio": row.ratio(side),
+            })
+        }
+        Cell::Unavailable => json!({ "status": "unavailable" }),
+        Cell::Unsupported => json!({ "status": "unsupported" }),
+        Cell::Failed(cause) => json!({ "status": "failed", "detail": cause }),
+    }
+}

@@ -1,0 +1,112 @@
+//! The timings for people, printed as they come.
+
+use super::products::Product;
+use super::sides::Side;
+use super::{Cell, Row, Statistics, geometric_mean};
+use std::io::{Result, Write};
+
+const CELL_WIDTH: usize = 30;
+const RATIO_WIDTH: usize = 8;
+
+pub fn sides(out: &mut impl Write, sides: &[Side]) -> Result<()> {
+    for (number, side) in (1..).zip(sides) {
+        let state = match &side.gpu {
+            Ok(gpu) => format!("{}, {}", gpu.name, gpu.description),
+            Err(reason) => format!("unavailable: {}", reason.replace('\n', "\n    ")),
+        };
+        writeln!(out, "[{number}] {}: {state}", side.label())?;
+    }
+    if sides.iter().all(|side| side.gpu.is_err()) {
+        writeln!(out, "No GPU is usable, so nothing was timed.")?;
+    }
+    Ok(())
+}
+
+/// What each side says that it used, which only the end of the run shows.
+pub fn blas_in_use(out: &mut impl Write, sides: &[Side]) -> Result<()> {
+    let usable = (1..).zip(sides).filter_map(|(number, side)| Some((number, side.gpu.as_ref().ok()?)));
+    let told: Vec<String> =
+        usable.map(|(number, gpu)| format!("[{number}] {}", gpu.blas.as_deref().unwrap_or("does not tell"))).collect();
+    writeln!(out, "\nBLAS in use: {}", told.join(", "))
+}
+
+pub struct Table {
+    name_width: usize,
+    sides: usize,
+}
+
+impl Table {
+    pub fn new(products: &[Product], sides: usize) -> Table {
+        Table { name_width: products.iter().map(|product| product.name().len()).fold(24, usize::max), sides }
+    }
+
+    pub fn heading(&self, out: &mut impl Write, rounds: u32) -> Result<()> {
+        writeln!(out, "\nThe median of {rounds} rounds. The spread is the range of their middle half.\n")?;
+        let cell = |side: usize| columns(&format!("[{}] us", side + 1), "TFLOP/s", "spread");
+        self.line(out, "m x n x k", cell, |side| format!("[{}]/[1]", side + 1))
+    }
+
+    pub fn row(&self, out: &mut impl Write, row: &Row) -> Result<()> {
+        let cell = |side: usize| match (&row.cells[side], row.cells[side].statistics()) {
+            (_, Some(Statistics { median, spread })) => columns(
+                &figure(median * 1e6),
+                &figure(row.product.teraflops(median)),
+                &format!("{:.1}%", spread * 100.0),
+            ),
+            (Cell::Unavailable, _) => "unavailable".into(),
+            (Cell::Unsupported, _) => "unsupported".into(),
+            _ => "FAILED".into(),
+        };
+        self.line(out, &row.product.name(), cell, |side| ratio(row.ratio(side)))?;
+        for (number, cell) in (1..).zip(&row.cells) {
+            if let Cell::Failed(cause) = cell {
+                writeln!(out, "    [{number}] {}", cause.replace('\n', "\n    "))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn means(&self, out: &mut impl Write, rows: &[Row]) -> Result<()> {
+        if (1..self.sides).all(|side| geometric_mean(rows, side).is_none()) {
+            return Ok(());
+        }
+        writeln!(out)?;
+        let groups = rows.chunk_by(|a, b| a.product.group == b.product.group).map(|rows| (rows[0].product.group, rows));
+        groups.filter(|(_, group)| group.len() < rows.len()).chain([("all", rows)]).try_for_each(|(name, rows)| {
+            self.line(
+                out,
+                &format!("geometric mean, {name}"),
+                |_| String::new(),
+                |side| ratio(geometric_mean(rows, side)),
+            )
+        })
+    }
+
+    fn line(
+        &self,
+        out: &mut impl Write,
+        name: &str,
+        cell: impl Fn(usize) -> String,
+        ratio: impl Fn(usize) -> String,
+    ) -> Result<()> {
+        let cells: String = (0..self.sides).map(|side| format!("{:>CELL_WIDTH$}", cell(side))).collect();
+        let ratios: String = (1..self.sides).map(|side| format!(" {:>RATIO_WIDTH$}", ratio(side))).collect();
+        writeln!(out, "{name:<0$}{cells}{ratios}", self.name_width)
+    }
+}
+
+fn columns(time: &str, speed: &str, spread: &str) -> String {
+    format!("{time} {speed:>8} {spread:>7}")
+}
+
+fn ratio(ratio: Option<f64>) -> String {
+    ratio.map_or("-".into(), |ratio| format!("{ratio:.3}"))
+}
+
+/// At least three significant digits.
+fn figure(value: f64) -> String {
+    match value {
+        ..0.01 => format!("{value:.2e}"),
+        _ => format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize),
+    }
+}

@@ -1,0 +1,135 @@
+//! Finds the GPUs of the linked backend, or of a module.
+
+use super::backend::Backend;
+use super::text;
+use ggml_hip_sys::*;
+use std::ffi::{CString, c_char, c_void};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Mutex;
+
+static LOG: Mutex<String> = Mutex::new(String::new());
+
+pub struct Gpu {
+    device: ggml_backend_dev_t,
+    pub name: String,
+    pub description: String,
+    /// The same in every process, unlike the name. Usually the PCI address.
+    pub id: String,
+}
+
+impl Gpu {
+    pub fn open(&self) -> Result<Backend, String> {
+        // SAFETY: the device is from the registry, and nothing is ever unloaded.
+        unsafe { Backend::open(self.device) }.ok_or_else(|| format!("ggml cannot start {}", self.name))
+    }
+}
+
+pub struct Found {
+    pub gpus: Vec<Gpu>,
+    /// Why there are not more.
+    pub problems: Vec<String>,
+}
+
+pub fn find(module: Option<&Path>) -> Result<Found, String> {
+    // SAFETY: the callback is a function that any thread may call.
+    unsafe { ggml_log_set(Some(record), std::ptr::null_mut()) };
+    let Some(module) = module else {
+        // SAFETY: the indices are below the count.
+        let devices = unsafe { (0..ggml_backend_dev_count()).map(|index| ggml_backend_dev_get(index)).collect() };
+        let problems = devices::report().all_problems().map(ToString::to_string).collect();
+        return Ok(Found { gpus: gpus_among(devices), problems });
+    };
+    let registry = load(module)?;
+    // SAFETY: the registry is loaded, and the indices are below its count.
+    let devices = unsafe {
+        (0..ggml_backend_reg_dev_count(registry)).map(|index| ggml_backend_reg_dev_get(registry, index)).collect()
+    };
+    let gpus = gpus_among(devices);
+    let problems = if gpus.is_empty() { log().lines().map(String::from).collect() } else { Vec::new() };
+    Ok(Found { gpus, problems })
+}
+
+fn load(module: &Path) -> Result<ggml_backend_reg_t, String> {
+    // The system would look for a bare name among its libraries.
+    let path = std::path::absolute(module).map_err(|error| error.to_string())?;
+    let path = CString::new(path.into_os_string().into_encoded_bytes()).map_err(|error| error.to_string())?;
+    // SAFETY: it only starts the linked backends, whose messages are not the module's.
+    unsafe { ggml_backend_reg_count() };
+    LOG.lock().unwrap().clear();
+    // SAFETY: the path is a C string, and the user vouches for the code in it.
+    let registry = unsafe { ggml_backend_load(path.as_ptr()) };
+    if registry.is_null() {
+        return Err(format!(
+            "ggml cannot load {}: {}\nA module must be built for ggml {GGML_VERSION}. One that links ggml's shared \
+             libraries needs this program built with the feature `shared`",
+            module.display(),
+            log().trim()
+        ));
+    }
+    #[cfg(target_os = "linux")]
+    // SAFETY: it returns a static registry.
+    if registry == unsafe { ggml_backend_cuda_reg() } {
+        put_first(module)?;
+    }
+    Ok(registry)
+}
+
+/// Upstream's modules call their own functions by names that ggml's shared libraries here define too, and so end up
+/// in the linked backend. This starts the worker anew with the module ahead of those, unless it already is.
+#[cfg(target_os = "linux")]
+fn put_first(module: &Path) -> Result<(), String> {
+    use std::env;
+    use std::os::unix::process::CommandExt;
+
+    let path = module.canonicalize().map_err(|error| error.to_string())?;
+    let Some(path) = path.to_str().filter(|path| !path.contains([' ', ':'])) else {
+        return Err(format!("{} must be preloaded. Move it to a path without spaces or colons", path.display()));
+    };
+    let preloaded = env::var("LD_PRELOAD").unwrap_or_default();
+    if preloaded.split([' ', ':']).any(|file| file == path) {
+        return Ok(());
+    }
+    let mut command = std::process::Command::new(env::current_exe().map_err(|error| error.to_string())?);
+    Err(command.args(env::args_os().skip(1)).env("LD_PRELOAD", format!("{preloaded} {path}")).exec().to_string())
+}
+
+fn gpus_among(devices: Vec<ggml_backend_dev_t>) -> Vec<Gpu> {
+    // SAFETY: the devices are the registry's. Zeros are valid properties, and ggml fills in C strings.
+    let describe = |device| unsafe {
+        let mut properties: ggml_backend_dev_props = std::mem::zeroed();
+        ggml_backend_dev_get_props(device, &mut properties);
+        let [name, description, id] =
+            [properties.name, properties.description, properties.device_id].map(|it| text(it));
+        let id = if id.is_empty() { name.clone() } else { id };
+        let is_gpu = [GGML_BACKEND_DEVICE_TYPE_GPU, GGML_BACKEND_DEVICE_TYPE_IGPU].contains(&properties.type_);
+        is_gpu.then_some(Gpu { device, name, description, id })
+    };
+    devices.into_iter().filter_map(describe).collect()
+}
+
+/// The log is the one place where a module tells its choice. On NVIDIA it does so at the first call, for all GPUs.
+pub fn announced_blas(gpu: &str) -> Option<&'static str> {
+    let (log, starts) = (log(), [format!("ggml-hip: {gpu} "), "ggml-hip: CUDA ".into()]);
+    let mut lines = log.lines().filter(|line| starts.iter().any(|start| line.starts_with(start)));
+    let (_, choice) = lines.find_map(|line| line.split_once(" uses "))?;
+    Some(match choice {
+        _ if choice.starts_with("the built-in") => "builtin",
+        _ if choice.starts_with("cuBLAS") => "cublas",
+        _ => "rocblas",
+    })
+}
+
+fn log() -> String {
+    LOG.lock().unwrap().clone()
+}
+
+unsafe extern "C" fn record(level: ggml_log_level, message: *const c_char, _: *mut c_void) {
+    if level != GGML_LOG_LEVEL_DEBUG {
+        // SAFETY: ggml passes a C string.
+        let message = unsafe { text(message) };
+        // What precedes an abort must already be out of this process.
+        let _ = io::stderr().write_all(message.as_bytes());
+        LOG.lock().unwrap().push_str(&message);
+    }
+}

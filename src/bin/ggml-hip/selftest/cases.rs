@@ -1,0 +1,115 @@
+//! The cases. A name starts with its group, and goes on with the operation, the variant, the types and the shape.
+
+mod attention;
+mod convolution;
+mod elementwise;
+mod fused;
+mod layout;
+mod products;
+mod recurrent;
+mod rope;
+mod rows;
+mod training;
+
+use crate::ggml::graph::{Graph, Role, Shape, Tensor};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tier {
+    /// Small enough for an emulator.
+    Quick,
+    Full,
+}
+use Tier::{Full, Quick};
+
+impl Tier {
+    /// Keeps a case quick only on this condition.
+    fn only_if(self, condition: bool) -> Tier {
+        if condition { self } else { Full }
+    }
+}
+
+/// For operations that take any shape: one that ends inside a wave, and one of many blocks with long rows.
+const SHAPES: [(Tier, Shape); 2] = [(Quick, [67, 3, 2, 2]), (Full, [4099, 11, 3, 1])];
+
+pub struct Case {
+    pub name: String,
+    pub tier: Tier,
+    pub tolerance: f64,
+    /// How often the graph runs. The last result counts.
+    pub runs: u64,
+    /// Whether the order within a row of the result is free.
+    pub is_unordered: bool,
+    describe: Box<dyn Fn(&Graph) -> Tensor>,
+}
+
+impl Case {
+    pub fn group(&self) -> &str {
+        self.name.split_once('/').map_or(&self.name, |(group, _)| group)
+    }
+
+    pub fn graph(&self, role: Role) -> Graph {
+        let graph = Graph::new(role);
+        graph.output((self.describe)(&graph));
+        graph
+    }
+}
+
+struct Cases {
+    group: &'static str,
+    all: Vec<Case>,
+}
+
+impl Cases {
+    fn add(
+        &mut self,
+        tier: Tier,
+        name: impl std::fmt::Display,
+        tolerance: f64,
+        describe: impl Fn(&Graph) -> Tensor + 'static,
+    ) -> &mut Case {
+        let name = format!("{}/{name}", self.group);
+        self.all.push(Case { name, tier, tolerance, runs: 1, is_unordered: false, describe: Box::new(describe) });
+        self.all.last_mut().expect("one was just added")
+    }
+
+    /// A case for each of [`SHAPES`].
+    fn add_shapes(&mut self, name: &str, tolerance: f64, describe: impl Fn(&Graph, Shape) -> Tensor + Copy + 'static) {
+        for (tier, shape) in SHAPES {
+            self.add(tier, format!("{name}/{}", sizes(&shape)), tolerance, move |graph| describe(graph, shape));
+        }
+    }
+}
+
+/// Such as `67x3x2`.
+fn sizes(sizes: &[i64]) -> String {
+    sizes.iter().map(i64::to_string).collect::<Vec<_>>().join("x")
+}
+
+pub fn all() -> Vec<Case> {
+    let groups = [
+        ("unary", elementwise::unary as fn(&mut Cases)),
+        ("glu", elementwise::gated),
+        ("binary", elementwise::binary),
+        ("copy", layout::copies),
+        ("index", layout::indexing),
+        ("layout", layout::rearrangements),
+        ("norm", rows::norms),
+        ("reduce", rows::reductions),
+        ("sort", rows::sorting),
+        ("rope", rope::all),
+        ("mul_mat", products::dense),
+        ("mul_mat_id", products::experts),
+        ("blas", products::other_blas_calls),
+        ("attention", attention::all),
+        ("conv", convolution::all),
+        ("recurrent", recurrent::all),
+        ("training", training::all),
+        ("fused", fused::all),
+    ];
+    let mut cases = Cases { group: "", all: Vec::new() };
+    for (group, add) in groups {
+        cases.group = group;
+        add(&mut cases);
+    }
+    cases.all
+}
