@@ -20,7 +20,13 @@ impl<K: Into<String>, V: Into<OsString>> FromIterator<(K, V)> for Env {
 
 impl Env {
     pub fn of_process() -> Env {
-        std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value))).collect()
+        // Windows ignores the case of names, and has `Path`.
+        let spelt = |name: String| if cfg!(windows) { name.to_uppercase() } else { name };
+        std::env::vars_os().filter_map(|(name, value)| Some((spelt(name.into_string().ok()?), value))).collect()
+    }
+
+    pub fn is_on_windows(&self) -> bool {
+        self.unwatched("HOST").map_or(cfg!(windows), |host| host.contains("-windows"))
     }
 
     pub fn with(mut self, name: &str, value: impl Into<OsString>) -> Env {
@@ -71,7 +77,9 @@ impl Env {
     /// Splits as a shell would, with quotes but no expansion.
     pub fn words(&self, name: &str) -> Result<Vec<String>> {
         let Some(text) = self.text(name)? else { return Ok(Vec::new()) };
-        shlex::split(text).ok_or_else(|| {
+        // There, a backslash is part of a path.
+        let escaped = if self.is_on_windows() { text.replace('\\', r"\\") } else { text.into() };
+        shlex::split(&escaped).ok_or_else(|| {
             Error::new(format!("{name} has an unfinished quote or escape: {text:?}")).fix("close the quote")
         })
     }
@@ -102,7 +110,10 @@ impl Env {
     }
 
     pub fn has_feature(&self, feature: &str) -> bool {
-        let name = feature.to_uppercase().replace(['-', '.'], "_");
-        self.variables.contains_key(&format!("CARGO_FEATURE_{name}"))
+        self.variables.contains_key(&Env::variable_of_feature(feature))
+    }
+
+    pub fn variable_of_feature(feature: &str) -> String {
+        format!("CARGO_FEATURE_{}", feature.to_uppercase().replace(['-', '.'], "_"))
     }
 }

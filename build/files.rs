@@ -44,6 +44,28 @@ pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     written.inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
+/// Keeps the permissions, and replaces `to` in one step.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    replace(to, read(from)?)?;
+    from.metadata().and_then(|metadata| fs::set_permissions(to, metadata.permissions())).doing("write", to)
+}
+
+/// Gives the file `name` in the same folder a second name.
+pub fn link(name: &str, alias: &Path) -> Result<()> {
+    let _ = fs::remove_file(alias);
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(name, alias).doing("create", alias);
+    #[cfg(not(unix))]
+    copy(&alias.with_file_name(name), alias)
+}
+
+/// Creates a folder, and returns the path that programs started in it will see.
+pub fn create_dir(path: &Path) -> Result<PathBuf> {
+    fs::create_dir_all(path).doing("create", path)?;
+    // On Windows, a canonical path starts with `\\?\`, which compilers do not take.
+    if cfg!(windows) { std::path::absolute(path) } else { path.canonicalize() }.doing("find", path)
+}
+
 /// Makes `to` hold exactly the files `names` of `from`. Permissions are not copied: sources may be read-only.
 pub fn mirror(from: &Path, names_wanted: &[String], to: &Path) -> Result<()> {
     for stale in names(to, "**/*").iter().filter(|name| !names_wanted.contains(name)) {

@@ -1,11 +1,10 @@
 //! Turns finished objects into static libraries.
 
 use super::error::{IoContext, Result};
-use super::files;
 use super::plan::{Archive, Backend};
 use super::settings::Platform;
 use super::tool::{Tool, output_of};
-use std::fmt::Write;
+use super::{files, response_file};
 use std::fs;
 use std::path::Path;
 
@@ -22,7 +21,10 @@ pub fn device_code_symbol(object: &[u8]) -> Option<&str> {
 /// Assembles one object that defines every host object's device code. This step is why host objects do not
 /// depend on the list of chips.
 pub fn embed_device_code(archive: &Archive, backend: &Backend, platform: &Platform, work_dir: &Path) -> Result<String> {
-    let mut assembly = String::from(".section .note.GNU-stack,\"\",%progbits\n.section .hip_fatbin,\"a\",%progbits\n");
+    let mut assembly = String::from(match platform.is_windows() {
+        true => ".section .hip_fatbin,\"dr\"\n",
+        false => ".section .note.GNU-stack,\"\",%progbits\n.section .hip_fatbin,\"a\",%progbits\n",
+    });
     // The runtime loads uncompressed code objects in place, and wants them on page boundaries.
     let alignment = if backend.technique.compress { 8 } else { 4096 };
     if backend.technique.compress {
@@ -31,29 +33,31 @@ pub fn embed_device_code(archive: &Archive, backend: &Backend, platform: &Platfo
     }
     for (object, bundle) in &archive.device_code {
         if let Some(symbol) = device_code_symbol(&files::read(&work_dir.join(object))?) {
-            writeln!(
-                assembly,
-                ".balign {alignment}\n.globl {symbol}\n.hidden {symbol}\n{symbol}:\n.incbin \"{bundle}\""
-            )
-            .expect("writing to a string cannot fail");
+            let hidden = if platform.is_windows() { String::new() } else { format!(".hidden {symbol}\n") };
+            assembly += &format!(".balign {alignment}\n.globl {symbol}\n{hidden}{symbol}:\n.incbin \"{bundle}\"\n");
         }
     }
     let (source, object) = ("objects/device-code.s", "objects/device-code.o");
     files::write(&work_dir.join(source), assembly)?;
     let mut command = Tool::new(&backend.rocm.compiler.clang).command();
-    command.args(platform.is_cross().then(|| format!("--target={}", platform.target)));
+    command.args(platform.clang_flags());
     output_of(command.args(["-c", source, "-o", object]).current_dir(work_dir))?;
     Ok(object.into())
 }
 
-pub fn archive(archiver: &Tool, name: &str, objects: &[String], work_dir: &Path, lib_dir: &Path) -> Result<()> {
-    let library = lib_dir.join(format!("lib{name}.a"));
-    let partial = library.with_extension("partial");
-    files::create_parent(&library)?;
+pub fn archive(
+    archiver: &Tool,
+    objects: &[String],
+    platform: &Platform,
+    work_dir: &Path,
+    library: &Path,
+) -> Result<()> {
+    let partial = "objects/archive.partial";
     // `ar` would add to one that a killed build left.
-    let _ = fs::remove_file(&partial);
-    output_of(
-        archiver.command().arg("crs").arg(&partial).args(objects).env("ZERO_AR_DATE", "1").current_dir(work_dir),
-    )?;
-    fs::rename(&partial, &library).doing("write", &library)
+    let _ = fs::remove_file(work_dir.join(partial));
+    let mut command = archiver.command();
+    command.args(["crs", partial]).args(objects).env("ZERO_AR_DATE", "1").current_dir(work_dir);
+    output_of(&mut response_file::shorten(command, platform.command_limit(), 0, "objects/archive.rsp")?)?;
+    files::create_parent(library)?;
+    fs::rename(work_dir.join(partial), library).doing("write", library)
 }

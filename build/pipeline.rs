@@ -2,20 +2,20 @@
 
 use super::cache::Cache;
 use super::env::Env;
-use super::error::{Error, IoContext, Result, Warnings};
+use super::error::{Error, Result, Warnings};
 use super::host::HostTools;
 use super::isa::patch::Patches;
+use super::nvidia::Cuda;
 use super::plan::technique::Technique;
-use super::plan::{Backend, Kind, Plan};
+use super::plan::{Archive, Backend, Gpu, Plan};
 use super::rocm::compiler::Compiler;
 use super::rocm::{Rocm, install};
-use super::runner::{Report, Runner, slots};
+use super::runner::{Report, Runner};
 use super::settings::Settings;
-use super::sources::{Sources, pinned};
+use super::sources::Sources;
 use super::system::System;
-use super::targets::id::joined;
-use super::{files, isa, libraries, probe};
-use std::fs::{self, File};
+use super::{files, isa, libraries, probe, shipping};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 /// Where a build runs, and what it may share.
@@ -29,15 +29,24 @@ pub struct Context {
     pub warnings: Warnings,
 }
 
+impl Context {
+    pub fn find_sources(&self, settings: &Settings) -> Result<Sources> {
+        Sources::find(settings.source_dir.as_deref(), &self.crate_dir, &settings.cargo, &self.out_dir.join("fetch"))
+    }
+}
+
 /// A build that has been resolved and probed, and is ready to compile.
 pub struct Build<'a> {
     pub context: &'a Context,
     pub settings: Settings,
     pub tools: HostTools,
     pub backend: Option<Backend>,
+    /// In place of `backend`, on NVIDIA's platform.
+    pub cuda: Option<Cuda>,
     /// Where the list of chips came from.
     pub origin: String,
     pub work_dir: PathBuf,
+    pub sources: Sources,
     /// The sources in the work folder.
     pub files: Vec<String>,
     /// Without the patches.
@@ -73,16 +82,21 @@ impl<'a> Build<'a> {
                 .fix("install it, give its full path, or unset GGML_HIP_LAUNCHER"));
         }
         let (mut backend, origin) = choose_backend(&settings, system, warnings)?;
-        let work_dir = context.out_dir.join("work");
-        fs::create_dir_all(&work_dir).doing("create", &work_dir)?;
-        let work_dir = work_dir.canonicalize().doing("find", &work_dir)?;
-        let tools = HostTools::find(env, &settings.platform, system, &work_dir)?;
-        let files = stage(&settings, context, &work_dir)?;
+        let work_dir = files::create_dir(&context.out_dir.join("work"))?;
+        let hip_clang = backend.as_ref().map(|backend| backend.rocm.compiler.clang.as_path());
+        let tools = HostTools::find(env, &settings.platform, system, &work_dir, hip_clang)?;
+        let cuda = settings.nvidia.as_ref().map(|nvidia| Cuda::find(nvidia, &settings, system, &tools.cxx));
+        let cuda = cuda.transpose()?.flatten();
+        let sources = context.find_sources(&settings)?;
+        let files = stage(&sources, context, &work_dir)?;
         let cache = Cache::new(&settings.cache, &context.out_dir.join("cache"));
-        probe::run(&settings, &tools, backend.as_mut(), &runner(context, &settings, &work_dir, &cache))?;
-        let plan = Plan::of_build(&settings, &tools, backend.as_ref(), &files)?;
+        let runner = runner(context, &settings, &work_dir, &cache);
+        probe::run(&settings, &tools, backend.as_mut(), cuda.as_ref(), &runner)?;
+        let plan = Plan::of_build(&settings, &tools, Gpu::of(backend.as_ref(), cuda.as_ref()), &files)?;
         let patches = Patches::default();
-        let mut build = Build { context, settings, tools, backend, origin, work_dir, files, plan, patches, cache };
+        let mut build =
+            Build { context, settings, tools, backend, cuda, origin, work_dir, sources, files, plan, patches, cache };
+        build.settings.export.iter().try_for_each(|export| export.check(&build))?;
         build.check_isa_is_at_hand()?;
         if let Some(dir) = &build.settings.isa.patch {
             build.patches = Patches::find(&build, dir)?;
@@ -109,6 +123,10 @@ impl<'a> Build<'a> {
         }
     }
 
+    pub fn gpu(&self) -> Gpu<'_> {
+        Gpu::of(self.backend.as_ref(), self.cuda.as_ref())
+    }
+
     pub fn runner(&self) -> Runner<'_> {
         runner(self.context, &self.settings, &self.work_dir, &self.cache)
     }
@@ -120,13 +138,23 @@ impl<'a> Build<'a> {
             isa::dump::run(self, dir)?;
         }
         let report = self.runner().run(&self.patched_plan())?;
-        for archive in &self.plan.archives {
-            let mut objects = archive.objects.clone();
+        let mut archives = self.plan.archives.clone();
+        for archive in &mut archives {
             if let Some(backend) = self.backend.as_ref().filter(|_| !archive.device_code.is_empty()) {
-                objects.push(libraries::embed_device_code(archive, backend, &self.settings.platform, &self.work_dir)?);
+                let object = libraries::embed_device_code(archive, backend, &self.settings.platform, &self.work_dir)?;
+                archive.objects.push(object);
             }
-            libraries::archive(&self.tools.archiver, archive.name, &objects, &self.work_dir, &self.lib_dir())?;
         }
+        if self.settings.shared {
+            shipping::write_libraries(self, &archives, &self.lib_dir())?;
+        } else {
+            let (archiver, platform) = (&self.tools.archiver, &self.settings.platform);
+            for Archive { name, objects, .. } in &archives {
+                let library = self.lib_dir().join(platform.static_library(name));
+                libraries::archive(archiver, objects, platform, &self.work_dir, &library)?;
+            }
+        }
+        self.settings.export.iter().try_for_each(|export| export.write(self, &archives))?;
         // The cache has them, and each profile of each project has a work folder.
         files::remove_dir(&self.work_dir.join("objects"))?;
         let headers = self.work_dir.join("ggml/include");
@@ -140,44 +168,6 @@ impl<'a> Build<'a> {
 
     pub fn include_dir(&self) -> PathBuf {
         self.context.out_dir.join("include")
-    }
-
-    /// What a dry run prints.
-    pub fn summary(&self) -> Vec<(&'static str, String)> {
-        let settings = &self.settings;
-        let mut lines = match &self.backend {
-            None => vec![
-                ("targets", format!("none (from {})", self.origin)),
-                ("compiler", format!("{} (host only)", self.tools.cxx.program.display())),
-                ("rocm", "not used".into()),
-            ],
-            Some(Backend { rocm, targets, technique }) => {
-                let libraries: Vec<_> =
-                    rocm.libraries.iter().map(|library| library.file.display().to_string()).collect();
-                let hip_job = self.plan.jobs.iter().find(|job| job.kind != Kind::Host).expect("there are kernel files");
-                vec![
-                    ("targets", format!("{} (from {})", joined(targets, " "), self.origin)),
-                    (
-                        "compiler",
-                        format!("{} ({})", self.plan.tools[hip_job.tool].program.display(), rocm.compiler.description),
-                    ),
-                    ("rocm", format!("HIP {} in {}", rocm.install.version, rocm.install.root.display())),
-                    ("bitcode", rocm.compiler.bitcode.display().to_string()),
-                    ("libraries", libraries.join(" ")),
-                    ("kernels", format!("{} ({technique})", settings.kernels)),
-                ]
-            }
-        };
-        let patched = self.patches.edited(&self.plan);
-        lines.extend((!patched.is_empty()).then(|| ("patched", patched.join(", "))));
-        let at_once = slots::limit(settings.jobs, self.context.system.free_memory());
-        let total = self.plan.jobs.iter().filter(|job| job.kind != Kind::Precompile).count();
-        lines.extend([
-            ("jobs", format!("{total}, at most {at_once} at once")),
-            ("ggml", format!("{}, CPU level {}", pinned("version"), settings.cpu.name)),
-            ("cache", settings.cache.dir.as_ref().map_or("off".into(), |dir| dir.display().to_string())),
-        ]);
-        lines
     }
 }
 
@@ -195,9 +185,7 @@ fn runner<'a>(context: &'a Context, settings: &'a Settings, work_dir: &'a Path, 
 }
 
 /// Copies the sources into the work folder and lists them. An edit during the build then cannot reach it.
-fn stage(settings: &Settings, context: &Context, work_dir: &Path) -> Result<Vec<String>> {
-    let scratch = context.out_dir.join("fetch");
-    let sources = Sources::find(settings.source_dir.as_deref(), &context.crate_dir, &settings.cargo, &scratch)?;
+fn stage(sources: &Sources, context: &Context, work_dir: &Path) -> Result<Vec<String>> {
     sources.copy_to(&work_dir.join("ggml"))?;
     let native = context.crate_dir.join("native");
     let ours = files::names(&native, "**/*");

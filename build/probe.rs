@@ -5,16 +5,23 @@ use super::error::{Error, Result};
 use super::files;
 use super::host::HostTools;
 use super::libraries::{device_code_symbol, embed_device_code};
+use super::nvidia::Cuda;
 use super::plan::technique::Technique;
-use super::plan::{Backend, Plan, twins};
+use super::plan::{Backend, Gpu, Plan, twins};
 use super::runner::{Runner, process};
 use super::settings::Settings;
 
 /// Leaves `backend` with the first technique that works.
-pub fn run(settings: &Settings, tools: &HostTools, backend: Option<&mut Backend>, runner: &Runner) -> Result<()> {
+pub fn run(
+    settings: &Settings,
+    tools: &HostTools,
+    backend: Option<&mut Backend>,
+    cuda: Option<&Cuda>,
+    runner: &Runner,
+) -> Result<()> {
     let advise = |error| advise(error, runner);
     let Some(backend) = backend else {
-        return runner.run(&Plan::of_probe(settings, tools, None)?).map(drop).map_err(advise);
+        return runner.run(&Plan::of_probe(settings, tools, Gpu::of(None, cuda))?).map(drop).map_err(advise);
     };
     let parent = process::parent_id();
     let mut first_failure = None;
@@ -34,7 +41,7 @@ pub fn run(settings: &Settings, tools: &HostTools, backend: Option<&mut Backend>
 }
 
 fn attempt(settings: &Settings, tools: &HostTools, backend: &Backend, runner: &Runner) -> Result<()> {
-    let plan = Plan::of_probe(settings, tools, Some(backend))?;
+    let plan = Plan::of_probe(settings, tools, Gpu::Amd(backend))?;
     runner.run(&plan)?;
     let archive = &plan.archives[0];
     let Some((object, bundle)) = archive.device_code.first() else { return Ok(()) };

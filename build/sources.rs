@@ -30,6 +30,11 @@ pub fn pinned(key: &str) -> &'static str {
     include_str!("../vendor/pin.toml").lines().find_map(value).expect("the pin has every key that we ask for")
 }
 
+/// Where the package has bindings for users without libclang. MSVC gives C's enums another type.
+pub fn packaged_bindings(for_msvc: bool) -> String {
+    format!("vendor/bindings/{}-{}.rs", pinned("version"), if for_msvc { "msvc" } else { "gnu" })
+}
+
 /// A folder whose files match the pin.
 #[derive(Debug, Clone)]
 pub struct Sources {
@@ -109,6 +114,12 @@ impl Sources {
             .ok_or_else(|| Error::new(format!("`cargo metadata` did not list {carrier}")).fix(how_to_supply()))?;
         Sources::verify(&package.join("llama.cpp/ggml"))
             .map_err(|error| error.fix(format!("delete {}; Cargo unpacks it again", package.display())))
+    }
+
+    /// In llama.cpp's tree, it lies one folder up.
+    pub fn licence(&self) -> Result<Vec<u8>> {
+        let inside = self.dir.join("LICENSE");
+        files::read(&if inside.is_file() { inside } else { self.dir.with_file_name("LICENSE") })
     }
 
     pub fn copy_to(&self, dir: &Path) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The machine that builds. Its standard folders are reached through `root`, which tests point at a fake tree.
 
 use super::env::Env;
+use super::files;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,9 @@ use std::path::{Path, PathBuf};
 pub struct System {
     pub root: PathBuf,
     pub search_path: Vec<PathBuf>,
+    pub is_windows: bool,
+    /// On Windows: the installs of AMD's HIP SDK, with that of `HIP_PATH` last.
+    pub hip_sdks: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -17,13 +21,18 @@ pub enum Distribution {
     Fedora,
     Arch,
     Nix,
+    Windows,
     Other,
 }
 
 impl System {
     pub fn real(env: &Env) -> System {
         let search_path = std::env::split_paths(env.unwatched("PATH").unwrap_or_default());
-        System { root: "/".into(), search_path: search_path.filter(|dir| dir.is_absolute()).collect() }
+        let search_path = search_path.filter(|dir| dir.is_absolute()).collect();
+        let installed = env.unwatched("PROGRAMFILES").map(|dir| files::matching(dir.as_ref(), "AMD/ROCm/*"));
+        let hip_sdks = installed.into_iter().flatten().chain(env.unwatched("HIP_PATH").map(PathBuf::from));
+        let is_windows = env.is_on_windows();
+        System { root: "/".into(), search_path, is_windows, hip_sdks: hip_sdks.filter(|_| is_windows).collect() }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -33,13 +42,17 @@ impl System {
     /// Finds a program as a shell would.
     pub fn which(&self, program: impl AsRef<Path>) -> Option<PathBuf> {
         let program = program.as_ref();
-        if program.is_absolute() {
-            return is_executable(program).then(|| program.into());
-        }
-        self.search_path.iter().map(|dir| dir.join(program)).find(|path| is_executable(path))
+        let extensions: &[&str] = if self.is_windows { &["exe", "bat", ""] } else { &[""] };
+        let at = |path: &Path| {
+            extensions.iter().map(|extension| path.with_added_extension(extension)).find(|path| is_executable(path))
+        };
+        if program.is_absolute() { at(program) } else { self.search_path.iter().find_map(|dir| at(&dir.join(program))) }
     }
 
     pub fn distribution(&self) -> Distribution {
+        if self.is_windows {
+            return Distribution::Windows;
+        }
         let release = fs::read_to_string(self.path("etc/os-release")).unwrap_or_default();
         let field = |key| release.lines().find_map(|line| line.strip_prefix(key)).unwrap_or_default();
         let ids = [field("ID="), field("ID_LIKE=")].into_iter().flat_map(|ids| ids.split(['"', '\'', ' ']));
@@ -89,6 +102,7 @@ impl Distribution {
                 "nix-shell -p rocmPackages.clr rocmPackages.hipblas rocmPackages.hipblas-common rocmPackages.rocblas, \
                  and list their store paths in GGML_HIP_PREFIXES"
             }
+            Distribution::Windows => "install AMD's HIP SDK 6.1 or later, and open a new terminal to get its HIP_PATH",
             Distribution::Other => "install ROCm 6.1 or later (AMD's package is rocm-hip-sdk)",
         }
     }
@@ -99,6 +113,7 @@ impl Distribution {
             Distribution::Fedora => "sudo dnf install gcc-c++",
             Distribution::Arch => "sudo pacman -S gcc",
             Distribution::Nix => "nix-shell -p gcc",
+            Distribution::Windows => "install Visual Studio's C++ build tools, and AMD's HIP SDK or LLVM",
             Distribution::Other => "install GCC's C++ compiler",
         }
     }
@@ -109,6 +124,7 @@ impl Distribution {
             Distribution::Fedora => "sudo dnf install clang-devel",
             Distribution::Arch => "sudo pacman -S clang",
             Distribution::Nix => "nix-shell -p rustPlatform.bindgenHook",
+            Distribution::Windows => "winget install LLVM.LLVM",
             Distribution::Other => "install libclang",
         }
     }

@@ -29,6 +29,14 @@ mod bindings {
 
 pub use bindings::*;
 
+unsafe extern "C" {
+    fn ggml_hip_sys_own_ggml();
+}
+
+/// Ties every program to our copy of ggml, so that a second one is an error and never a mixture.
+#[used]
+static OWN_GGML: unsafe extern "C" fn() = ggml_hip_sys_own_ggml;
+
 mod built {
     include!(concat!(env!("OUT_DIR"), "/built.rs"));
 }

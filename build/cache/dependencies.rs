@@ -34,8 +34,12 @@ impl Fingerprints {
 
     /// One file a line, as entries store them; what lies in the work folder is named relative to it.
     pub fn list(&self, files: impl IntoIterator<Item = String>) -> String {
-        let prefix = format!("{}/", self.work_dir.display());
-        let relative = files.into_iter().map(|file| file.strip_prefix(&prefix).map_or(file.clone(), String::from));
+        let with_slashes = |path: String| if cfg!(windows) { path.replace('\\', "/") } else { path };
+        let prefix = with_slashes(format!("{}/", self.work_dir.display()));
+        let relative = files
+            .into_iter()
+            .map(with_slashes)
+            .map(|file| file.strip_prefix(&prefix).map_or(file.clone(), String::from));
         let files: BTreeSet<String> = relative.filter(|file| !file.starts_with("temporary/")).collect();
         files.into_iter().collect::<Vec<_>>().join("\n")
     }

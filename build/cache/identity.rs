@@ -44,7 +44,11 @@ impl Identifier<'_> {
             let ask = |args: &[&str]| {
                 let mut command = tool.command();
                 command.args(trial).args(args).arg(EMPTY).current_dir(self.work_dir).env("LC_ALL", "C");
-                output_of(command.env("PWD", self.work_dir).env("TMPDIR", self.work_dir.join("temporary")))
+                output_of(
+                    command
+                        .env("PWD", self.work_dir)
+                        .envs(["TMPDIR", "TMP"].map(|name| (name, self.work_dir.join("temporary")))),
+                )
             };
             search_dirs = parse_search_dirs(&ask(&["-v", "-E"])?);
             // Commands are the indented lines. Words that name the work folder are temporary files.

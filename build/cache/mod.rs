@@ -48,7 +48,8 @@ impl CacheSettings {
 
 pub fn user_cache_dir(env: &Env) -> Option<PathBuf> {
     let dir = |name| env.unwatched(name).map(PathBuf::from).filter(|dir| dir.is_absolute());
-    Some(dir("XDG_CACHE_HOME").or_else(|| Some(dir("HOME")?.join(".cache")))?.join("ggml-hip-sys"))
+    let usual = if env.is_on_windows() { dir("LOCALAPPDATA") } else { dir("HOME").map(|home| home.join(".cache")) };
+    Some(dir("XDG_CACHE_HOME").or(usual)?.join("ggml-hip-sys"))
 }
 
 /// A bare number is refused: nobody means bytes, and ccache would read gigabytes.
@@ -81,7 +82,7 @@ impl Store {
     fn load(&self, key: &Hash) -> Option<Entry> {
         let entry = Entry::decode(key, &fs::read(self.path(key)).ok()?)?;
         // The time of last use orders eviction; a read-only cache goes without.
-        let _ = File::open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
+        let _ = File::options().write(true).open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
         Some(entry)
     }
 

@@ -3,14 +3,15 @@
 use crate::engine::error::Result;
 use crate::engine::files;
 use crate::engine::pipeline::Context;
-use crate::engine::plan::Backend;
+use crate::engine::plan::Gpu;
 use crate::engine::settings::Settings;
 use crate::engine::sources::pinned;
 
-pub fn write(context: &Context, settings: &Settings, backend: Option<&Backend>, patched: &[String]) -> Result<()> {
-    let targets: Vec<String> = backend.iter().flat_map(|backend| &backend.targets).map(ToString::to_string).collect();
+pub fn write(context: &Context, settings: &Settings, gpu: Gpu, patched: &[String]) -> Result<()> {
+    let targets = gpu.targets();
+    let backend = if let Gpu::Amd(backend) = gpu { Some(backend) } else { None };
     let rocm = backend.map(|backend| backend.rocm.install.version.to_string());
-    let kernels = backend.map_or("none".into(), |_| settings.kernels.to_string());
+    let kernels = if targets.is_empty() { "none".into() } else { settings.kernels.to_string() };
     // Debug formatting yields Rust literals, escaped.
     let constants = [
         ("TARGETS: &[&str]", format!("&{targets:?}")),

@@ -4,10 +4,8 @@ use crate::engine::env::Env;
 use crate::engine::error::Result;
 use crate::engine::files;
 use crate::engine::pipeline::Build;
-use crate::engine::rocm::Rocm;
 use crate::engine::runner::Report;
 use crate::engine::sources::pinned;
-use crate::engine::targets::id::joined;
 use std::path::{Path, PathBuf};
 
 /// A line break in a value would start an instruction of its own.
@@ -33,63 +31,93 @@ pub fn describe(build: &Build, report: &Report) -> Result<()> {
     if let Some(dir) = &build.settings.isa.patch {
         emit("rerun-if-changed", files::text(dir)?);
     }
-    emit("rustc-link-search", &format!("native={}", files::text(&build.lib_dir())?));
-    build.plan.archives.iter().for_each(|archive| emit("rustc-link-lib", &format!("static={}", archive.name)));
-    if let Some(backend) = &build.backend {
+    link_ggml(build)?;
+    link_gpu_libraries(build)?;
+    build.system_libraries().iter().for_each(|name| emit("rustc-link-lib", &format!("dylib={name}")));
+    if let Some(rocm) = build.backend.as_ref().map(|backend| &backend.rocm) {
         emit("rustc-cfg", "hip_backend");
-        link_rocm(&backend.rocm, build)?;
+        // An upgrade backdates the headers, but not their folder.
+        emit("rerun-if-changed", files::text(&rocm.install.root.join("include/hip"))?);
+        emit("rerun-if-changed", files::text(&rocm.compiler.bitcode)?);
     }
-    system_libraries(build).iter().for_each(|name| emit("rustc-link-lib", &format!("dylib={name}")));
+    if let Some(export) = &build.settings.export {
+        warn(&format!(
+            "exported to {}; {} lists what else to ship",
+            export.dir.display(),
+            export.list_of_needs().display()
+        ));
+    }
+    set_run_path(build)?;
+    tell_dependents(build)
+}
 
-    let metadata = |key: &str, value: &str| emit("metadata", &format!("{key}={value}"));
+fn metadata(key: &str, value: &str) {
+    emit("metadata", &format!("{key}={value}"));
+}
+
+fn tell_dependents(build: &Build) -> Result<()> {
     metadata("root", files::text(&build.context.out_dir)?);
     metadata("include", files::text(&build.include_dir())?);
     metadata("lib_dir", files::text(&build.lib_dir())?);
     metadata("version", pinned("version"));
-    metadata("defines", &build.settings.flags.abi.iter().map(|flag| &flag["-D".len()..]).collect::<Vec<_>>().join(","));
-    metadata("targets", &build.backend.as_ref().map(|backend| joined(&backend.targets, ",")).unwrap_or_default());
+    metadata("defines", &build.settings.flags.abi_defines().join(","));
+    metadata("targets", &build.gpu().targets().join(","));
     if let Some(backend) = &build.backend {
         metadata("rocm_lib_dir", files::text(backend.rocm.runtime().dir())?);
         metadata("rocm_version", &backend.rocm.install.version.to_string());
-        let dirs: Result<Vec<_>> = unusual_dirs(&backend.rocm).into_iter().map(files::text).collect();
+        let dirs: Result<Vec<_>> = build.run_path().into_iter().map(files::text).collect();
         metadata("rocm_rpath", &dirs?.join(":"));
     }
     Ok(())
 }
 
-/// The ROCm folders that linker and loader do not search by themselves. Naming the system's own would put
-/// it ahead of other crates' libraries.
-fn unusual_dirs(rocm: &Rocm) -> Vec<&Path> {
-    let is_standard = |dir: &Path| {
-        rocm.install.is_system
-            && dir.starts_with(&rocm.install.root)
-            && !dir.ancestors().any(|dir| dir.ends_with("rocm"))
-    };
-    let mut dirs: Vec<&Path> =
-        rocm.libraries.iter().map(|library| library.dir()).filter(|dir| !is_standard(dir)).collect();
-    dirs.dedup();
-    dirs
+fn link_ggml(build: &Build) -> Result<()> {
+    let dir = build.lib_dir();
+    emit("rustc-link-search", &format!("native={}", files::text(&dir)?));
+    let (base, others) = build.plan.archives.split_last().expect("the base library is last");
+    if build.settings.shared {
+        build.plan.archives.iter().for_each(|archive| emit("rustc-link-lib", &format!("dylib={}", archive.name)));
+        return Ok(());
+    }
+    others.iter().for_each(|archive| emit("rustc-link-lib", &format!("static={}", archive.name)));
+    // rustc puts a `dylib` after every crate. Another crate's ggml is then linked first and clashes with ours,
+    // where otherwise that crate would silently run on ours. No other crate has a file of this name.
+    let (name, platform) = ("ggml-hip-sys-base", &build.settings.platform);
+    files::link(&platform.static_library(base.name), &dir.join(platform.static_library(name)))?;
+    emit("rustc-link-lib", &format!("dylib={name}"));
+    Ok(())
 }
 
-fn link_rocm(rocm: &Rocm, build: &Build) -> Result<()> {
-    let out_dir = &build.context.out_dir;
-    for (index, dir) in unusual_dirs(rocm).into_iter().enumerate() {
-        emit(
-            "rustc-link-search",
-            &format!("native={}", files::text(&link_to(dir, &out_dir.join(format!("rocm-{index}"))))?),
-        );
-        // This reaches our own programs only. -Xlinker, as -Wl would split the path at commas.
-        ["-Xlinker", "-rpath", "-Xlinker", files::text(dir)?].iter().for_each(|arg| emit("rustc-link-arg", arg));
+fn link_gpu_libraries(build: &Build) -> Result<()> {
+    for (index, dir) in build.unusual_dirs().into_iter().enumerate() {
+        // CUDA's stubs must stay off the loader's path.
+        let link = build.context.out_dir.join(format!("gpu-{index}"));
+        let dir = if dir.ends_with("stubs") { dir.into() } else { link_to(dir, &link) };
+        emit("rustc-link-search", &format!("native={}", files::text(&dir)?));
     }
-    for library in rocm.libraries.iter().filter(|_| !build.settings.runtime_loading) {
+    for library in build.linked_gpu_libraries() {
         match library.file.file_name().and_then(|name| name.to_str()).filter(|name| !name.ends_with(".so")) {
-            Some(versioned) => emit("rustc-link-lib", &format!("dylib:+verbatim={versioned}")),
+            Some(file) => emit("rustc-link-lib", &format!("dylib:+verbatim={file}")),
             None => emit("rustc-link-lib", &format!("dylib={}", library.name)),
         }
     }
-    // An upgrade backdates the headers, but not their folder.
-    emit("rerun-if-changed", files::text(&rocm.install.root.join("include/hip"))?);
-    emit("rerun-if-changed", files::text(&rocm.compiler.bitcode)?);
+    Ok(())
+}
+
+/// Link arguments reach our own programs only, so dependents get the instruction to print for themselves.
+fn set_run_path(build: &Build) -> Result<()> {
+    let lib_dir = build.lib_dir();
+    let mut dirs = build.run_path();
+    if build.settings.shared && build.settings.platform.is_linux() {
+        dirs.splice(0..0, [Path::new("$ORIGIN"), &lib_dir]);
+    }
+    let dirs: Vec<&str> = dirs.into_iter().map(files::text).collect::<Result<_>>()?;
+    // The linker's driver splits its argument at commas, and the loader a run path at colons.
+    let (unusable, usable): (Vec<&str>, Vec<&str>) = dirs.iter().partition(|dir| dir.contains([',', ':']));
+    unusable.iter().for_each(|dir| warn(&format!("{dir} cannot be a run path; put it in LD_LIBRARY_PATH")));
+    let argument = (!usable.is_empty()).then(|| format!("-Wl,-rpath,{}", usable.join(":")));
+    argument.iter().for_each(|argument| emit("rustc-link-arg", argument));
+    metadata("set_run_path", &argument.map(|argument| format!("cargo::rustc-link-arg={argument}")).unwrap_or_default());
     Ok(())
 }
 
@@ -102,16 +130,4 @@ fn link_to(dir: &Path, link: &Path) -> PathBuf {
         return link.into();
     }
     dir.into()
-}
-
-fn system_libraries(build: &Build) -> Vec<&'static str> {
-    let is_gnu = build.settings.platform.is_linux() || build.settings.platform.target.ends_with("-gnu");
-    let mut names = vec![if is_gnu { "stdc++" } else { "c++" }];
-    if build.settings.options.openmp {
-        names.push(if build.tools.is_clang { "omp" } else { "gomp" });
-    }
-    if build.settings.platform.is_linux() {
-        names.extend(["m", "dl"]);
-    }
-    names
 }

@@ -7,9 +7,9 @@ pub mod lines;
 use crate::engine::env::Env;
 use crate::engine::error::{Result, Warnings};
 use crate::engine::pipeline::{Build, Context};
+use crate::engine::plan::Gpu;
 use crate::engine::runner::process;
 use crate::engine::settings::Settings;
-use crate::engine::sources::Sources;
 use crate::engine::system::System;
 use std::fs::{self, File};
 
@@ -44,14 +44,13 @@ fn cargo_terminal(env: &Env) -> Option<File> {
 
 pub fn write_rust_sources(env: &Env, build: &Build) -> Result<()> {
     bindings::write(env, build.context, &build.settings, build.backend.as_ref(), &build.work_dir.join("ggml"))?;
-    constants::write(build.context, &build.settings, build.backend.as_ref(), &build.patches.edited(&build.plan))
+    constants::write(build.context, &build.settings, build.gpu(), &build.patches.edited(&build.plan))
 }
 
 /// docs.rs has no ROCm, and documentation needs nothing compiled.
 pub fn write_for_documentation(env: &Env, context: &Context) -> Result<()> {
     let settings = Settings::read(env, &context.warnings)?;
-    let scratch = context.out_dir.join("fetch");
-    let sources = Sources::find(settings.source_dir.as_deref(), &context.crate_dir, &settings.cargo, &scratch)?;
+    let sources = context.find_sources(&settings)?;
     bindings::write(env, context, &settings, None, &sources.dir)?;
-    constants::write(context, &settings, None, &[])
+    constants::write(context, &settings, Gpu::None, &[])
 }

@@ -34,7 +34,7 @@ pub fn estimate(source: &str, kind: Kind) -> u32 {
     match kind {
         Kind::Host | Kind::HipHost => host,
         Kind::HipDevice => device,
-        Kind::HipWhole => host + device + 40,
+        Kind::HipWhole | Kind::Cuda => host + device + 40,
         Kind::Precompile => 20,
         Kind::Bundle | Kind::Assemble => 1,
     }

@@ -3,7 +3,7 @@
 use super::super::settings::Settings;
 use super::super::sources::pinned;
 use super::super::targets::id::joined;
-use super::Backend;
+use super::Gpu;
 use std::collections::BTreeMap;
 
 pub const UNITS: &str = "generated/units/";
@@ -19,13 +19,26 @@ pub fn is_ggml_prelude(header: &str) -> bool {
     [PRELUDE, MMQ_PRELUDE].contains(&header)
 }
 
-pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<String, String> {
+pub fn headers(settings: &Settings, gpu: Gpu) -> BTreeMap<String, String> {
     let quoted = |text: &str| format!("\"{text}\"");
     let flag = |on: bool| u8::from(on).to_string();
     let version = [("GGML_VERSION", quoted(pinned("version"))), ("GGML_COMMIT", quoted("unknown"))];
     let mut headers =
         BTreeMap::from([("generated/ggml-version.h".into(), header(&version)), (EMPTY.into(), String::new())]);
-    let Some(backend) = backend else { return headers };
+    let omitted = settings.kernels.omitted_mmq();
+    let each_omitted: Vec<_> = omitted.iter().map(|name| format!("X(GGML_TYPE_{})", name.to_uppercase())).collect();
+    let kernel_set = [
+        ("GGML_HIP_OMITS_MMQ", flag(!omitted.is_empty())),
+        ("GGML_HIP_OMITS_ALL_MMQ", flag(settings.kernels.mmq.is_empty())),
+        ("GGML_HIP_EACH_OMITTED_MMQ(X)", each_omitted.join(" ")),
+        ("GGML_HIP_OMITS_MMF", flag(!settings.kernels.mmf)),
+        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!settings.kernels.flash_attention)),
+    ];
+    headers.insert(KERNEL_SET.into(), header(&kernel_set));
+    if let Gpu::Nvidia(_) = gpu {
+        headers.insert(CONFIG.into(), header(&[("GGML_HIP_WITH_CUBLAS", flag(settings.rocblas))]));
+    }
+    let Gpu::Amd(backend) = gpu else { return headers };
 
     let config = [
         ("GGML_HIP_BUILT_TARGETS", quoted(&joined(&backend.targets, ","))),
@@ -34,18 +47,9 @@ pub fn headers(settings: &Settings, backend: Option<&Backend>) -> BTreeMap<Strin
         ("GGML_HIP_RUNTIME_LOADING", flag(settings.runtime_loading)),
         ("GGML_HIP_COMPRESSED_BUNDLES", flag(backend.technique.compress)),
     ];
-    let omitted = settings.kernels.omitted_mmq();
-    let each_omitted: Vec<_> = omitted.iter().map(|name| format!("X(GGML_TYPE_{})", name.to_uppercase())).collect();
-    let kernel_set = [
-        ("GGML_HIP_OMITS_MMQ", flag(!omitted.is_empty())),
-        ("GGML_HIP_EACH_OMITTED_MMQ(X)", each_omitted.join(" ")),
-        ("GGML_HIP_OMITS_MMF", flag(!settings.kernels.mmf)),
-        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!settings.kernels.flash_attention)),
-    ];
     let hip = backend.rocm.install.version;
     let probe = [("GGML_HIP_CHOSEN_MAJOR", hip.major.to_string()), ("GGML_HIP_CHOSEN_MINOR", hip.minor.to_string())];
     headers.insert(CONFIG.into(), header(&config));
-    headers.insert(KERNEL_SET.into(), header(&kernel_set));
     headers.insert(PROBE.into(), header(&probe));
     headers.insert(PRELUDE.into(), "#include \"ggml-cuda/common.cuh\"\n".into());
     headers.insert(MMQ_PRELUDE.into(), "#include \"ggml-cuda/mmq.cuh\"\n".into());

@@ -84,20 +84,32 @@ fn ggml_file(source: &str, settings: &Settings) -> Option<KernelFile> {
     let defines = settings.options.kernel_defines.iter().filter(|define| define.readers.contains(&name));
     let wraps = !settings.kernels.omitted_mmq().is_empty();
     let wrapped = WRAPPED.iter().filter(|(file, _)| wraps && *file == name).flat_map(|(_, functions)| functions.iter());
-    let mmq_type = name.strip_prefix("mmq-instance-").and_then(|rest| rest.strip_suffix(".cu"));
     Some(KernelFile {
         flags: defines.map(|define| format!("-D{}", define.text)).collect(),
         renames: wrapped.map(|function| format!("-D{function}=upstream_{function}")).collect(),
-        pruning: mmq_type.map(mmq_pruning).unwrap_or_default(),
-        prelude: Some(if mmq_type.is_some() { generated::MMQ_PRELUDE } else { generated::PRELUDE }),
+        pruning: pruning(name.strip_suffix(".cu")?),
+        prelude: Some(if name.starts_with("mmq-instance") { generated::MMQ_PRELUDE } else { generated::PRELUDE }),
         only_launches_batches: BATCH_INSTANCES.iter().any(|start| name.starts_with(start)),
         ..KernelFile::new(source)
     })
 }
 
-fn mmq_pruning(weight_type: &str) -> Vec<String> {
-    let define = format!("-DGGML_HIP_MMQ_TYPE=GGML_TYPE_{}", weight_type.to_uppercase());
-    vec![define, "-include".into(), "native/shortcuts/mmq-instance.cuh".into()]
+/// The header in `native/shortcuts` that is read before this file, and what that needs to know.
+fn pruning(stem: &str) -> Vec<String> {
+    let (header, defines) = match &Vec::from_iter(stem.split('-'))[..] {
+        ["mmq", "instance", weights] => {
+            ("mmq-instance", vec![format!("MMQ_TYPE=GGML_TYPE_{}", weights.to_uppercase())])
+        }
+        ["mmf", "instance", columns] => ("mmf-instance", vec![columns.replace("ncols_", "COLUMNS=")]),
+        ["fattn", "mma", "f16", "instance", columns, heads] => {
+            ("fattn-mma-instance", vec![columns.replace("ncols1_", "COLUMNS="), heads.replace("ncols2_", "HEADS=")])
+        }
+        ["fattn", "tile" | "vec", "instance", ..] => ("fattn-instance", Vec::new()),
+        ["fattn" | "mmvq"] => (stem, Vec::new()),
+        _ => return Vec::new(),
+    };
+    let defines = defines.into_iter().map(|define| format!("-DGGML_HIP_{define}"));
+    defines.chain(["-include".into(), format!("native/shortcuts/{header}.cuh")]).collect()
 }
 
 fn is_wanted(stem: &str, settings: &Settings) -> bool {
@@ -109,6 +121,7 @@ fn is_wanted(stem: &str, settings: &Settings) -> bool {
         (Some(weight_type), _) => kernels.mmq.contains(weight_type),
         (_, Some("fattn")) => kernels.flash_attention,
         (_, Some("mmf")) => kernels.mmf,
+        _ if stem == "mmq" => !kernels.mmq.is_empty(),
         _ => true,
     }
 }

@@ -180,7 +180,9 @@ fn side_flags(target: Option<&Target>) -> Vec<String> {
 /// `CXXFLAGS` and the profile have no say here: both are meant for the host, and can break the device pass.
 pub fn compiler(settings: &Settings, backend: &Backend) -> Result<Tool> {
     let rocm = &backend.rocm;
-    let mut args = strings(["-x", "hip", "-O3", "-std=gnu++17", "-fPIC", "-Wno-unused-command-line-argument"]);
+    let mut args = strings(["-x", "hip", "-O3", "-std=gnu++17"]);
+    args.extend((!settings.platform.is_windows()).then(|| "-fPIC".into()));
+    args.push("-Wno-unused-command-line-argument".into());
     // Formatting the thousands of "loop not unrolled" remarks takes time, and nobody reads them.
     args.push("-Wno-pass-failed".into());
     args.push("-Inative/shim".into());
@@ -214,9 +216,7 @@ pub fn toolchain_flags(settings: &Settings, rocm: &Rocm) -> Result<Vec<String>> 
     if let Some(dir) = &rocm.gcc_dir {
         args.push(format!("--gcc-install-dir={}", files::text(dir)?));
     }
-    if settings.platform.is_cross() {
-        args.push(format!("--target={}", settings.platform.target));
-    }
+    args.extend(settings.platform.clang_flags());
     Ok(args)
 }
 

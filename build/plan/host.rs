@@ -3,8 +3,9 @@
 use super::super::error::Result;
 use super::super::host::HostTools;
 use super::super::settings::Settings;
+use super::super::shipping::modules::Layout;
 use super::super::tool::strings;
-use super::{Archive, Backend, Job, Kind, Plan, common_flags, generated, ggml_files, in_folder, rocm_flags};
+use super::{Archive, Gpu, Job, Kind, Plan, common_flags, generated, ggml_files, in_folder, rocm_flags};
 
 pub struct HostJobs<'a> {
     plan: &'a mut Plan,
@@ -24,11 +25,24 @@ impl<'a> HostJobs<'a> {
                     vec![format!("-DGGML_SCHED_MAX_COPIES={}", self.settings.options.scheduler_copies)]
                 }
                 "ggml-quants.c" => self.openmp_flags(),
+                "ggml.c" => strings(["-include", "native/exclusive/anchor.h"]),
                 _ => Vec::new(),
             };
-            self.add(&format!("ggml/src/{name}"), &[], &flags).output.clone()
+            let job = self.add(&format!("ggml/src/{name}"), &[], &flags);
+            if *name == "ggml.c" {
+                // Linkers name this file when they report the duplicate symbols.
+                job.output = "objects/ggml-hip-sys-cannot-share-a-program-with-another-ggml.o".into();
+            }
+            job.output.clone()
         });
-        Archive { name: "ggml-base", objects: objects.collect(), ..Archive::default() }
+        let mut objects: Vec<String> = objects.collect();
+        objects.push(self.add("native/exclusive/check.c", &[], &[]).output.clone());
+        Archive { name: "ggml-base", objects, ..Archive::default() }
+    }
+
+    pub fn plugin_entry(&mut self) -> Option<String> {
+        let is_wanted = self.settings.export.as_ref().is_some_and(|export| export.layout == Layout::Plugin);
+        is_wanted.then(|| self.add("native/plugin/entry.c", &[], &[]).output.clone())
     }
 
     /// The HIP backend is registered in every build; without ROCm it has no devices.
@@ -59,9 +73,11 @@ impl<'a> HostJobs<'a> {
     }
 
     /// Our host code in the HIP backend.
-    pub fn runtime(&mut self, backend: Option<&Backend>, files: &[String]) -> Result<Vec<String>> {
-        let Some(backend) = backend else {
-            return Ok(vec![self.add("native/none/backend.cpp", &[], &[]).output.clone()]);
+    pub fn runtime(&mut self, gpu: Gpu, files: &[String]) -> Result<Vec<String>> {
+        let backend = match gpu {
+            Gpu::None => return Ok(vec![self.add("native/none/backend.cpp", &[], &[]).output.clone()]),
+            Gpu::Nvidia(_) => return Ok(Vec::new()),
+            Gpu::Amd(backend) => backend,
         };
         let shared = rocm_flags(&backend.rocm)?;
         let mut objects = Vec::new();

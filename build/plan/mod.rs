@@ -13,11 +13,12 @@ pub mod twins;
 
 use super::error::Result;
 use super::host::HostTools;
+use super::nvidia::{self, Cuda};
 use super::rocm::Rocm;
 use super::settings::Settings;
 use super::targets::Target;
 use super::tool::{Tool, strings};
-use hip::HipJobs;
+use hip::{HipJobs, KernelFile};
 use std::collections::BTreeMap;
 use technique::Technique;
 
@@ -32,6 +33,9 @@ pub struct Plan {
     pub archives: Vec<Archive>,
     /// Files to write before any job, by name.
     pub generated: BTreeMap<String, String>,
+    /// The object that makes the backend a plug-in, if one is exported.
+    pub plugin_entry: Option<String>,
+    pub command_limit: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +48,8 @@ pub enum Kind {
     HipDevice,
     /// Both sides and all chips in one command.
     HipWhole,
+    /// A kernel file for NVIDIA's chips.
+    Cuda,
     /// A precompiled header. It is made only if a job needs it, and never cached.
     Precompile,
     /// Packs one file's code objects for the runtime.
@@ -100,6 +106,27 @@ pub struct Backend {
     pub technique: Technique,
 }
 
+#[derive(Debug, Clone, Copy)]
+pub enum Gpu<'a> {
+    None,
+    Amd(&'a Backend),
+    Nvidia(&'a Cuda),
+}
+
+impl<'a> Gpu<'a> {
+    pub fn of(backend: Option<&'a Backend>, cuda: Option<&'a Cuda>) -> Gpu<'a> {
+        backend.map(Gpu::Amd).or(cuda.map(Gpu::Nvidia)).unwrap_or(Gpu::None)
+    }
+
+    pub fn targets(self) -> Vec<String> {
+        match self {
+            Gpu::None => Vec::new(),
+            Gpu::Amd(backend) => backend.targets.iter().map(Target::to_string).collect(),
+            Gpu::Nvidia(cuda) => cuda.archs.clone(),
+        }
+    }
+}
+
 impl Job {
     /// Compiles `source` to `objects/<source>.<suffix>`.
     pub fn compile(kind: Kind, tool: usize, source: &str, flags: &[String], suffix: &str) -> Job {
@@ -120,39 +147,48 @@ impl Job {
 }
 
 impl Plan {
+    fn new(settings: &Settings, gpu: Gpu) -> Plan {
+        let command_limit = settings.platform.command_limit();
+        Plan { generated: generated::headers(settings, gpu), command_limit, ..Plan::default() }
+    }
+
     /// `files` lists the work folder's sources.
-    pub fn of_build(
-        settings: &Settings,
-        tools: &HostTools,
-        backend: Option<&Backend>,
-        files: &[String],
-    ) -> Result<Plan> {
-        let mut plan = Plan { generated: generated::headers(settings, backend), ..Plan::default() };
+    pub fn of_build(settings: &Settings, tools: &HostTools, gpu: Gpu, files: &[String]) -> Result<Plan> {
+        let mut plan = Plan::new(settings, gpu);
         let mut jobs = host::HostJobs::new(&mut plan, settings, tools);
-        let (registry, cpu, base) = (jobs.registry(), jobs.cpu(), jobs.base());
-        let mut hip = Archive { name: "ggml-hip", objects: jobs.runtime(backend, files)?, ..Archive::default() };
-        if let Some(backend) = backend {
-            let mut kernel_files = ggml_files::kernel_files(settings, files);
-            let blas = plan.add_unit("blas.hip", in_folder(files, "native/blas/", ".hip"));
-            kernel_files.push(hip::KernelFile::new(&blas));
-            let mut jobs = HipJobs::new(&mut plan, settings, backend)?;
-            kernel_files.iter().for_each(|file| jobs.add(file, &mut hip));
+        let (registry, cpu, base, plugin_entry) = (jobs.registry(), jobs.cpu(), jobs.base(), jobs.plugin_entry());
+        let mut hip = Archive { name: "ggml-hip", objects: jobs.runtime(gpu, files)?, ..Archive::default() };
+        let mut kernel_files = ggml_files::kernel_files(settings, files);
+        kernel_files.push(KernelFile::new(&plan.add_unit("blas.hip", in_folder(files, "native/blas/", ".hip"))));
+        match gpu {
+            Gpu::None => {}
+            Gpu::Amd(backend) => {
+                let mut jobs = HipJobs::new(&mut plan, settings, backend)?;
+                kernel_files.iter().for_each(|file| jobs.add(file, &mut hip));
+            }
+            Gpu::Nvidia(cuda) => {
+                let inputs = vec![generated::CONFIG.into()];
+                kernel_files.push(KernelFile { inputs, ..KernelFile::new("native/nvidia/blas.cu") });
+                hip.objects.extend(nvidia::jobs::add(&mut plan, settings, cuda, &kernel_files));
+            }
         }
-        plan.archives = vec![registry, hip, cpu, base];
-        Ok(plan)
+        Ok(Plan { archives: vec![registry, hip, cpu, base], plugin_entry, ..plan })
     }
 
     /// The same commands on tiny files.
-    pub fn of_probe(settings: &Settings, tools: &HostTools, backend: Option<&Backend>) -> Result<Plan> {
-        let mut plan = Plan { generated: generated::headers(settings, backend), ..Plan::default() };
+    pub fn of_probe(settings: &Settings, tools: &HostTools, gpu: Gpu) -> Result<Plan> {
+        let mut plan = Plan::new(settings, gpu);
         let objects = host::HostJobs::new(&mut plan, settings, tools).probe();
         let mut archive = Archive { name: "probe", objects, ..Archive::default() };
-        if let Some(backend) = backend {
-            let file = hip::KernelFile {
+        if let Gpu::Nvidia(cuda) = gpu {
+            nvidia::jobs::add(&mut plan, settings, cuda, &[KernelFile::new("native/probe/kernel.cu")]);
+        }
+        if let Gpu::Amd(backend) = gpu {
+            let file = KernelFile {
                 prelude: Some("native/probe/prelude.h"),
                 pruning: strings(["-DGGML_HIP_PRUNE"]),
                 inputs: vec![generated::PROBE.into()],
-                ..hip::KernelFile::new("native/probe/kernel.hip")
+                ..KernelFile::new("native/probe/kernel.hip")
             };
             let mut jobs = HipJobs::new(&mut plan, settings, backend)?;
             jobs.add(&file, &mut archive);
@@ -191,16 +227,16 @@ impl Plan {
         self.tools.len() - 1
     }
 
-    fn add_job(&mut self, job: Job) -> usize {
+    pub fn add_job(&mut self, job: Job) -> usize {
         self.jobs.push(job);
         self.jobs.len() - 1
     }
 }
 
 /// What upstream's CMake gives every file of a release build, and the user's ABI defines.
-fn common_flags(settings: &Settings) -> Vec<String> {
-    let mut flags = strings(["-DNDEBUG", "-D_XOPEN_SOURCE=600"]);
-    flags.extend(settings.platform.is_linux().then(|| "-D_GNU_SOURCE".into()));
+pub fn common_flags(settings: &Settings) -> Vec<String> {
+    let mut flags = strings(["-DNDEBUG"]);
+    flags.extend(settings.platform.defines());
     flags.extend(settings.flags.abi.iter().cloned());
     flags.extend(strings(["-Iggml/include", "-Iggml/src", "-Igenerated"]));
     flags

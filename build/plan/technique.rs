@@ -35,7 +35,10 @@ impl Technique {
             split: true,
             // Launchers refuse to cache a command that uses a precompiled header.
             precompile: settings.launcher.is_empty(),
-            compress: settings.compress && (version.major, version.minor) >= COMPRESSION_SINCE,
+            // Which of the Windows drivers can unpack it is not known.
+            compress: settings.compress
+                && !settings.platform.is_windows()
+                && (version.major, version.minor) >= COMPRESSION_SINCE,
             prune: true,
             // Each chip has assembly of its own.
             share: has_twins && settings.isa.variable().is_none() && !twins::may_be_told_apart(settings, rocm),

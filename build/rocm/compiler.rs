@@ -25,6 +25,8 @@ const COMPILERS: &[&str] = &[
     "lib64/rocm/llvm/bin/clang++",
     "lib/llvm-*/bin/clang++",
     "bin/clang++",
+    "bin/clang++.exe",
+    "lib/llvm/bin/clang++.exe",
 ];
 
 const BITCODE_DIRS: &[&str] = &[
@@ -58,13 +60,13 @@ impl Compiler {
                 Error::new(format!("HIPCC={} is not a program", named.display()))
                     .fix("set it to the path of hipcc or clang++ alone; GGML_HIP_LAUNCHER takes ccache and the like")
             })?;
-            return Compiler::inspect(program, env, settings, install);
+            return Compiler::inspect(program, env, settings, install, system);
         }
         let mut candidates: Vec<PathBuf> = newest_matches(&install.prefixes, COMPILERS);
         candidates.extend(["hipcc", "amdclang++", "clang++"].iter().filter_map(|name| system.which(name)));
         let mut first_failure = None;
         for program in candidates.into_iter().filter(|path| is_executable(path)) {
-            match Compiler::inspect(program, env.clone(), settings, install) {
+            match Compiler::inspect(program, env.clone(), settings, install, system) {
                 Ok(compiler) => return Ok(compiler),
                 Err(error) => drop(first_failure.get_or_insert(error)),
             }
@@ -85,7 +87,11 @@ impl Compiler {
         env: Vec<(String, Option<String>)>,
         settings: &RocmSettings,
         install: &Install,
+        system: &System,
     ) -> Result<Compiler> {
+        // The SDK's hipcc needs cmd.exe, and in older versions Perl. Its clang needs neither.
+        let sdk_clang = system.which(program.with_file_name("clang++")).filter(|_| system.is_windows);
+        let program = sdk_clang.filter(|_| is_hipcc(&program)).unwrap_or(program);
         let ask = |program: &Path, args: &[&str]| {
             output_of(Tool { env: env.clone(), ..Tool::new(program) }.command().args(args))
         };
@@ -94,7 +100,7 @@ impl Compiler {
             Error::new(format!("{} is neither hipcc nor a clang; it says:\n{}", program.display(), banner.trim()))
         })?;
         let bin = banner.lines().find_map(|line| line.strip_prefix("InstalledDir: ")).map(|dir| Path::new(dir.trim()));
-        let beside = |name: &str| bin.map(|bin| bin.join(name)).filter(|path| is_executable(path));
+        let beside = |name: &str| system.which(bin?.join(name));
         let clang = beside("clang++").unwrap_or_else(|| program.clone());
 
         let resource_dir = PathBuf::from(ask(&clang, &["-print-resource-dir"])?.lines().next().unwrap_or_default());
@@ -121,17 +127,22 @@ impl Compiler {
     /// The folder of the libclang that came with this compiler.
     pub fn libclang_dir(&self) -> Option<PathBuf> {
         let clang = self.clang.canonicalize().ok()?;
-        let library =
-            files::matching(clang.ancestors().nth(2)?, "lib*/libclang.so*").into_iter().find(|file| file.is_file())?;
+        let root = clang.ancestors().nth(2)?;
+        let mut found =
+            ["lib*/libclang.so*", "bin/libclang.dll"].into_iter().flat_map(|name| files::matching(root, name));
+        let library = found.find(|file| file.is_file())?;
         library.parent().map(PathBuf::from)
     }
 
     /// hipcc hands its command to a shell, and not every version quotes it well. Text that would need
     /// quoting therefore goes straight to the clang behind it.
     pub fn program_for<'a>(&self, mut words: impl Iterator<Item = &'a str>) -> &Path {
-        let is_hipcc = self.program.file_name().is_some_and(|name| name.to_string_lossy().starts_with("hipcc"));
-        if is_hipcc && !words.all(is_shell_safe) { &self.clang } else { &self.program }
+        if is_hipcc(&self.program) && !words.all(is_shell_safe) { &self.clang } else { &self.program }
     }
+}
+
+fn is_hipcc(program: &Path) -> bool {
+    program.file_name().is_some_and(|name| name.to_string_lossy().starts_with("hipcc"))
 }
 
 /// hipcc and clang read these too, and must not end up with another install than ours. Given `/usr` as a

@@ -80,6 +80,7 @@ fn candidates(settings: &RocmSettings, system: &System) -> Vec<(Vec<PathBuf>, bo
     let mut standard = files::matching(&system.path("opt"), "rocm*");
     standard.extend(files::matching(&system.path("opt/rocm"), "core-*"));
     standard.extend([system.path("opt/rocm"), system.path("usr/local"), usr.clone()]);
+    standard.extend(system.hip_sdks.iter().cloned());
     let mut chosen = settings.prefixes.clone();
     match &settings.compiler {
         Some(compiler) => chosen.extend(roots_of(compiler)),

@@ -29,13 +29,8 @@ impl RocmSettings {
     pub fn read(env: &Env, warnings: &Warnings) -> Result<RocmSettings> {
         // hipcc reads these for itself.
         ["HIP_CLANG_PATH", "HIPCC_COMPILE_FLAGS_APPEND"].iter().for_each(|name| env.watch(name));
-        if let Some(platform) = env.text("HIP_PLATFORM")?.filter(|platform| !["amd", "hcc"].contains(platform)) {
-            return Err(
-                Error::new(format!("HIP_PLATFORM={platform:?} is not supported")).fix("unset it, or set it to amd")
-            );
-        }
         let compiler = match env.text("HIPCC")? {
-            Some(text) if text.contains('/') => Some(env.absolute("HIPCC", text)?),
+            Some(text) if text.contains(['/', '\\']) => Some(env.absolute("HIPCC", text)?),
             name => name.map(PathBuf::from),
         };
         let mut bitcode = None;
@@ -95,13 +90,13 @@ impl Rocm {
         system: &System,
         warnings: &Warnings,
     ) -> Result<Rocm> {
-        let arch = settings.platform.arch();
+        let platform = &settings.platform;
         let mut include_dirs = vec![install.root.join("include")];
         let mut libraries = Vec::new();
         let mut require = |name: &'static str, header: &str, way_out: &str| -> Result<()> {
             let advise = |error: Error| error.fix(system.distribution().install_rocm()).fix(way_out);
             include_dirs.push(parts::include_dir(&install, header).map_err(advise)?);
-            libraries.push(parts::library(&install, name, arch, targets, warnings).map_err(advise)?);
+            libraries.push(parts::library(&install, name, platform, targets, warnings).map_err(advise)?);
             Ok(())
         };
         if settings.rocblas {
@@ -124,7 +119,9 @@ impl Rocm {
         });
         Ok(Rocm {
             release: install.prefixes.iter().find_map(|prefix| version::release_in(prefix)),
-            gcc_dir: if settings.platform.is_cross() { None } else { compiler::complete_gcc(system, arch) },
+            gcc_dir: (platform.is_linux() && !platform.is_cross())
+                .then(|| compiler::complete_gcc(system, platform.arch()))
+                .flatten(),
             install,
             compiler,
             include_dirs,

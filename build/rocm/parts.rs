@@ -2,6 +2,7 @@
 
 use super::super::error::{Error, Result, Warnings};
 use super::super::files;
+use super::super::settings::Platform;
 use super::super::targets::Target;
 use super::install::Install;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, Clone, PartialEq)]
 pub struct Library {
     pub name: &'static str,
-    /// `libNAME.so` or, where the install has no such link, a versioned file.
+    /// `libNAME.so`; a versioned file where the install has no such link; on Windows, an import library.
     pub file: PathBuf,
 }
 
@@ -27,17 +28,32 @@ pub fn include_dir(install: &Install, header: &str) -> Result<PathBuf> {
     })
 }
 
+pub fn shared_library_in(dir: &Path, name: &str) -> Option<PathBuf> {
+    let versions = files::matching(dir, &format!("lib{name}.so*")).into_iter().filter(|file| file.is_file());
+    versions.min_by_key(|file| file.as_os_str().len())
+}
+
+/// The HIP SDK names some as MSVC does and some as MinGW does. Every linker reads both.
+fn import_library(install: &Install, name: &'static str) -> Result<Library> {
+    let names = [format!("{name}.lib"), format!("lib{name}.dll.a")];
+    let places = || install.prefixes.iter().flat_map(|prefix| names.iter().map(|file| prefix.join("lib").join(file)));
+    places().find(|file| file.is_file()).map(|file| Library { name, file }).ok_or_else(|| {
+        Error::new(format!("the library {name}.lib was not found"))
+            .tried(places().map(|file| file.display().to_string()))
+    })
+}
+
 pub fn library(
     install: &Install,
     name: &'static str,
-    arch: &str,
+    platform: &Platform,
     targets: &[Target],
     warnings: &Warnings,
 ) -> Result<Library> {
-    let file_in = |dir: &Path| {
-        let versions = files::matching(dir, &format!("lib{name}.so*")).into_iter().filter(|file| file.is_file());
-        versions.min_by_key(|file| file.as_os_str().len())
-    };
+    if platform.is_windows() {
+        return import_library(install, name);
+    }
+    let (arch, file_in) = (platform.arch(), |dir: &Path| shared_library_in(dir, name));
     let mut tried = Vec::new();
     for prefix in &install.prefixes {
         let general = ["lib64".into(), format!("lib/{arch}-linux-gnu"), "lib".into()].map(|dir| prefix.join(dir));

@@ -4,6 +4,7 @@ use super::super::cache::dependencies::parse_rule;
 use super::super::error::{Error, IoContext, Result};
 use super::super::files;
 use super::super::plan::{Job, Kind, WORK_DIR, twins};
+use super::super::response_file::shorten;
 use super::super::tool::{self, Tool};
 use super::process::{self, Usage};
 use std::fs::{self, File};
@@ -11,6 +12,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 
 const MAX_LOG_LINES: usize = 200;
+
+/// Compilers spend much of their time in malloc and in page faults. This changes no output.
+const MALLOC_TUNING: &str = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=2000:glibc.malloc.top_pad=0x1000000";
 
 /// Dropping it stops the process and all its children.
 pub struct Execution {
@@ -31,7 +35,13 @@ pub struct Finished {
 }
 
 impl Execution {
-    pub fn start(job: &Job, tool: &Tool, launcher: &[String], work_dir: &Path) -> Result<Execution> {
+    pub fn start(
+        job: &Job,
+        tool: &Tool,
+        launcher: &[String],
+        work_dir: &Path,
+        limit: Option<usize>,
+    ) -> Result<Execution> {
         for relabel in &job.relabels {
             let copy = twins::relabel(&files::read(&work_dir.join(&relabel.original))?, &relabel.target)?;
             files::write(&work_dir.join(&relabel.output), copy)?;
@@ -48,7 +58,7 @@ impl Execution {
         match job.kind {
             Kind::Bundle => command.arg(format!("--output={partial}")),
             Kind::Assemble => command.args(["-o", &partial]),
-            Kind::Host => command.args(["-MD", "-MF", &rule, "-o", &partial]),
+            Kind::Host | Kind::Cuda => command.args(["-MD", "-MF", &rule, "-o", &partial]),
             // Each pass would overwrite the last one's list, and the chips' passes may read other headers.
             _ if launched || job.kind == Kind::HipWhole => {
                 scan.insert(base(&[])).args(["-E", "-H"]);
@@ -56,6 +66,8 @@ impl Execution {
             }
             _ => command.args(list_headers.concat()).args(["-o", &partial]),
         };
+        let command = shorten(command, limit, if launched { launcher.len() } else { 0 }, &format!("{stem}.rsp"))?;
+        let scan = scan.map(|scan| shorten(scan, limit, 0, &format!("{stem}.scan.rsp"))).transpose()?;
         let (partial, output) = (work_dir.join(partial), work_dir.join(&job.output));
         let mut execution = Execution { name: job.name.clone(), command, child: None, scan, partial, output };
         execution.spawn()?;
@@ -127,7 +139,11 @@ pub fn command(job: &Job, tool: &Tool, launcher: &[String], work_dir: &Path) -> 
     let mut command = tool.command_through(launcher);
     command.args(job.args.iter().map(|arg| arg.replace(WORK_DIR, &work_dir.to_string_lossy())));
     // What a killed compiler leaves behind goes with our own temporary files.
-    command.current_dir(work_dir).env("PWD", work_dir).env("TMPDIR", work_dir.join("temporary"));
+    command.current_dir(work_dir).env("PWD", work_dir);
+    command.envs(["TMPDIR", "TMP"].map(|name| (name, work_dir.join("temporary"))));
+    if std::env::var_os("GLIBC_TUNABLES").is_none() {
+        command.env("GLIBC_TUNABLES", MALLOC_TUNING);
+    }
     command
 }
 

@@ -197,8 +197,9 @@ impl<'a> Run<'a> {
                     continue;
                 }
             }
+            let Runner { launcher, work_dir, .. } = *self.runner;
             let execution =
-                Execution::start(job, &self.plan.tools[job.tool], self.runner.launcher, self.runner.work_dir)?;
+                Execution::start(job, &self.plan.tools[job.tool], launcher, work_dir, self.plan.command_limit)?;
             self.states[index] = State::Running { key, execution: Box::new(execution), _claim: claim };
             running += 1;
         }

@@ -53,6 +53,11 @@ impl UserFlags {
         }
         Ok(flags)
     }
+
+    /// As `NAME=VALUE`.
+    pub fn abi_defines(&self) -> Vec<&str> {
+        self.abi.iter().map(|flag| &flag["-D".len()..]).collect()
+    }
 }
 
 /// The variables through which `cc`, bindgen and hipcc take flags.

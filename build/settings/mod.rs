@@ -4,12 +4,17 @@ pub mod cpu;
 pub mod flags;
 pub mod kernels;
 pub mod options;
+mod platform;
+
+pub use platform::Platform;
 
 use super::cache::CacheSettings;
 use super::env::Env;
 use super::error::{Error, Result, Warnings, nearest};
 use super::isa::IsaSettings;
+use super::nvidia::NvidiaSettings;
 use super::rocm::RocmSettings;
+use super::shipping::Export;
 use super::targets::TargetSettings;
 use cpu::CpuLevel;
 use flags::UserFlags;
@@ -22,6 +27,8 @@ pub struct Settings {
     pub platform: Platform,
     pub targets: TargetSettings,
     pub rocm: RocmSettings,
+    /// Set on NVIDIA's platform, where `targets` is empty.
+    pub nvidia: Option<NvidiaSettings>,
     pub kernels: KernelSet,
     pub options: Options,
     pub flags: UserFlags,
@@ -36,6 +43,8 @@ pub struct Settings {
     /// Whether ROCm's libraries are found at run time, not linked.
     pub runtime_loading: bool,
     pub shared: bool,
+    pub export: Option<Export>,
+    pub bindings: Bindings,
     /// One compiler command for each file, with none of the shortcuts.
     pub plain: bool,
     pub compress: bool,
@@ -43,42 +52,26 @@ pub struct Settings {
     pub jobs: usize,
 }
 
-/// The Rust target triples of the result and of this machine.
-#[derive(Debug, Clone)]
-pub struct Platform {
-    pub target: String,
-    pub host: String,
+/// Whether bindgen runs, or the bindings that come with the package are used.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Bindings {
+    Auto,
+    Generate,
+    Packaged,
 }
 
-impl Platform {
-    pub fn is_cross(&self) -> bool {
-        self.target != self.host
-    }
-
-    pub fn arch(&self) -> &str {
-        self.target.split('-').next().unwrap_or_default()
-    }
-
-    pub fn is_linux(&self) -> bool {
-        self.target.contains("-linux")
-    }
-
-    /// The forms in which `cc` and bindgen look for one of their variables.
-    pub fn spellings_of(&self, name: &str) -> [String; 5] {
-        let (target, underscored) = (&self.target, self.target.replace(['-', '.'], "_"));
-        let prefixed = |prefix| format!("{prefix}_{name}");
-        [name.into(), prefixed("HOST"), prefixed("TARGET"), format!("{name}_{target}"), format!("{name}_{underscored}")]
-    }
+impl Bindings {
+    const CHOICES: &[(&str, Bindings)] =
+        &[("auto", Bindings::Auto), ("generate", Bindings::Generate), ("packaged", Bindings::Packaged)];
 }
 
 impl Settings {
     pub fn read(env: &Env, warnings: &Warnings) -> Result<Settings> {
-        let triple =
-            |name| env.unwatched(name).map(String::from).ok_or_else(|| Error::new(format!("Cargo did not set {name}")));
-        let platform = Platform { target: triple("TARGET")?, host: triple("HOST")? };
+        let platform = Platform::read(env)?;
+        let nvidia = NvidiaSettings::read(env)?;
         let options = Options::read(env)?;
         let settings = Settings {
-            targets: TargetSettings::read(env, warnings)?,
+            targets: if nvidia.is_some() { TargetSettings::none() } else { TargetSettings::read(env, warnings)? },
             rocm: RocmSettings::read(env, warnings)?,
             kernels: KernelSet::read(env)?,
             flags: UserFlags::read(env, &platform, warnings)?,
@@ -91,10 +84,13 @@ impl Settings {
             rocblas: read_rocblas(env)?,
             runtime_loading: env.has_feature("runtime-loading"),
             shared: env.has_feature("shared"),
+            export: Export::read(env)?,
+            bindings: env.choice("GGML_HIP_BINDINGS", Bindings::CHOICES)?.unwrap_or(Bindings::Auto),
             plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
             compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
             dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),
             jobs: env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or_else(num_cpus::get),
+            nvidia,
             options,
             platform,
         };
@@ -104,7 +100,7 @@ impl Settings {
 }
 
 fn read_rocblas(env: &Env) -> Result<bool> {
-    let choices = [("auto", None), ("rocblas", Some(true)), ("builtin", Some(false))];
+    let choices = [("auto", None), ("rocblas", Some(true)), ("builtin", Some(false)), ("cublas", Some(true))];
     match (env.choice("GGML_HIP_BLAS", &choices)?.flatten(), env.has_feature("rocblas")) {
         (Some(true), false) => Err(Error::new("GGML_HIP_BLAS=rocblas, but the Cargo feature `rocblas` is off")
             .fix("turn the feature on, or unset GGML_HIP_BLAS")),

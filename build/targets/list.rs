@@ -123,6 +123,7 @@ fn unknown(word: &str, whole_text: &str, origin: &str) -> Error {
     let names: Vec<&str> = CHIPS.iter().map(|chip| chip.name).chain(group_names()).collect();
     let hint = match (named.max_by_key(|(product, _)| product.len()), nearest(word, &names)) {
         (Some((product, chip)), _) => format!(" The chip in {product} is {chip}."),
+        (None, _) if word.starts_with("sm_") => " For NVIDIA's chips, set HIP_PLATFORM=nvidia.".into(),
         (None, Some(name)) => format!(" Did you mean {name}?"),
         (None, None) => String::new(),
     };

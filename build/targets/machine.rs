@@ -10,6 +10,9 @@ pub const TOPOLOGY: &str = "sys/class/kfd/kfd/topology/nodes";
 
 /// Chip names, whether or not we know them.
 pub fn gpus(system: &System) -> BTreeSet<String> {
+    if system.is_windows {
+        return ask_sdk(system);
+    }
     // WSL 2 has no such driver, so only the runtime's own tools can tell.
     if system.path("dev/dxg").exists() { ask_runtime(system) } else { ask_driver(system) }
 }
@@ -23,6 +26,15 @@ fn ask_driver(system: &System) -> BTreeSet<String> {
     };
     let nodes = fs::read_dir(system.path(TOPOLOGY)).into_iter().flatten().flatten();
     nodes.filter_map(|node| chip_of(fs::read_to_string(node.path().join("properties")).ok()?)).collect()
+}
+
+/// The tool asks the HIP runtime that comes with AMD's driver.
+fn ask_sdk(system: &System) -> BTreeSet<String> {
+    let in_sdks = system.hip_sdks.iter().rev().map(|sdk| sdk.join("bin/amdgpu-arch"));
+    let program = in_sdks.chain(["amdgpu-arch".into()]).find_map(|program| system.which(program));
+    let listing = program.and_then(|program| Command::new(program).output().ok()).map(|output| output.stdout);
+    let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+    listing.split([':', '\r', '\n']).filter(|word| word.starts_with("gfx")).map(String::from).collect()
 }
 
 fn ask_runtime(system: &System) -> BTreeSet<String> {

@@ -36,6 +36,10 @@ pub struct Wanted {
 }
 
 impl TargetSettings {
+    pub fn none() -> TargetSettings {
+        TargetSettings { request: Some((VARIABLES[0], Request::None)), auto: false }
+    }
+
     pub fn read(env: &Env, warnings: &Warnings) -> Result<TargetSettings> {
         VARIABLES.iter().for_each(|name| env.watch(name));
         let mut auto = false;

@@ -41,7 +41,18 @@ void ggml_cuda_mul_mat_f(
 
 #endif
 
-#if GGML_HIP_OMITS_MMQ
+#if GGML_HIP_OMITS_ALL_MMQ
+
+bool upstream_ggml_cuda_should_use_mmq(ggml_type, int, int64_t, int64_t) {
+    return false;
+}
+
+void ggml_cuda_mul_mat_q(
+    ggml_backend_cuda_context &, const ggml_tensor * weights, const ggml_tensor *, const ggml_tensor *, ggml_tensor *) {
+    left_out(ggml_type_name(weights->type));
+}
+
+#elif GGML_HIP_OMITS_MMQ
 
 // mmq.cu names an instance for every type. Its header is not included, as that holds the real template.
 struct mmq_args;
@@ -53,6 +64,10 @@ void mul_mat_q_case(ggml_backend_cuda_context &, const mmq_args &, cudaStream_t)
     template void mul_mat_q_case<type, GGML_PREC_Q8>(ggml_backend_cuda_context &, const mmq_args &, cudaStream_t); \
     template void mul_mat_q_case<type, GGML_PREC_Q4>(ggml_backend_cuda_context &, const mmq_args &, cudaStream_t);
 GGML_HIP_EACH_OMITTED_MMQ(INSTANTIATE)
+
+#endif
+
+#if GGML_HIP_OMITS_MMQ
 
 static bool is_omitted(ggml_type type) {
 #define OR_IS(omitted) || type == omitted

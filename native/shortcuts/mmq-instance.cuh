@@ -36,3 +36,14 @@ GGML_HIP_FOUR_WIDTHS(8)
 GGML_HIP_FOUR_WIDTHS(40)
 GGML_HIP_FOUR_WIDTHS(72)
 GGML_HIP_FOUR_WIDTHS(104)
+
+// Only NVIDIA's Blackwell multiplies by 4-bit activations, so these kernels are not even named.
+#define GGML_HIP_NO_4_BIT_ACTIVATIONS(fallback) \
+    template <> \
+    inline void mul_mat_q_switch_J<GGML_HIP_MMQ_TYPE, fallback, GGML_PREC_Q4>( \
+        ggml_backend_cuda_context &, const mmq_args &, cudaStream_t) { \
+        GGML_ABORT("no AMD chip has kernels for 4-bit activations"); \
+    }
+
+GGML_HIP_NO_4_BIT_ACTIVATIONS(false)
+GGML_HIP_NO_4_BIT_ACTIVATIONS(true)

@@ -69,6 +69,7 @@ fn groups_hold_only_what_the_compiler_and_the_system_support() {
     assert_eq!(listed(&machine, "cdna"), "gfx90a gfx942");
     assert_mentions(machine.warned(), &["gfx908, gfx950"]);
     assert_mentions(listed(&machine, "rdna4"), &["refused", "cannot build for rdna4"]);
+    machine.libraries("opt/rocm/lib", &["amdhip64.dll.a", "hipblas.dll.a", "rocblas.dll.a"]);
     let windows = [("GGML_HIP_ARCHS", "all"), ("TARGET", "x86_64-pc-windows-gnu")];
     assert_eq!(chosen(&machine, &windows), "gfx1100 from GGML_HIP_ARCHS");
 }

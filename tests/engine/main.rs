@@ -4,12 +4,15 @@
 mod cache;
 mod chips;
 mod docs;
+mod isa;
 mod machine;
+mod nvidia;
 mod plan;
 mod rocm;
 mod runner;
 mod settings;
 mod sources;
+mod windows;
 mod workshop;
 
 /// Asserts that the text has every part.

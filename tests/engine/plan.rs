@@ -4,22 +4,28 @@ use std::collections::BTreeSet;
 use xtask::engine::files;
 use xtask::engine::host::HostTools;
 use xtask::engine::plan::technique::Technique;
-use xtask::engine::plan::{Job, Kind, Plan};
+use xtask::engine::plan::{Gpu, Job, Kind, Plan};
 use xtask::engine::settings::kernels::MMQ_TYPES;
 use xtask::engine::tool::Tool;
 
 fn plan_on(machine: &Machine, variables: &[(&str, &str)]) -> Plan {
     let (settings, mut backend) = (machine.settings(variables).unwrap(), machine.backend(variables).unwrap());
     backend.technique = Technique::candidates(&settings, &backend.rocm, &backend.targets)[0];
-    // As `cc` hands over CXXFLAGS.
-    let compiler = |name| Tool::new(name).with_args(["-fcf-protection"]);
-    let tools = HostTools { c: compiler("cc"), cxx: compiler("c++"), archiver: Tool::new("ar"), is_clang: false };
-    let mut names: Vec<String> = GGML.names.iter().map(|name| format!("ggml/{name}")).collect();
-    names.extend(files::names(xtask::checkout(), "native/**/*"));
-    Plan::of_build(&settings, &tools, Some(&backend), &names).unwrap()
+    Plan::of_build(&settings, &host_tools(), Gpu::Amd(&backend), &source_names()).unwrap()
 }
 
-fn words(plan: &Plan, job: &Job) -> Vec<String> {
+pub fn host_tools() -> HostTools {
+    // As `cc` hands over CXXFLAGS.
+    let compiler = |name| Tool::new(name).with_args(["-fcf-protection"]);
+    HostTools { c: compiler("cc"), cxx: compiler("c++"), archiver: Tool::new("ar"), is_clang: false }
+}
+
+pub fn source_names() -> Vec<String> {
+    let ggml = GGML.names.iter().map(|name| format!("ggml/{name}"));
+    ggml.chain(files::names(xtask::checkout(), "native/**/*")).collect()
+}
+
+pub fn words(plan: &Plan, job: &Job) -> Vec<String> {
     [&plan.tools[job.tool].args[..], &job.args].concat()
 }
 
@@ -50,7 +56,7 @@ fn kernel_sets_choose_their_files() {
     assert!(lean.iter().all(|name| !name.contains("instance") && !name.starts_with("fattn")), "{lean:?}");
     let mut added = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,q4_K,q6_k")]);
     added.retain(|name| !lean.contains(name));
-    assert_eq!(added, ["mmq-instance-q4_k.cu", "mmq-instance-q6_k.cu"]);
+    assert_eq!(added, ["mmq.cu", "mmq-instance-q4_k.cu", "mmq-instance-q6_k.cu"]);
     assert_eq!(
         ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,mmq,mmf")]),
         ggml_kernel_files(&[("GGML_CUDA_FA", "OFF")])
@@ -100,6 +106,23 @@ fn rdna2_is_compiled_once_unless_something_could_tell_its_chips_apart() {
     }
 }
 
+/// `native/shortcuts` restates these conditions. After a move of the pin, read ggml's host code again.
+#[test]
+fn ggml_still_never_launches_the_pruned_kernels() {
+    let conditions = [
+        ("mmq.cu", "GGML_TYPE_MXFP4) && blackwell_mma_available(cc);"),
+        ("mmf.cu", "GGML_CUDA_CC_IS_RDNA3_0(cc) && src1_ncols > 8"),
+        ("mmf.cuh", "has_ids_data && ncols_dst > 16"),
+        ("mmf.cuh", "(ids && ncols_dst > 16) ? 16 : ncols_dst"),
+        ("mmvq.cu", "GGML_CUDA_CC_IS_RDNA(cc)) { use = false;"),
+        ("fattn.cu", "Q->ne[1] * gqa_ratio_eff > (Q->ne[0] <= 128 ? 8 : 16)"),
+    ];
+    for (file, condition) in conditions {
+        let text = std::fs::read_to_string(GGML.dir.join("src/ggml-cuda").join(file)).unwrap();
+        assert!(Vec::from_iter(text.split_whitespace()).join(" ").contains(condition), "{file}: {condition}");
+    }
+}
+
 #[test]
 fn only_launchers_of_batches_go_unoptimised() {
     let unoptimised = |flags| {
@@ -117,10 +140,7 @@ fn options_recompile_only_the_files_that_read_them() {
     assert_eq!(changed(&[], &[("GGML_HIP_BLAS", "builtin")]), [""; 0]);
     assert_eq!(changed(&[], &[("GGML_SCHED_MAX_COPIES", "1")]), ["ggml-backend.cpp"]);
     assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (gfx1103)", "ggml-cuda.cu (host)"]);
-    assert_eq!(
-        changed(&[], &[("GGML_HIP_KERNELS", "lean")]),
-        ["ggml-cuda.cu (host)", "mmq.cu (host)", "omitted.hip (host)"]
-    );
+    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), ["ggml-cuda.cu (host)", "omitted.hip (host)"]);
 }
 
 #[test]

@@ -58,7 +58,13 @@ fn a_kernel_file_compiles_for_every_chip() {
 }
 
 fn the_shortcuts_change_no_kernel() {
-    let sample = ["softmax.cu", "quantize.cu", "mmq-instance-q8_0.cu", "fattn-tile-instance-dkq576-dv512.cu"];
+    let sample = [
+        "softmax.cu",
+        "mmq-instance-q8_0.cu",
+        "mmf-instance-ncols_9.cu",
+        "fattn-mma-f16-instance-ncols1_1-ncols2_16.cu",
+        "fattn-tile-instance-dkq320-dv256.cu",
+    ];
     let [fast, plain] = ["0", "1"].map(|plain| {
         let site = Site::new(&[("GGML_HIP_PLAIN", plain)]);
         let build = site.prepare();

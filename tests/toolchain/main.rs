@@ -6,16 +6,31 @@ mod support;
 mod compilers;
 mod cpu;
 mod dependents;
+mod exports;
 mod interrupts;
+mod isa;
+mod prefix;
 mod project;
+mod shipping;
 mod site;
 mod upstream;
+mod windows;
 
 use libtest_mimic::Arguments;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let trials = [dependents::all(), compilers::all(), upstream::all(), interrupts::all(), cpu::all()];
+    let trials = [
+        dependents::all(),
+        shipping::all(),
+        exports::all(),
+        compilers::all(),
+        isa::all(),
+        windows::all(),
+        upstream::all(),
+        interrupts::all(),
+        cpu::all(),
+    ];
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect());
     project::remove_all();
     conclusion.exit_code()

@@ -1,6 +1,7 @@
 //! The build engine in a folder of its own.
 
 use crate::support;
+use ggml_hip_sys::{KERNELS, LINKS_ROCBLAS, TARGETS};
 use tempfile::TempDir;
 use xtask::engine::env::Env;
 use xtask::engine::error::Result;
@@ -19,6 +20,10 @@ pub fn needs_programs(names: &[&str]) -> Option<&'static str> {
         .or_else(|| names.iter().find(|name| system.which(name).is_none()).map(|name| &*format!("no {name}").leak()))
 }
 
+pub fn needs_backend_and(programs: &[&str]) -> Option<&'static str> {
+    TARGETS.is_empty().then_some("built without the HIP backend").or_else(|| needs_programs(programs))
+}
+
 pub struct Site {
     pub dir: TempDir,
     pub context: Context,
@@ -32,6 +37,15 @@ impl Site {
         let env = defaults.iter().chain(variables).fold(xtask::build_env(), |env, (name, value)| env.with(name, value));
         let dir = TempDir::new().unwrap();
         Site { context: xtask::context(&env, dir.path()), dir, env }
+    }
+
+    /// Builds what this test program was built with, which the cache already has.
+    pub fn like_this_program(variables: &[(&str, &str)]) -> Site {
+        let (chips, blas) = (TARGETS.join(","), if LINKS_ROCBLAS { "auto" } else { "builtin" });
+        Site::new(
+            &[&[("GGML_HIP_ARCHS", &*chips), ("GGML_HIP_KERNELS", KERNELS), ("GGML_HIP_BLAS", blas)], variables]
+                .concat(),
+        )
     }
 
     pub fn try_prepare(&self) -> Result<Build<'_>> {

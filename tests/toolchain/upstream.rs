@@ -42,6 +42,8 @@ const INCIDENTAL: &[&str] = &[
     "-march=x86-64",
     // Ours, for pruning.
     "GGML_HIP_MMQ_TYPE",
+    "GGML_HIP_COLUMNS",
+    "GGML_HIP_HEADS",
 ];
 
 /// The flags that decide what the code does, each with its library.

@@ -35,7 +35,9 @@ pub fn fat_binary(path: &Path) -> Result<Vec<u8>> {
     let bytes = files::read(path)?;
     let unreadable = |error| Error::new(format!("cannot read {}: {error}", path.display()));
     let file = object::File::parse(&*bytes).map_err(unreadable)?;
+    // A Windows image keeps eight letters of a section's name.
     file.section_by_name(".hip_fatbin")
+        .or_else(|| file.section_by_name(".hip_fat"))
         .map_or(Ok(Vec::new()), |section| section.data().map(Vec::from).map_err(unreadable))
 }
 

@@ -8,13 +8,18 @@ use std::collections::BTreeMap;
 /// Where a kernel descriptor says how far away its code is, which depends on the file's layout.
 const ENTRY_OFFSET: std::ops::Range<usize> = 16..24;
 
+/// RDNA gives every wave all scalar registers. The compiler still fills in this field, and the assembler does not.
+const UNUSED_SGPR_COUNT: [u8; 2] = [0xc0, 0x03];
+
+const PRECISION_Q4: u32 = 40;
+
 #[derive(Debug, Default)]
 pub struct Comparison {
     /// The same instructions and descriptor.
     pub identical: usize,
     /// The same, but for the distance from the code to the file's constants or functions.
     pub relocated: usize,
-    /// Given a trivial body by us, and never launched on this chip.
+    /// Given a trivial body or left out by us, and never launched on this chip.
     pub pruned: usize,
     /// Different, or in only one of the two.
     pub different: Vec<String>,
@@ -34,16 +39,16 @@ pub fn compare(ours: &CodeObject, theirs: &CodeObject) -> Comparison {
     let (our_descriptors, their_descriptors) = (descriptors(ours), descriptors(theirs));
     let mut comparison = Comparison::default();
     // Pruning leaves stubs for a weight type that does not exist, which no host code names.
-    let added = our_code.iter().filter(|(name, code)| !their_code.contains_key(*name) && !is_mmq_stub(name, code));
+    let added = our_code.iter().filter(|(name, _)| !their_code.contains_key(*name));
+    let added = added.filter(|(name, code)| !(name.contains("mul_mat_q") && is_stub(code)));
     comparison.different.extend(added.map(|(name, _)| name.clone()));
-    // Only CDNA splits a product along K, and so only CDNA launches the kernels that add the parts up.
-    let has_fixups = Chip::find(&ours.target).is_some_and(|chip| chip.family == Family::Cdna);
+    let family = Chip::find(&ours.target).map(|chip| chip.family);
     for (name, theirs) in their_code {
         match our_code.get(&name).filter(|_| our_descriptors.get(&name) == their_descriptors.get(&name)) {
             Some(ours) if *ours == theirs => comparison.identical += 1,
             Some(ours) if without_distances(ours) == without_distances(theirs) => comparison.relocated += 1,
-            _ if our_code.get(&name).is_some_and(|ours| is_mmq_stub(&name, ours))
-                && (is_mmq_stub(&name, theirs) || (name.contains("stream_k_fixup") && !has_fixups)) =>
+            _ if our_code.get(&name).is_none_or(|ours| is_stub(ours))
+                && family.is_some_and(|family| is_never_launched(&name, theirs, family)) =>
             {
                 comparison.pruned += 1;
             }
@@ -54,8 +59,33 @@ pub fn compare(ours: &CodeObject, theirs: &CodeObject) -> Comparison {
 }
 
 /// Too short to do more than call ggml's "no device code" message.
-fn is_mmq_stub(name: &str, code: &[u8]) -> bool {
-    name.contains("mul_mat_q") && code.len() < 200
+fn is_stub(code: &[u8]) -> bool {
+    code.len() < 200
+}
+
+/// The rules of `native/shortcuts`, told from a kernel's mangled name.
+fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
+    let Some((kernel, arguments)) =
+        name.trim_start_matches(|c: char| "_ZL".contains(c) || c.is_ascii_digit()).split_once('I')
+    else {
+        return false;
+    };
+    // Each number or truth value among the template's arguments ends in `E`.
+    let arguments = arguments.split("EEv").next().unwrap_or_default().split('E');
+    let numbers: Vec<u32> = arguments
+        .filter_map(|text| text[text.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].parse().ok())
+        .collect();
+    match (kernel, &numbers[..]) {
+        ("mul_mat_q" | "mul_mat_q_stream_k_fixup", [.., PRECISION_Q4]) => true,
+        // Only CDNA splits a product along K, and so only CDNA launches the kernels that add the parts up.
+        ("mul_mat_q_stream_k_fixup", _) if family != Family::Cdna => true,
+        ("mul_mat_q" | "mul_mat_q_stream_k_fixup", _) => is_stub(upstream_code),
+        ("mul_mat_f_ids", [.., columns, _]) => *columns != 16,
+        ("mul_mat_f", [.., columns, _, 0]) => *columns > 8 && family == Family::Rdna3,
+        ("mul_mat_vec_q", [_, 1, _, 1, 0]) => family >= Family::Rdna1,
+        ("flash_attn_ext_f16", [192 | 256, _, columns, heads, ..]) => columns * heads == 16 && family >= Family::Rdna3,
+        _ => false,
+    }
 }
 
 /// Each kernel's registers, memory and modes.
@@ -66,6 +96,9 @@ fn descriptors(object: &CodeObject) -> BTreeMap<String, Vec<u8>> {
         let section = file.section_by_index(symbol.section_index()?).ok()?;
         let mut bytes = section.data_range(symbol.address(), symbol.size()).ok()??.to_vec();
         bytes.get_mut(ENTRY_OFFSET)?.fill(0);
+        if Chip::find(&object.target)?.family >= Family::Rdna1 {
+            bytes.get_mut(48..50)?.iter_mut().zip(UNUSED_SGPR_COUNT).for_each(|(byte, bits)| *byte &= !bits);
+        }
         Some((name.to_string(), bytes))
     });
     found.collect()

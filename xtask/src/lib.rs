@@ -12,12 +12,20 @@ use engine::env::Env;
 use engine::error::Warnings;
 use engine::pipeline::Context;
 use engine::system::System;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub const HOST: &str = env!("HOST_TRIPLE");
 
+/// Where this program was built or, once it has been copied to another machine, the checkout around the current folder.
 pub fn checkout() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the checkout")
+    static FOUND: LazyLock<PathBuf> = LazyLock::new(|| {
+        let built_in = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the checkout");
+        let current = std::env::current_dir().unwrap_or_default();
+        let mut places = [built_in].into_iter().chain(current.ancestors());
+        places.find(|dir| dir.join("vendor/pin.toml").is_file()).unwrap_or(built_in).into()
+    });
+    &FOUND
 }
 
 /// Our environment, plus what Cargo would give the build script with default features.

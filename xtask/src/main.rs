@@ -5,6 +5,7 @@ mod toolchain;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use xtask::engine::error::Result;
 
@@ -24,6 +25,14 @@ fn interface() -> Command {
             flag("sample", "Estimate from a fixed cross-section of files"),
             flag("rdna2", "Instead, compare all RDNA2 chips with one, and check their shared code"),
         ]),
+        Command::new("export").about("Write ggml's shared libraries, headers and package files to a folder").args([
+            Arg::new("DIR").required(true).value_parser(value_parser!(PathBuf)),
+            flag("single", "Everything in one library"),
+            flag("plugin", "Only the backend, as a module for GGML_BACKEND_PATH").conflicts_with("single"),
+            Arg::new("features").long("features").value_name("LIST").help("Cargo features to turn on"),
+            Arg::new("target").long("target").value_name("TRIPLE").help("The Rust target to build for"),
+        ]),
+        Command::new("package").about("Make the .crate, with ggml's sources and ready bindings"),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
         Command::new("cache").about("Show the cache of compiled objects").arg(flag("clear", "Empty it")),
     ])
@@ -41,6 +50,8 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
             let chip: &String = arguments.get_one("chip").expect("it has a default");
             return commands::bench::run(chip, arguments.get_flag("sample"), arguments.get_flag("rdna2"));
         }
+        "export" => return commands::export::run(arguments),
+        "package" => commands::package::run()?,
         "vendor" => commands::vendor::run()?,
         "cache" => commands::cache::run(arguments.get_flag("clear"))?,
         other => unreachable!("clap accepted {other}"),

@@ -10,7 +10,5 @@ fn main() {
     for name in ["LIB_DIR", "ROCM_LIB_DIR", "TARGETS", "VERSION"] {
         println!("cargo::rustc-env=KEY_{name}={}", key(name));
     }
-    for dir in key("ROCM_RPATH").split_terminator(':') {
-        println!("cargo::rustc-link-arg=-Wl,-rpath,{dir}");
-    }
+    println!("{}", std::env::var("DEP_GGML_SET_RUN_PATH").unwrap());
 }

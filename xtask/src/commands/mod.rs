@@ -3,5 +3,7 @@ pub mod cache;
 pub mod demo;
 pub mod doctor;
 pub mod exec;
+pub mod export;
+pub mod package;
 pub mod test;
 pub mod vendor;

@@ -11,6 +11,7 @@ pub fn run(runner: Option<&str>) -> Result<()> {
     )?;
     super::vendor::run()?;
     let toolchain = Toolchain::ensure(&env, Needs { rocblas: true, test_tools: true })?;
+    super::package::write_bindings(&toolchain)?;
     let cargo = |subcommand: &str| {
         let mut command = toolchain.cargo(&env, runner)?;
         command.args([subcommand, "--locked", "--workspace", "--features", "cli"]);

@@ -17,8 +17,7 @@ pub fn run() -> Result<()> {
         };
         // Filled aside, so that a build never sees half of it.
         let partial = dir.with_extension(format!("{}.partial", std::process::id()));
-        let beside = sources.dir.join("LICENSE");
-        let licence = files::read(&if beside.is_file() { beside } else { sources.dir.with_file_name("LICENSE") })?;
+        let licence = sources.licence()?;
         sources.copy_to(&partial)?;
         files::write(&partial.join("LICENSE"), licence)?;
         if dir.exists() {

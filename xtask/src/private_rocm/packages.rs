@@ -37,7 +37,7 @@ impl Group {
             // No package declares a dependency on the essential ones (the shell, coreutils).
             Group::Compilers => &["?essential", "mawk", "hipcc", "g++", &libclang, &lld, "git", "ca-certificates"],
             Group::Rocblas => &["libhipblas-dev", "librocblas-dev"],
-            Group::TestTools => &["cmake", "make", "ninja-build", "ccache", "sccache"],
+            Group::TestTools => &["cmake", "make", "ninja-build", "pkgconf", "ccache", "sccache"],
             Group::Rust => &["cargo", "rustc", "rustfmt", "rust-clippy"],
         };
         names.iter().map(|name| name.to_string()).collect()

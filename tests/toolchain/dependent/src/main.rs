@@ -11,7 +11,7 @@ unsafe extern "C" {
 fn main() {
     assert_eq!(env!("KEY_TARGETS"), TARGETS.join(","));
     assert_eq!(env!("KEY_VERSION"), GGML_VERSION);
-    assert!(Path::new(env!("KEY_LIB_DIR")).join("libggml-hip.a").is_file());
+    assert!(Path::new(env!("KEY_LIB_DIR")).join(if SHARED { "libggml-hip.so" } else { "libggml-hip.a" }).is_file());
     let rocm = std::fs::read_dir(env!("KEY_ROCM_LIB_DIR")).into_iter().flatten().flatten();
     assert_eq!(rocm.map(|file| file.file_name()).any(|name| name.to_string_lossy().starts_with("libamdhip64")), !TARGETS.is_empty());
     assert_eq!(tensor_size(), size_of::<ggml_tensor>());

@@ -8,6 +8,7 @@ mod twins;
 
 use crate::toolchain::Toolchain;
 use cold::Cold;
+use std::collections::BTreeSet;
 use std::process::ExitCode;
 use tempfile::TempDir;
 use xtask::engine::env::Env;
@@ -111,11 +112,20 @@ fn print_profile(ours: &Cold, theirs: &Cold) {
 /// CMake compiles each file with one plain command, so its objects are the reference.
 fn compare_kernels(ours: &Cold, theirs: &Cold) -> Result<()> {
     let mut all = Comparison::default();
+    let names: BTreeSet<String> =
+        ours.code.values().flatten().flat_map(|object| object.kernels().into_keys()).collect();
     for (source, objects) in &theirs.code {
         for reference in objects {
             let built = ours.code.get(source).into_iter().flatten().find(|object| object.target == reference.target);
             let built = built.ok_or_else(|| Error::new(format!("we made no code for {source}")))?;
-            all.add(kernels::compare(built, reference));
+            let mut comparison = kernels::compare(built, reference);
+            // Upstream's second copy of another file's kernel. The first is compared where it belongs.
+            let (own, count) = (built.kernels(), comparison.different.len());
+            comparison
+                .different
+                .retain(|name| own.contains_key(name) || !source.ends_with("/fattn.cu") || !names.contains(name));
+            comparison.pruned += count - comparison.different.len();
+            all.add(comparison);
         }
     }
     let Comparison { identical, relocated, pruned, different } = all;

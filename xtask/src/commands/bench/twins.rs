@@ -4,7 +4,7 @@ use super::Bench;
 use xtask::code_objects::CodeObject;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::pipeline::Build;
-use xtask::engine::plan::{Kind, Plan};
+use xtask::engine::plan::{Gpu, Kind, Plan};
 use xtask::engine::{files, plan::twins::original_of};
 
 impl Bench {
@@ -32,7 +32,7 @@ impl Bench {
         let mut backend = build.backend.clone().expect("chips are named");
         backend.technique.share = false;
         backend.targets.retain(|target| original_of(target).is_some());
-        let plan = Plan::of_build(&build.settings, &build.tools, Some(&backend), &build.files)?;
+        let plan = Plan::of_build(&build.settings, &build.tools, Gpu::Amd(&backend), &build.files)?;
         let mut chosen = Vec::new();
         for (turn, bundle) in plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).enumerate() {
             let chip = turn % backend.targets.len();

@@ -1,0 +1,25 @@
+// Read before mmvq.cu. On RDNA, ggml never picks the variant for short rows, so that gets a trivial body.
+#pragma once
+
+#include "ggml-cuda/common.cuh"
+
+#ifdef RDNA
+
+#define GGML_HIP_PARAMETERS \
+    const void *, const void *, const int32_t *, ggml_cuda_mm_fusion_args_device, float *, uint32_t, uint3, uint32_t, \
+        uint32_t, uint32_t, uint3, uint32_t, uint32_t, uint32_t, uint3, uint32_t, uint32_t, uint32_t, uint32_t
+
+template <ggml_type, int, bool, bool, bool>
+static __global__ void mul_mat_vec_q(GGML_HIP_PARAMETERS);
+
+#define GGML_HIP_EMPTY_KERNEL(type, fused) \
+    template <> \
+    __global__ void mul_mat_vec_q<type, 1, fused, true, false>(GGML_HIP_PARAMETERS) { \
+        NO_DEVICE_CODE; \
+    }
+#define X(name) GGML_HIP_EMPTY_KERNEL(GGML_TYPE_##name, false) GGML_HIP_EMPTY_KERNEL(GGML_TYPE_##name, true)
+X(Q1_0) X(Q2_0) X(Q4_0) X(Q4_1) X(Q5_0) X(Q5_1) X(Q8_0) X(MXFP4) X(NVFP4) X(Q2_K) X(Q3_K) X(Q4_K) X(Q5_K) X(Q6_K)
+X(IQ1_S) X(IQ1_M) X(IQ2_XXS) X(IQ2_XS) X(IQ2_S) X(IQ3_XXS) X(IQ3_S) X(IQ4_NL) X(IQ4_XS)
+#undef X
+
+#endif

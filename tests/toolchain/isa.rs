@@ -1,0 +1,169 @@
+//! Dumping assembly, and building from it.
+
+use crate::prefix::{Prefix, RIGHT_RESULT};
+use crate::project::run;
+use crate::site::{Site, code_objects_of, needs_backend_and, needs_rocm};
+use crate::support::{self, assert_has, trials};
+use libtest_mimic::Trial;
+use std::fs;
+use std::path::{Path, PathBuf};
+use tempfile::TempDir;
+use xtask::code_objects::CodeObject;
+use xtask::engine::isa::dump;
+use xtask::{kernels, subset};
+
+pub fn all() -> Vec<Trial> {
+    let compiled = trials![
+        needs_rocm();
+        an_unedited_dump_gives_the_same_machine_code,
+        an_edit_rebuilds_only_its_file_and_is_never_overwritten,
+        a_file_from_another_build_is_refused_by_name,
+    ];
+    let no_gpu = support::gpu_chip().is_none().then_some("no GPU");
+    let executed = trials![needs_backend_and(&["pkg-config"]).or(no_gpu); an_edited_instruction_changes_a_result];
+    compiled.into_iter().chain(executed).collect()
+}
+
+struct Dump(TempDir);
+
+impl Dump {
+    fn of(files: &str, variables: &[(&str, &str)]) -> Dump {
+        let dump = Dump(TempDir::new().unwrap());
+        assert_eq!(dump.write(files, variables), [""; 0]);
+        dump
+    }
+
+    /// Returns the warnings.
+    fn write(&self, files: &str, variables: &[(&str, &str)]) -> Vec<String> {
+        let site =
+            Site::new(&[&[("GGML_HIP_DUMP_ISA", self.dir()), ("GGML_HIP_DUMP_ISA_FILES", files)], variables].concat());
+        dump::run(&site.prepare(), self.0.path()).unwrap_or_else(|error| panic!("{error}"));
+        site.context.warnings.take()
+    }
+
+    fn dir(&self) -> &str {
+        self.0.path().to_str().unwrap()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn as_patch(&self) -> (&str, &str) {
+        ("GGML_HIP_PATCH_ISA", self.dir())
+    }
+}
+
+/// The code of these files, and the jobs that had to run for it.
+fn build(names: &[&str], variables: &[(&str, &str)]) -> (Vec<CodeObject>, Vec<String>) {
+    let site = Site::new(variables);
+    let build = site.prepare();
+    let plan = subset::of_sources(&build.patched_plan(), |source| {
+        names.iter().any(|name| source.rsplit('/').next().unwrap().split('.').next() == Some(name))
+    });
+    let report = build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
+    (code_objects_of(&build, &plan), report.ran.keys().map(|index| plan.jobs[*index].name.clone()).collect())
+}
+
+/// Makes `scale * x + bias` subtract the bias.
+fn negate_the_bias(file: &Path) {
+    let edit = |line: &str| match line.rsplit_once(", ").filter(|_| line.starts_with("\tv_fma_f32 ")) {
+        Some((start, bias)) => format!("{start}, -{bias}\n"),
+        None => format!("{line}\n"),
+    };
+    let text = fs::read_to_string(file).unwrap();
+    // The comment keeps an earlier run's result out of the cache.
+    let edited = text.lines().map(edit).collect::<String>() + &format!("; {}\n", file.display());
+    assert!(!edited.starts_with(&text));
+    fs::write(file, edited).unwrap();
+}
+
+fn an_unedited_dump_gives_the_same_machine_code() {
+    let names = ["blas", "scale", "softmax"];
+    let two_chips = ("GGML_HIP_ARCHS", "gfx1035,gfx90a:xnack+");
+    for (names, variable) in [(&names[..], ("GGML_HIP_DUMP_ISA_LINES", "0")), (&names[1..], two_chips)] {
+        let variables = [("GGML_HIP_DUMP_ISA_LINES", "1"), variable];
+        let dump = Dump::of(&names.join(","), &variables);
+        let (compiled, assembled) = (build(names, &variables).0, build(names, &[variable, dump.as_patch()]).0);
+        assert!(compiled.len() >= names.len() && compiled.len() == assembled.len());
+        for (compiled, assembled) in compiled.iter().zip(&assembled) {
+            let comparison = kernels::compare(assembled, compiled);
+            assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
+
+            let read =
+                |name: &str| fs::read_to_string(dump.path(&compiled.target.replace(':', "_")).join(name)).unwrap();
+            let table = read("kernels.tsv");
+            compiled.kernels().keys().for_each(|kernel| assert_has(&table, &format!("\t{kernel}\n")));
+            assert!(!table.contains('?'), "{table}");
+            assert_eq!(
+                read("scale.s").contains("\t; const int64_t") || read("scale.s").contains("\t; int64_t tid"),
+                variable == two_chips
+            );
+        }
+    }
+}
+
+fn an_edit_rebuilds_only_its_file_and_is_never_overwritten() {
+    let names = ["acc", "scale"];
+    let dump = Dump::of("acc.cu,sca*", &[]);
+    let (original, file) = (build(&names, &[]).0, dump.path("gfx1103/scale.s"));
+    assert_eq!(fs::read(file.with_extension("co")).unwrap(), original[1].elf);
+    build(&names, &[dump.as_patch()]);
+
+    negate_the_bias(&file);
+    let (patched, ran) = build(&names, &[dump.as_patch()]);
+    assert!(ran[0] == file.to_str().unwrap() && ran[1..].iter().all(|job| job == "scale.cu (bundle)"), "{ran:?}");
+    assert_eq!([0, 1].map(|index| patched[index].kernels() == original[index].kernels()), [true, false]);
+    assert!(build(&names, &[]) == (original, Vec::new()));
+
+    let site = Site::new(&[dump.as_patch()]);
+    assert!(site.prepare().summary().contains(&("patched", "scale.cu (gfx1103)".into())));
+
+    let edited = fs::read(&file).unwrap();
+    assert_has(&dump.write("scale", &[]).concat(), "scale.s has been edited");
+    assert_eq!(fs::read(&file).unwrap(), edited);
+    assert_has(&fs::read_to_string(dump.path("gfx1103/kernels.tsv")).unwrap(), "\nacc.cu\t");
+}
+
+fn a_file_from_another_build_is_refused_by_name() {
+    let dump = Dump::of("scale", &[]);
+    let file = dump.path("gfx1103/scale.s");
+    let refusal = |variables: &[(&str, &str)], cause: &str| {
+        let site = Site::new(&[&[dump.as_patch()], variables].concat());
+        let error = site.try_prepare().err().expect("it should be refused").to_string();
+        [file.to_str().unwrap(), cause].iter().for_each(|part| assert_has(&error, part));
+    };
+    refusal(&[("GGML_HIP_ARCHS", "gfx1100")], "made for the chip gfx1103");
+    refusal(&[("GGML_HIP_FLAGS", "-fno-unroll-loops")], "in its flags");
+    refusal(&[("GGML_HIP_GRAPHS", "0")], "in its flags");
+    let text = fs::read_to_string(&file).unwrap();
+    for (edited, cause) in [
+        (text.replace("sources: ggml 0.26", "sources: ggml 0.25"), "in its sources"),
+        (text.replacen("clang version", "clang version 1", 1), "in its compiler"),
+        (text.split_once('\n').unwrap().1.into(), "the comment of a dump"),
+        (format!("{text}.include \"more.s\"\n"), "uses .include"),
+    ] {
+        fs::write(&file, edited).unwrap();
+        refusal(&[], cause);
+    }
+    fs::write(&file, &text).unwrap();
+    fs::write(dump.path("copy.s"), &text).unwrap();
+    refusal(&[], "and so does");
+
+    let site = Site::new(&[("GGML_HIP_DUMP_ISA", dump.dir()), ("GGML_HIP_DUMP_ISA_FILES", "scael.cu")]);
+    assert_has(&dump::run(&site.prepare(), dump.0.path()).unwrap_err().to_string(), "Did you mean scale.cu?");
+}
+
+fn an_edited_instruction_changes_a_result() {
+    let chip = support::gpu_chip().unwrap();
+    let dump = Dump::of("scale", &[("GGML_HIP_ARCHS", &chip)]);
+    let result = || {
+        let prefix = Prefix::export("single", &[("GGML_HIP_ARCHS", &chip), dump.as_patch()]);
+        run(&mut prefix.program(&[]))
+    };
+    let file = dump.path(&chip).join("scale.s");
+    negate_the_bias(&file);
+    assert_has(&result(), " on ROCm0: -1 2 5 8\n");
+    fs::remove_file(file).unwrap();
+    assert_has(&result(), &format!(" on ROCm0{RIGHT_RESULT}"));
+}

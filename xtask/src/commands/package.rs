@@ -1,0 +1,52 @@
+//! `cargo xtask package`
+
+use crate::toolchain::{self, Toolchain};
+use serde_json::Value;
+use std::path::PathBuf;
+use std::process::Stdio;
+use xtask::engine::error::{Error, IoContext, Result};
+use xtask::engine::files;
+use xtask::engine::sources::packaged_bindings;
+use xtask::private_rocm::Needs;
+
+pub fn run() -> Result<()> {
+    super::vendor::run()?;
+    let toolchain = Toolchain::ensure(&xtask::build_env(), Needs { rocblas: false, test_tools: false })?;
+    write_bindings(&toolchain)?;
+    // To Cargo, the files that git ignores make the tree dirty.
+    let mut cargo = toolchain.command("cargo");
+    toolchain::run(
+        cargo.args(["package", "--allow-dirty"]).env("GGML_HIP_ARCHS", "none").current_dir(xtask::checkout()),
+    )
+}
+
+/// Has the build script generate them as it does for docs.rs, where it compiles nothing.
+pub fn write_bindings(toolchain: &Toolchain) -> Result<()> {
+    for (for_msvc, target) in [(false, "x86_64-unknown-linux-gnu"), (true, "x86_64-pc-windows-msvc")] {
+        let mut cargo = toolchain.command("cargo");
+        cargo.args([
+            "check",
+            "--quiet",
+            "--workspace",
+            "--features=cli",
+            "--example=devices",
+            "--message-format=json-render-diagnostics",
+        ]);
+        cargo.envs([("DOCS_RS", "1"), ("GGML_HIP_BINDINGS", "generate"), ("GGML_HIP_FLAGS", ""), ("HIP_PLATFORM", "")]);
+        cargo.env("BINDGEN_EXTRA_CLANG_ARGS", format!("--target={target}"));
+        let cargo = cargo.current_dir(xtask::checkout()).stderr(Stdio::inherit());
+        let output = cargo.output().doing("run", "cargo".as_ref())?;
+        let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
+        let out_dirs = messages
+            .map_while(|message| message.ok())
+            .filter_map(|message| message["out_dir"].as_str().map(PathBuf::from));
+        let is_ours = |dir: &PathBuf| dir.join("built.rs").is_file() && dir.join("bindings.rs").is_file();
+        let out_dir = out_dirs.filter(is_ours).last().filter(|_| output.status.success());
+        let out_dir = out_dir.ok_or_else(|| Error::new(format!("cannot generate the bindings for {target}")))?;
+        files::replace(
+            &xtask::checkout().join(packaged_bindings(for_msvc)),
+            files::read(&out_dir.join("bindings.rs"))?,
+        )?;
+    }
+    Ok(())
+}
