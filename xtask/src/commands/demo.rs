@@ -9,6 +9,9 @@ use xtask::code_objects;
 use xtask::engine::error::{Error, IoContext, Result};
 use xtask::private_rocm::Needs;
 
+/// The exit status of `examples/generate` when it can neither find nor download the model.
+const MODEL_UNAVAILABLE: i32 = 3;
+
 pub fn run(runner: Option<&str>) -> Result<()> {
     let env = xtask::build_env();
     if toolchain::needs_sample_chip(&env)? {
@@ -17,7 +20,24 @@ pub fn run(runner: Option<&str>) -> Result<()> {
     let toolchain = Toolchain::ensure(&env, Needs { rocblas: false, test_tools: false })?;
     let program = build(toolchain.cargo(&env, runner)?.args(["build", "--example", "matmul"]))?;
     list_code_objects(&program)?;
-    toolchain::run(toolchain.cargo(&env, runner)?.args(["run", "--quiet", "--example", "matmul"]))
+    toolchain::run(toolchain.cargo(&env, runner)?.args(["run", "--quiet", "--example", "matmul"]))?;
+
+    let small_run = ["--raw", "Once upon a time", "--tokens", "3", "--gpu-layers", "1"];
+    let full_run = ["What is a GPU good for?", "--tokens", "64"];
+    // A runner may be an emulator, on which the whole model takes most of a minute for each token.
+    generate(toolchain.cargo(&env, runner)?, if runner.is_some() { &small_run } else { &full_run })
+}
+
+fn generate(mut cargo: Command, arguments: &[&str]) -> Result<()> {
+    println!("\ngenerate {}", shlex::try_join(arguments.iter().copied()).expect("they hold no NUL"));
+    cargo.args(["run", "--quiet", "--example", "generate", "--"]).args(arguments);
+    let status = cargo.status().doing("run", "cargo".as_ref())?;
+    if status.code() == Some(MODEL_UNAVAILABLE) {
+        println!("The language model was skipped, because it could not be downloaded.");
+    } else if !status.success() {
+        return Err(Error::new(format!("the example `generate` failed ({status})")));
+    }
+    Ok(())
 }
 
 fn build(cargo: &mut Command) -> Result<PathBuf> {
