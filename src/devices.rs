@@ -10,6 +10,7 @@
 //! }
 //! ```
 
+mod advice;
 #[cfg(all(hip_backend, target_os = "linux"))]
 mod driver;
 #[cfg(hip_backend)]
@@ -18,21 +19,26 @@ mod environment;
 mod memory;
 #[cfg(hip_backend)]
 mod native;
+mod search;
 
+pub use search::{Attempt, Outcome};
 use std::fmt;
 use std::path::PathBuf;
 
 /// Examines the machine. It never panics or aborts for want of a GPU, and writes nothing to ggml's log.
 ///
-/// The first call starts the HIP runtime, unless ggml already has, and settles the verdicts for the life of the
-/// process. Later calls are cheap; they update only memory use, and the BLAS of a device on which rocBLAS has failed.
+/// The first call loads and starts the HIP runtime, unless ggml already has, and settles the verdicts for the life
+/// of the process. Later calls are cheap; they update only memory use, and the BLAS of a device on which rocBLAS has
+/// failed.
 pub fn report() -> Report {
     #[cfg(hip_backend)]
     {
         let mut report = native::report();
+        let has_runtime = native::has_usable_runtime();
         report.problems.extend(environment::problems(&report.devices));
+        report.problems.extend(environment::library_path_problems(&report.search));
         if report.devices.is_empty() {
-            explain_absence(&mut report.problems);
+            explain_absence(&mut report.problems, has_runtime);
         }
         report
     }
@@ -41,26 +47,29 @@ pub fn report() -> Report {
         let problem = Problem::new(
             ProblemKind::NoBackend,
             "this program was built without the HIP backend, so it can use no GPU",
-            "Install ROCm, and rebuild with `GGML_HIP_ARCHS=native cargo build --release`",
+            format!("Install ROCm, and rebuild with {}", advice::BUILD_FOR_THIS_MACHINE),
         );
-        Report { runtime: None, devices: Vec::new(), problems: vec![problem] }
+        Report { runtime: None, search: Vec::new(), devices: Vec::new(), problems: vec![problem] }
     }
 }
 
 /// HIP alone decides whether there is a GPU. The system is only asked why there is none.
 #[cfg(hip_backend)]
-fn explain_absence(problems: &mut Vec<Problem>) {
+fn explain_absence(problems: &mut Vec<Problem>, has_runtime: bool) {
     #[cfg(target_os = "linux")]
     problems.extend(driver::problem());
-    problems.extend(environment::hidden_devices());
+    if has_runtime {
+        problems.extend(environment::hidden_devices());
+    }
     // Each other kind is a cause in itself.
     if problems.iter().all(|problem| problem.kind == ProblemKind::MisleadingSetting) {
         let hip_error = native::listing_error();
         let detail = if hip_error.is_empty() { String::new() } else { format!(" ({hip_error})") };
+        let part = if cfg!(windows) { "graphics driver" } else { "ROCm" };
         problems.push(Problem::new(
             ProblemKind::NoDevice,
             format!("HIP finds no GPU{detail}"),
-            "Run again with AMD_LOG_LEVEL=3 for HIP's reason. A GPU newer than the installed ROCm needs a newer one",
+            format!("Run again with AMD_LOG_LEVEL=3 for HIP's reason. A GPU newer than its {part} needs a newer one"),
         ));
     }
 }
@@ -69,8 +78,10 @@ fn explain_absence(problems: &mut Vec<Problem>) {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The HIP runtime in use; `None` in a build without the HIP backend.
+    /// The HIP runtime that was loaded; `None` in a build without the HIP backend, or if run-time loading found none.
     pub runtime: Option<Runtime>,
+    /// Everywhere that run-time loading looked, in order. Empty in a build without the feature `runtime-loading`.
+    pub search: Vec<Attempt>,
     /// Every GPU that HIP lists, usable or not.
     pub devices: Vec<Device>,
     /// Problems of the machine or the environment. Why a device is left out is in its [`Verdict`].
@@ -228,6 +239,12 @@ impl std::error::Error for Problem {}
 pub enum ProblemKind {
     /// The crate was built without the HIP backend.
     NoBackend,
+    /// Run-time loading found no HIP runtime.
+    NoRuntime,
+    /// Run-time loading found only a HIP runtime of a version that the program cannot use.
+    WrongRuntime,
+    /// Run-time loading found a HIP runtime, but could not load it.
+    BrokenRuntime,
     /// The kernel driver is not loaded, or its device files were not passed into a container.
     NoDriver,
     /// The user may not open the driver's device files.
@@ -257,6 +274,9 @@ impl ProblemKind {
     pub fn name(self) -> &'static str {
         match self {
             ProblemKind::NoBackend => "no-backend",
+            ProblemKind::NoRuntime => "no-runtime",
+            ProblemKind::WrongRuntime => "wrong-runtime",
+            ProblemKind::BrokenRuntime => "broken-runtime",
             ProblemKind::NoDriver => "no-driver",
             ProblemKind::NoPermission => "no-permission",
             ProblemKind::NoDevice => "no-device",

@@ -5,5 +5,9 @@
 
 // comgr reads the variable once, when anything in the process first starts HIP.
 __attribute__((constructor(101))) void ggml_hip_turn_off_comgr_cache(void) {
+#ifdef _WIN32
+    _putenv_s("AMD_COMGR_CACHE", "0");
+#else
     setenv("AMD_COMGR_CACHE", "0", 1);
+#endif
 }

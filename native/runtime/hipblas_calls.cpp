@@ -4,9 +4,7 @@
 
 #if GGML_HIP_WITH_ROCBLAS
 
-// Gives ROCm 6 the argument types that are the only ones in ROCm 7.
-#define HIPBLAS_V2
-#include <hipblas/hipblas.h>
+#include "hipblas_functions.h"
 
 namespace ggml_hip {
 
@@ -36,18 +34,18 @@ hipblasStatus_t gemm_ex(hipblasHandle_t handle, const GemmCall & call) {
     const hipblasOperation_t op_a = operation(g.transpose_a), op_b = operation(g.transpose_b);
     const hipblasComputeType_t compute = call.compute == blas::Type::f16 ? HIPBLAS_COMPUTE_16F : HIPBLAS_COMPUTE_32F;
     if (call.batching == Batching::pointers) {
-        return hipblasGemmBatchedEx(
+        return hipblas().hipblasGemmBatchedEx(
             handle, op_a, op_b, g.m, g.n, g.k, call.alpha, data<const void **>(g.a), data_type(g.a), ld(g.a),
             data<const void **>(g.b), data_type(g.b), ld(g.b), call.beta, data<void **>(g.c), data_type(g.c), ld(g.c),
             g.batch_count, compute, HIPBLAS_GEMM_DEFAULT);
     }
     if (call.batching == Batching::strided) {
-        return hipblasGemmStridedBatchedEx(
+        return hipblas().hipblasGemmStridedBatchedEx(
             handle, op_a, op_b, g.m, g.n, g.k, call.alpha, g.a.data, data_type(g.a), ld(g.a), g.a.stride, g.b.data,
             data_type(g.b), ld(g.b), g.b.stride, call.beta, data<void *>(g.c), data_type(g.c), ld(g.c), g.c.stride,
             g.batch_count, compute, HIPBLAS_GEMM_DEFAULT);
     }
-    return hipblasGemmEx(
+    return hipblas().hipblasGemmEx(
         handle, op_a, op_b, g.m, g.n, g.k, call.alpha, g.a.data, data_type(g.a), ld(g.a), g.b.data, data_type(g.b),
         ld(g.b), call.beta, data<void *>(g.c), data_type(g.c), ld(g.c), compute, HIPBLAS_GEMM_DEFAULT);
 }
@@ -56,16 +54,16 @@ hipblasStatus_t sgemm(hipblasHandle_t handle, const GemmCall & call) {
     const blas::Gemm & g = call.gemm;
     const hipblasOperation_t op_a = operation(g.transpose_a), op_b = operation(g.transpose_b);
     if (call.batching == Batching::pointers) {
-        return hipblasSgemmBatched(
+        return hipblas().hipblasSgemmBatched(
             handle, op_a, op_b, g.m, g.n, g.k, &g.alpha, data<const float **>(g.a), ld(g.a), data<const float **>(g.b),
             ld(g.b), &g.beta, data<float **>(g.c), ld(g.c), g.batch_count);
     }
     if (call.batching == Batching::strided) {
-        return hipblasSgemmStridedBatched(
+        return hipblas().hipblasSgemmStridedBatched(
             handle, op_a, op_b, g.m, g.n, g.k, &g.alpha, data<float *>(g.a), ld(g.a), g.a.stride, data<float *>(g.b),
             ld(g.b), g.b.stride, &g.beta, data<float *>(g.c), ld(g.c), g.c.stride, g.batch_count);
     }
-    return hipblasSgemm(
+    return hipblas().hipblasSgemm(
         handle, op_a, op_b, g.m, g.n, g.k, &g.alpha, data<float *>(g.a), ld(g.a), data<float *>(g.b), ld(g.b), &g.beta,
         data<float *>(g.c), ld(g.c));
 }
@@ -74,13 +72,13 @@ template <typename Call> HipblasResult with_handle(ggml_hip_blas_context & conte
     hipblasStatus_t status = HIPBLAS_STATUS_SUCCESS;
     if (!context.hipblas) {
         hipblasHandle_t created = nullptr;
-        status = hipblasCreate(&created);
+        status = hipblas().hipblasCreate(&created);
         context.hipblas = status == HIPBLAS_STATUS_SUCCESS ? created : nullptr;
     }
     const auto handle = static_cast<hipblasHandle_t>(context.hipblas);
     if (status == HIPBLAS_STATUS_SUCCESS) {
         // rocBLAS returns at once if the stream is the one it has.
-        status = hipblasSetStream(handle, context.stream);
+        status = hipblas().hipblasSetStream(handle, context.stream);
     }
     if (status == HIPBLAS_STATUS_SUCCESS) {
         status = call(handle);
@@ -88,7 +86,7 @@ template <typename Call> HipblasResult with_handle(ggml_hip_blas_context & conte
     const bool known_to_ggml = status <= HIPBLAS_STATUS_ARCH_MISMATCH;
     return {
         known_to_ggml ? static_cast<ggml_hip_blas_status>(status) : GGML_HIP_BLAS_INTERNAL_ERROR,
-        hipblasStatusToString(status),
+        hipblas().hipblasStatusToString(status),
     };
 }
 
@@ -102,7 +100,7 @@ HipblasResult run_hipblas(ggml_hip_blas_context & context, const GemmCall & call
 
 HipblasResult run_hipblas(ggml_hip_blas_context & context, const blas::TriangularSolve & call) {
     return with_handle(context, [&](hipblasHandle_t handle) {
-        return hipblasStrsmBatched(
+        return hipblas().hipblasStrsmBatched(
             handle, call.right ? HIPBLAS_SIDE_RIGHT : HIPBLAS_SIDE_LEFT,
             call.upper ? HIPBLAS_FILL_MODE_UPPER : HIPBLAS_FILL_MODE_LOWER, operation(call.transpose_a),
             call.unit_diagonal ? HIPBLAS_DIAG_UNIT : HIPBLAS_DIAG_NON_UNIT, call.m, call.n, &call.alpha,
@@ -111,15 +109,12 @@ HipblasResult run_hipblas(ggml_hip_blas_context & context, const blas::Triangula
 }
 
 void release_hipblas(ggml_hip_blas_context & context) {
+    const auto handle = static_cast<hipblasHandle_t>(context.hipblas);
     // ggml aborts on an error, and nothing is left to save by reporting this one.
-    if (context.hipblas && hipblasDestroy(static_cast<hipblasHandle_t>(context.hipblas)) != HIPBLAS_STATUS_SUCCESS) {
+    if (handle && hipblas().hipblasDestroy(handle) != HIPBLAS_STATUS_SUCCESS) {
         (void) hipGetLastError();
     }
     context.hipblas = nullptr;
-}
-
-void keep_hipblas_linked() {
-    (void) hipblasStatusToString(HIPBLAS_STATUS_SUCCESS);
 }
 
 }

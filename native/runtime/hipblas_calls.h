@@ -16,8 +16,4 @@ HipblasResult run_hipblas(ggml_hip_blas_context & context, const blas::Triangula
 
 void release_hipblas(ggml_hip_blas_context & context);
 
-// Does nothing but refer to hipBLAS. The linker would drop it from a program that only asks for verdicts, and
-// rocBLAS's files can be found only through the loaded library.
-void keep_hipblas_linked();
-
 }

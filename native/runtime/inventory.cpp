@@ -1,6 +1,5 @@
 #include "inventory.h"
 
-#include "hipblas_calls.h"
 #include "rocblas_files.h"
 #include "start.h"
 #include "targets.h"
@@ -12,9 +11,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #ifndef _WIN32
-#include <dlfcn.h>
 #include <unistd.h>
 #endif
 
@@ -37,17 +36,6 @@ std::string override_variable_giving([[maybe_unused]] const std::string & chip) 
         if (version == version_of(chip)) {
             return name_and_value.front();
         }
-    }
-#endif
-    return "";
-}
-
-std::string runtime_library() {
-#ifndef _WIN32
-    Dl_info library;
-    // Taking the function's address could give a stub in the executable instead.
-    if (void * function = dlsym(RTLD_DEFAULT, "hipGetDeviceCount"); function && dladdr(function, &library)) {
-        return library.dli_fname;
     }
 #endif
     return "";
@@ -77,8 +65,7 @@ Gpu describe(int device) {
 }
 
 void read_blas_setting(Inventory & all) {
-    const char * variable = std::getenv("GGML_HIP_BLAS");
-    const std::string value = variable ? variable : "";
+    const std::string value = variable("GGML_HIP_BLAS").value_or("");
     if (value == "rocblas") {
         all.blas = BlasSetting::rocblas;
     } else if (value == "builtin") {
@@ -88,21 +75,58 @@ void read_blas_setting(Inventory & all) {
     }
 }
 
-Inventory gather() {
-    Inventory all;
-    read_blas_setting(all);
-    all.runtime_library = runtime_library();
+// Reads rocBLAS's files once for each target ID.
+class RocblasGaps {
+public:
+    std::optional<std::string> operator()([[maybe_unused]] const std::string & target) {
+#if GGML_HIP_WITH_ROCBLAS
+        const auto found = known.find(target);
+        return found != known.end() ? found->second : known[target] = rocblas_gap(target);
+#else
+        return "this program was built without rocBLAS";
+#endif
+    }
 
-    Circumstances circumstances = {};
-    circumstances.built = split(GGML_HIP_BUILT_TARGETS, ',');
+private:
+    std::map<std::string, std::optional<std::string>> known;
+};
+
+void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances & circumstances) {
+    all.runtime_library = to_text(hip.file_with("hipGetDeviceCount"));
+    // rocBLAS is loaded before HIP starts, as a linked one is. Once it runs, HIP turns down a library's kernels for
+    // all GPUs if they leave out one, such as an integrated GPU beside a card.
+    const auto load_rocblas = [&](const std::string & target) {
+        if (all.blas != BlasSetting::builtin) {
+            circumstances.rocblas_gap(target);
+        }
+    };
     int count = 0;
-    all.status = start_hip(circumstances.built, &count);
+    all.status = start_hip(hip, circumstances.built, load_rocblas, &count);
     if (hipRuntimeGetVersion(&all.runtime_version) != hipSuccess || all.status != hipSuccess) {
         // ggml would take a leftover error for that of its next kernel.
         (void) hipGetLastError();
     }
-    for (int device = 0; all.status == hipSuccess && device < count; device++) {
+    all.fault = fault_of_version(all.runtime_version);
+    for (int device = 0; !all.fault && all.status == hipSuccess && device < count; device++) {
         all.gpus.push_back(describe(device));
+    }
+}
+
+Inventory gather() {
+    Inventory all;
+    read_blas_setting(all);
+
+    RocblasGaps rocblas_gaps;
+    Circumstances circumstances = {};
+    circumstances.built = split(GGML_HIP_BUILT_TARGETS, ',');
+    circumstances.rocblas_gap = std::ref(rocblas_gaps);
+    const HipRuntime & hip = hip_runtime();
+    all.fault = hip.fault;
+    if (hip.library) {
+        list_gpus(all, *hip.library, circumstances);
+    }
+    if (all.fault) {
+        all.status = hipErrorNoDevice;
     }
 
     circumstances.device_limit = GGML_CUDA_MAX_DEVICES;
@@ -110,13 +134,8 @@ Inventory gather() {
         loading_stops_at_device_without_code(all.runtime_version, GGML_HIP_COMPRESSED_BUNDLES);
     circumstances.user_chose_devices = visible_devices() != nullptr;
     circumstances.blas = all.blas;
-#if GGML_HIP_WITH_ROCBLAS
-    keep_hipblas_linked();
-    circumstances.rocblas_gap = rocblas_gap;
-#else
-    circumstances.rocblas_gap = [](const std::string &) { return "this program was built without rocBLAS"; };
-#endif
     all.verdicts = judge(all.gpus, circumstances);
+    all.attempts = attempts_so_far();
     all.rocblas_failed = std::vector<std::atomic<bool>>(all.gpus.size());
     for (size_t device = 0; device < all.gpus.size(); device++) {
         if (all.verdicts[device].kind == GGML_HIP_USABLE) {

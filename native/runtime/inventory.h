@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge.h"
+#include "libraries.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -14,6 +15,8 @@ struct Inventory {
     hipError_t status = hipSuccess;
     int runtime_version = 0;
     std::string runtime_library;
+    std::optional<RuntimeFault> fault;
+    std::vector<Attempt> attempts;
     BlasSetting blas = BlasSetting::automatic;
     std::string invalid_blas_setting;
 

@@ -1,9 +1,11 @@
 #include "judge.h"
 
+#include "advice.h"
 #include "targets.h"
 #include "text.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace ggml_hip {
 
@@ -31,7 +33,7 @@ std::string rebuild_command(const Targets & built, const std::string & chip) {
         return chip_of(code) != chip;
     });
     wanted.push_back(chip);
-    return "`GGML_HIP_ARCHS=" + comma_separated(wanted) + " cargo build --release`";
+    return build_command(comma_separated(wanted));
 }
 
 Verdict wrong_override(const Gpu & gpu, const Targets & built, const std::string & consequence) {
@@ -101,7 +103,7 @@ Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {
         return {
             GGML_HIP_ROCBLAS_UNAVAILABLE,
             "GGML_HIP_BLAS=rocblas is set, but " + *gap,
-            "Run `unset GGML_HIP_BLAS` to use the built-in kernels",
+            "Run " + unset_command("GGML_HIP_BLAS") + " to use the built-in kernels",
         };
     }
     return {GGML_HIP_USABLE, *gap, ""};
@@ -125,11 +127,7 @@ std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & 
     const auto judge_one = [&](size_t device) -> Verdict {
         const Gpu & gpu = gpus[device];
         if (!gpu.query_error.empty()) {
-            return {
-                GGML_HIP_QUERY_FAILED,
-                "HIP cannot describe it (" + gpu.query_error + ")",
-                "Look for the driver's errors with `sudo dmesg | grep amdgpu`",
-            };
+            return {GGML_HIP_QUERY_FAILED, "HIP cannot describe it (" + gpu.query_error + ")", driver_advice};
         }
         if (!has_code_for(built, gpu.target)) {
             return no_code(gpu, built, !devices_with_code.empty());

@@ -1,5 +1,7 @@
 #include "log.h"
 
+#include "advice.h"
+
 #include "ggml-impl.h"
 
 #include <cctype>
@@ -22,6 +24,16 @@ static bool reads_as_off(std::string value) {
 }
 
 void log_findings(const Inventory & all) {
+    for (const Attempt & attempt : all.attempts) {
+        if (attempt.outcome == GGML_HIP_SKIPPED && attempt.origin == "GGML_HIP_LIBRARY_PATH") {
+            GGML_LOG_WARN(
+                "ggml-hip: %s in GGML_HIP_LIBRARY_PATH is ignored: %s.\n", attempt.path.c_str(),
+                attempt.detail.c_str());
+        }
+    }
+    if (all.fault) {
+        GGML_LOG_WARN("ggml-hip: no GPU is used: %s. %s.\n", all.fault->cause.c_str(), all.fault->fix.c_str());
+    }
     if (!all.invalid_blas_setting.empty()) {
         GGML_LOG_WARN(
             "ggml-hip: GGML_HIP_BLAS=%s is ignored. Set it to auto, rocblas or builtin.\n",
@@ -30,8 +42,8 @@ void log_findings(const Inventory & all) {
     if (const char * value = std::getenv("GGML_CUDA_ENABLE_UNIFIED_MEMORY"); value && reads_as_off(value)) {
         GGML_LOG_WARN(
             "ggml-hip: GGML_CUDA_ENABLE_UNIFIED_MEMORY=%s turns unified memory on, as any value does. "
-            "Run `unset GGML_CUDA_ENABLE_UNIFIED_MEMORY` to turn it off.\n",
-            value);
+            "Run %s to turn it off.\n",
+            value, unset_command("GGML_CUDA_ENABLE_UNIFIED_MEMORY").c_str());
     }
     for (int device = 0; device < static_cast<int>(all.gpus.size()); device++) {
         const Verdict & verdict = all.verdicts[device];
@@ -56,9 +68,8 @@ void log_move_to_builtin(int runtime_device, const char * rocblas_status) {
 
 void log_demanded_rocblas_failed(int runtime_device, const char * rocblas_status) {
     GGML_LOG_ERROR(
-        "ggml-hip: rocBLAS returned %s on %s, and GGML_HIP_BLAS=rocblas forbids the built-in kernels. "
-        "Run `unset GGML_HIP_BLAS`.\n",
-        rocblas_status, label(inventory(), runtime_device).c_str());
+        "ggml-hip: rocBLAS returned %s on %s, and GGML_HIP_BLAS=rocblas forbids the built-in kernels. Run %s.\n",
+        rocblas_status, label(inventory(), runtime_device).c_str(), unset_command("GGML_HIP_BLAS").c_str());
 }
 
 }

@@ -1,22 +1,23 @@
 #include "rocblas_files.h"
 
+#include "libraries.h"
 #include "msgpack.h"
 #include "targets.h"
 #include "text.h"
 
+#include "ggml-hip-config.h"
+
+#if GGML_HIP_WITH_ROCBLAS
+
 #include <algorithm>
-#include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 
-#ifndef _WIN32
-#include <dlfcn.h>
+#ifdef _WIN32
+#include "windows_api.h"
 #endif
 
 namespace ggml_hip {
-
-namespace fs = std::filesystem;
 
 namespace {
 
@@ -30,38 +31,65 @@ bool has_content(const fs::path & file) {
     return fs::is_regular_file(file, error) && std::ifstream(file, std::ios::binary).peek() != EOF;
 }
 
-// Where the loaded rocBLAS may look, in its own order. More than one where that depends on who packaged it.
-std::vector<fs::path> library_folders() {
-    if (const char * chosen = std::getenv("ROCBLAS_TENSILE_LIBPATH")) {
+// Where the rocBLAS in `file` may look, in its own order. More than one where that depends on who packaged it.
+std::vector<fs::path> library_folders(const fs::path & file, const std::string & version) {
+    if (const auto chosen = native_variable("ROCBLAS_TENSILE_LIBPATH")) {
         // rocBLAS appends "/name", so an empty value means the root.
-        return {*chosen ? chosen : "/"};
+        return {chosen->empty() ? fs::path("/") : fs::path(*chosen)};
     }
-#ifdef _WIN32
-    return {};
-#else
-    void * get_version = dlsym(RTLD_DEFAULT, "rocblas_get_version_string");
-    Dl_info library;
-    if (!get_version || !dladdr(get_version, &library)) {
+    if (file.empty()) {
         return {};
     }
-    const fs::path beside = fs::path(library.dli_fname).parent_path();
+    const fs::path beside = file.parent_path();
     for (const char * relative : {"../../Tensile/library", "library", "../rocblas/library", "../Tensile/library"}) {
         if (is_present(beside / relative)) {
             return {beside / relative};
         }
     }
-    const fs::path upstream = beside / "rocblas/library";
+    const fs::path upstream = beside / "rocblas" / "library";
 
     // Debian inserts the version: rocblas/4.4.1/library.
-    char version[256] = {};
-    reinterpret_cast<int (*)(char *, size_t)>(get_version)(version, sizeof version - 1);
-    std::vector<std::string> numbers = split(version, '.');
-    numbers.resize(3);
-    const fs::path debian = beside / "rocblas" / (numbers[0] + "." + numbers[1] + "." + numbers[2]) / "library";
-    if (!is_present(debian)) {
+    const fs::path debian = beside / "rocblas" / version / "library";
+    if (version.empty() || !is_present(debian)) {
         return {upstream};
     }
     return is_present(upstream) ? std::vector{debian, upstream} : std::vector{debian};
+}
+
+// Only a loaded rocBLAS tells its version. Until then it may be any that has a folder.
+std::vector<std::string> possible_versions(const fs::path & file) {
+    std::vector<std::string> versions;
+    std::error_code error;
+    fs::directory_iterator entry(file.parent_path() / "rocblas", error);
+    for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
+        const std::string name = to_text(entry->path().filename());
+        if (name.find_first_not_of("0123456789.") == name.npos) {
+            versions.push_back(name);
+        }
+    }
+    return versions.empty() ? std::vector<std::string>{""} : versions;
+}
+
+std::string version_of_rocblas(const SharedLibrary & library) {
+    char version[256] = {};
+    if (const auto get_version = library.function<int(char *, size_t)>("rocblas_get_version_string")) {
+        get_version(version, sizeof version - 1);
+    }
+    std::vector<std::string> numbers = split(version, '.');
+    numbers.resize(3);
+    return numbers[0] + "." + numbers[1] + "." + numbers[2];
+}
+
+// On Windows rocBLAS opens its files by their names in the system's code page.
+bool rocblas_can_spell([[maybe_unused]] const fs::path & folder) {
+#ifdef _WIN32
+    BOOL lossy = FALSE;
+    if (GetACP() != CP_UTF8) {
+        WideCharToMultiByte(CP_ACP, WC_NO_BEST_FIT_CHARS, folder.c_str(), -1, nullptr, 0, nullptr, &lossy);
+    }
+    return !lossy;
+#else
+    return true;
 #endif
 }
 
@@ -143,29 +171,30 @@ private:
     }
 
     std::optional<std::string> no_kernels() const {
-        return "rocBLAS has no kernels for " + chip + " in " + path.string();
+        return "rocBLAS has no kernels for " + chip + " in " + to_text(path);
     }
 
     std::string lacks(const std::string & what) const {
-        return "rocBLAS has an index for " + chip + " in " + path.string() + ", but lacks " + what;
+        return "rocBLAS has an index for " + chip + " in " + to_text(path) + ", but lacks " + what;
     }
 
     static std::string damaged(const fs::path & index) {
-        return "rocBLAS's index " + index.string() + " is damaged or unreadable";
+        return "rocBLAS's index " + to_text(index) + " is damaged or unreadable";
     }
 
     std::string chip, xnack_suffix;
     fs::path path;
 };
 
-}
-
-std::optional<std::string> rocblas_gap(const std::string & target) {
-    const std::vector<fs::path> folders = library_folders();
+std::optional<std::string> gap_of(const fs::path & file, const std::string & version, const std::string & target) {
+    const std::vector<fs::path> folders = library_folders(file, version);
     if (folders.empty()) {
         return "rocBLAS's kernel folder is unknown (ROCBLAS_TENSILE_LIBPATH names it)";
     }
     for (const fs::path & folder : folders) {
+        if (!rocblas_can_spell(folder)) {
+            return "rocBLAS cannot open " + to_text(folder) + ", whose name is outside the system's code page";
+        }
         if (auto gap = Folder(folder, target).gap()) {
             return gap;
         }
@@ -174,3 +203,24 @@ std::optional<std::string> rocblas_gap(const std::string & target) {
 }
 
 }
+
+std::optional<std::string> rocblas_gap(const std::string & target) {
+    const Rocblas rocblas = find_rocblas([&](const fs::path & file) {
+        std::optional<std::string> gap;
+        for (const std::string & version : possible_versions(file)) {
+            if (gap = gap_of(file, version, target); !gap) {
+                break;
+            }
+        }
+        return gap;
+    });
+    if (!rocblas.library) {
+        return rocblas.gap;
+    }
+    const fs::path file = rocblas.library->file_with("rocblas_get_version_string");
+    return gap_of(file, version_of_rocblas(*rocblas.library), target);
+}
+
+}
+
+#endif

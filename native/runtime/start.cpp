@@ -9,7 +9,6 @@
 #include <cstring>
 
 #ifdef __linux__
-#include <dlfcn.h>
 #include <unistd.h>
 #endif
 
@@ -68,7 +67,9 @@ namespace {
 // spares the build its headers and its library.
 class Hsa {
 public:
-    Hsa() { running = init && shut_down && iterate_agents && agent_info && isa_info && init() == success; }
+    explicit Hsa(const SharedLibrary & hip) : hip(hip) {
+        running = init && shut_down && iterate_agents && agent_info && isa_info && init() == success;
+    }
     Hsa(const Hsa &) = delete;
 
     ~Hsa() {
@@ -90,10 +91,6 @@ private:
     };
     static constexpr int success = 0, failure = 0x1000, gpu = 1;
     static constexpr int agent_device = 17, agent_isa = 19, agent_uuid = 0xa011, isa_name_length = 0, isa_name = 1;
-
-    template <typename Function> static Function * find(const char * name) {
-        return reinterpret_cast<Function *>(dlsym(RTLD_DEFAULT, name));
-    }
 
     int add_if_gpu(Handle agent) {
         int device = 0;
@@ -118,12 +115,13 @@ private:
         return success;
     }
 
+    SharedLibrary hip;
     using Visitor = int (*)(Handle, void *);
-    int (*init)() = find<int()>("hsa_init");
-    int (*shut_down)() = find<int()>("hsa_shut_down");
-    int (*iterate_agents)(Visitor, void *) = find<int(Visitor, void *)>("hsa_iterate_agents");
-    int (*agent_info)(Handle, int, void *) = find<int(Handle, int, void *)>("hsa_agent_get_info");
-    int (*isa_info)(Handle, int, void *) = find<int(Handle, int, void *)>("hsa_isa_get_info_alt");
+    int (*init)() = hip.function<int()>("hsa_init");
+    int (*shut_down)() = hip.function<int()>("hsa_shut_down");
+    int (*iterate_agents)(Visitor, void *) = hip.function<int(Visitor, void *)>("hsa_iterate_agents");
+    int (*agent_info)(Handle, int, void *) = hip.function<int(Handle, int, void *)>("hsa_agent_get_info");
+    int (*isa_info)(Handle, int, void *) = hip.function<int(Handle, int, void *)>("hsa_isa_get_info_alt");
     bool running = false;
     std::vector<Agent> gpus;
 };
@@ -165,11 +163,19 @@ private:
 
 }
 
-hipError_t start_hip(const std::vector<std::string> & built, int * device_count) {
+hipError_t start_hip(
+    const SharedLibrary & hip, const std::vector<std::string> & built,
+    const std::function<void(const std::string &)> & prepare, int * device_count) {
     // HSA counts its users. Staying one until HIP has started saves starting it twice.
-    Hsa hsa;
+    Hsa hsa(hip);
+    const std::vector<Agent> agents = hsa.list_gpus();
+    for (size_t index : select_agents(agents, visible_devices())) {
+        if (has_code_for(built, agents[index].target)) {
+            prepare(agents[index].target);
+        }
+    }
     std::optional<TemporaryVariable> variable;
-    if (const auto order = order_with_code_first(hsa.list_gpus(), visible_devices(), built)) {
+    if (const auto order = order_with_code_first(agents, visible_devices(), built)) {
         variable.emplace("HIP_VISIBLE_DEVICES", *order);
     }
     return hipGetDeviceCount(device_count);
@@ -177,7 +183,10 @@ hipError_t start_hip(const std::vector<std::string> & built, int * device_count)
 
 #else
 
-hipError_t start_hip(const std::vector<std::string> &, int * device_count) {
+hipError_t start_hip(
+    const SharedLibrary &, const std::vector<std::string> & built,
+    const std::function<void(const std::string &)> & prepare, int * device_count) {
+    std::for_each(built.begin(), built.end(), prepare);
     return hipGetDeviceCount(device_count);
 }
 

@@ -4,8 +4,11 @@
 // nothing for. So the devices with code must come first, which HIP_VISIBLE_DEVICES can arrange before HIP starts.
 #pragma once
 
+#include "system.h"
+
 #include <hip/hip_runtime_api.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +29,10 @@ std::optional<std::string> order_with_code_first(
     const std::vector<Agent> & agents, const char * visible, const std::vector<std::string> & built);
 
 // hipGetDeviceCount, as the call that starts HIP. If HIP is already running, its order stays.
-hipError_t start_hip(const std::vector<std::string> & built, int * device_count);
+// Before that, `prepare` is given the target ID of each visible GPU that there is code for. Where only HIP can list
+// the GPUs, as on Windows, it is given each of `built`.
+hipError_t start_hip(
+    const SharedLibrary & hip, const std::vector<std::string> & built,
+    const std::function<void(const std::string &)> & prepare, int * device_count);
 
 }

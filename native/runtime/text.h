@@ -28,10 +28,10 @@ inline std::vector<std::string> split(std::string_view text, char separator) {
     return items;
 }
 
-inline std::string comma_separated(const std::vector<std::string> & items) {
+inline std::string comma_separated(const std::vector<std::string> & items, const char * comma = ",") {
     std::string text;
     for (size_t i = 0; i < items.size(); i++) {
-        text += (i == 0 ? "" : ",") + items[i];
+        text += (i == 0 ? "" : comma) + items[i];
     }
     return text;
 }

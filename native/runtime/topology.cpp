@@ -1,5 +1,7 @@
 #include "topology.h"
 
+#ifdef __linux__
+
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -43,3 +45,11 @@ std::string hardware_chip_at(const std::string & pci_bus_id) {
 }
 
 }
+
+#else
+
+std::string ggml_hip::hardware_chip_at(const std::string &) {
+    return "";
+}
+
+#endif

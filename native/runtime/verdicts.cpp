@@ -12,7 +12,25 @@ ggml_hip_runtime_report ggml_hip_report_runtime() {
     report.library = all.runtime_library.c_str();
     report.error = all.status == hipSuccess ? "" : hipGetErrorName(all.status);
     report.invalid_blas_setting = all.invalid_blas_setting.c_str();
+    report.fault_cause = all.fault ? all.fault->cause.c_str() : "";
+    report.fault_fix = all.fault ? all.fault->fix.c_str() : "";
+    report.fault = all.fault ? all.fault->kind : GGML_HIP_NO_FAULT;
+    report.attempt_count = static_cast<int32_t>(all.attempts.size());
     return report;
+}
+
+bool ggml_hip_report_attempt(int32_t index, ggml_hip_attempt_report * report) {
+    const std::vector<Attempt> & attempts = inventory().attempts;
+    if (index < 0 || static_cast<size_t>(index) >= attempts.size()) {
+        return false;
+    }
+    const Attempt & attempt = attempts[index];
+    report->library = attempt.library.c_str();
+    report->origin = attempt.origin.c_str();
+    report->path = attempt.path.c_str();
+    report->detail = attempt.detail.c_str();
+    report->outcome = attempt.outcome;
+    return true;
 }
 
 bool ggml_hip_report_device(int32_t device, ggml_hip_device_report * report) {

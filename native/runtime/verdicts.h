@@ -5,6 +5,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#if !defined(_WIN32)
+#define GGML_HIP_VERDICTS_API __attribute__((visibility("default")))
+#elif defined(GGML_BACKEND_SHARED) && defined(GGML_BACKEND_BUILD)
+#define GGML_HIP_VERDICTS_API __declspec(dllexport)
+#else
+#define GGML_HIP_VERDICTS_API
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -19,6 +27,23 @@ enum ggml_hip_verdict {
     GGML_HIP_QUERY_FAILED = 6,
 };
 
+// Only a build with run-time loading can have one.
+enum ggml_hip_runtime_fault {
+    GGML_HIP_NO_FAULT = 0,
+    GGML_HIP_NO_RUNTIME = 1,
+    GGML_HIP_WRONG_RUNTIME = 2,
+    GGML_HIP_BROKEN_RUNTIME = 3,
+};
+
+enum ggml_hip_outcome {
+    GGML_HIP_LOADED = 0,
+    GGML_HIP_ABSENT = 1,
+    GGML_HIP_SKIPPED = 2,
+    GGML_HIP_WRONG_VERSION = 3,
+    GGML_HIP_UNLOADABLE = 4,
+    GGML_HIP_NOT_USED = 5,
+};
+
 struct ggml_hip_runtime_report {
     // As HIP_VERSION counts; 0 if unknown.
     int32_t version;
@@ -28,6 +53,26 @@ struct ggml_hip_runtime_report {
     const char * error;
     // The value of GGML_HIP_BLAS if it is not a valid one, or empty.
     const char * invalid_blas_setting;
+    // Both are empty if there is no fault.
+    const char * fault_cause;
+    const char * fault_fix;
+    // A ggml_hip_runtime_fault.
+    int32_t fault;
+    int32_t attempt_count;
+};
+
+// One place where run-time loading looked for a library.
+struct ggml_hip_attempt_report {
+    // "HIP", "comgr", "rocBLAS" or "hipBLAS".
+    const char * library;
+    // Why it looked there: a variable's name, or "process", "program", "rocm", "system" or "usual".
+    const char * origin;
+    // The file, or the folder if it has none.
+    const char * path;
+    // Why it was not loaded, unless it is absent.
+    const char * detail;
+    // A ggml_hip_outcome.
+    int32_t outcome;
 };
 
 struct ggml_hip_device_report {
@@ -49,10 +94,13 @@ struct ggml_hip_device_report {
     bool uses_rocblas;
 };
 
-struct ggml_hip_runtime_report ggml_hip_report_runtime(void);
+GGML_HIP_VERDICTS_API struct ggml_hip_runtime_report ggml_hip_report_runtime(void);
 
 // `device` is HIP's own number. Returns false if there is no such device.
-bool ggml_hip_report_device(int32_t device, struct ggml_hip_device_report * report);
+GGML_HIP_VERDICTS_API bool ggml_hip_report_device(int32_t device, struct ggml_hip_device_report * report);
+
+// In the order in which they were made. Returns false if there is no such attempt.
+GGML_HIP_VERDICTS_API bool ggml_hip_report_attempt(int32_t index, struct ggml_hip_attempt_report * report);
 
 #ifdef __cplusplus
 }

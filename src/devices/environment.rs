@@ -1,9 +1,10 @@
 //! Variables that keep a GPU from working, or do not do what they seem to.
 
-use super::{Device, Problem, ProblemKind};
+use super::{Attempt, Device, Outcome, Problem, ProblemKind, advice};
 use crate::chips::Chip;
 
 const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
+const LIBRARY_PATH: &str = "GGML_HIP_LIBRARY_PATH";
 const UNIFIED_MEMORY: &str = "GGML_CUDA_ENABLE_UNIFIED_MEMORY";
 
 fn variable(name: &str) -> Option<String> {
@@ -20,11 +21,26 @@ pub fn problems(devices: &[Device]) -> Vec<Problem> {
     problems
 }
 
+pub fn library_path_problems(search: &[Attempt]) -> Vec<Problem> {
+    let problem = |cause, fix| Problem::new(ProblemKind::MisleadingSetting, cause, fix);
+    if !crate::RUNTIME_LOADING && variable(LIBRARY_PATH).is_some_and(|value| !value.is_empty()) {
+        let cause = format!("{LIBRARY_PATH} does nothing in a build without the feature `runtime-loading`");
+        return vec![problem(cause, format!("Use {}", if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" }))];
+    }
+    let describe = |attempt: &Attempt| {
+        let cause = format!("{} in {LIBRARY_PATH} is ignored: {}", attempt.path.display(), attempt.detail.as_ref()?);
+        let fix = if attempt.path.is_absolute() { "Install ROCm for the whole system" } else { "Give the full path" };
+        Some(problem(cause, fix.into()))
+    };
+    let is_skipped = |attempt: &&Attempt| attempt.origin == LIBRARY_PATH && attempt.outcome == Outcome::Skipped;
+    search.iter().filter(is_skipped).filter_map(describe).collect()
+}
+
 /// For when HIP lists no device.
 pub fn hidden_devices() -> Vec<Problem> {
     let problem = |name| {
         let cause = format!("HIP finds no GPU, and {name}={} limits which it may see", variable(name)?);
-        Some(Problem::new(ProblemKind::HiddenDevices, cause, format!("Run `unset {name}`")))
+        Some(Problem::new(ProblemKind::HiddenDevices, cause, format!("Run {}", advice::unset(name))))
     };
     ["ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"].into_iter().filter_map(problem).collect()
 }
@@ -35,7 +51,7 @@ fn unified_memory_problem() -> Option<Problem> {
         Problem::new(
             ProblemKind::MisleadingSetting,
             format!("{UNIFIED_MEMORY}={value} turns unified memory on, as any value does"),
-            format!("Run `unset {UNIFIED_MEMORY}` to turn it off"),
+            format!("Run {} to turn it off", advice::unset(UNIFIED_MEMORY)),
         )
     })
 }

@@ -3,6 +3,9 @@
 use super::{Memory, Pool};
 
 pub fn read(pci_bus_id: &str, total: u64) -> Memory {
+    if !cfg!(target_os = "linux") {
+        return Memory { total, vram: None, gtt: None };
+    }
     let number = |pool: &str, figure: &str| {
         let file = format!("/sys/bus/pci/devices/{pci_bus_id}/mem_info_{pool}_{figure}");
         std::fs::read_to_string(file).ok()?.trim().parse().ok()

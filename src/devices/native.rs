@@ -1,10 +1,10 @@
 //! The device guard's findings, read through `native/runtime/verdicts.h`.
 
-use super::{Blas, Device, Problem, ProblemKind, Report, Runtime, Verdict, memory};
+use super::{Attempt, Blas, Device, Outcome, Problem, ProblemKind, Report, Runtime, Verdict, memory};
 use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
-/// A string of the guard's. Only the two functions below make one.
+/// A string of the guard's. Only the functions below make one.
 #[repr(transparent)]
 struct Text(*const c_char);
 
@@ -26,6 +26,19 @@ struct RuntimeReport {
     library: Text,
     error: Text,
     invalid_blas_setting: Text,
+    fault_cause: Text,
+    fault_fix: Text,
+    fault: i32,
+    attempt_count: i32,
+}
+
+#[repr(C)]
+struct AttemptReport {
+    library: Text,
+    origin: Text,
+    path: Text,
+    detail: Text,
+    outcome: i32,
 }
 
 #[repr(C)]
@@ -46,6 +59,7 @@ struct DeviceReport {
 unsafe extern "C" {
     safe fn ggml_hip_report_runtime() -> RuntimeReport;
     safe fn ggml_hip_report_device(device: i32, report: &mut MaybeUninit<DeviceReport>) -> bool;
+    safe fn ggml_hip_report_attempt(index: i32, report: &mut MaybeUninit<AttemptReport>) -> bool;
 }
 
 pub fn report() -> Report {
@@ -56,11 +70,51 @@ pub fn report() -> Report {
         let cause = format!("GGML_HIP_BLAS={value} is ignored");
         Problem::new(ProblemKind::MisleadingSetting, cause, "Set it to auto, rocblas or builtin")
     });
+    let library = raw.library.unless_empty().map(Into::into);
+    let is_loaded = raw.fault == 0 || library.is_some();
     Report {
-        runtime: Some(Runtime { version, library: raw.library.unless_empty().map(Into::into) }),
+        runtime: is_loaded.then_some(Runtime { version, library }),
+        search: (0..raw.attempt_count).filter_map(attempt).collect(),
         devices: (0..raw.device_count).filter_map(device).collect(),
-        problems: invalid_blas_setting.into_iter().collect(),
+        problems: fault(&raw).into_iter().chain(invalid_blas_setting).collect(),
     }
+}
+
+pub fn has_usable_runtime() -> bool {
+    ggml_hip_report_runtime().fault == 0
+}
+
+fn fault(raw: &RuntimeReport) -> Option<Problem> {
+    let kind = match raw.fault {
+        0 => return None,
+        1 => ProblemKind::NoRuntime,
+        2 => ProblemKind::WrongRuntime,
+        _ => ProblemKind::BrokenRuntime,
+    };
+    Some(Problem::new(kind, raw.fault_cause.read(), raw.fault_fix.read()))
+}
+
+fn attempt(index: i32) -> Option<Attempt> {
+    let mut raw = MaybeUninit::uninit();
+    if !ggml_hip_report_attempt(index, &mut raw) {
+        return None;
+    }
+    // SAFETY: the call returned true, so it set every field.
+    let raw = unsafe { raw.assume_init() };
+    Some(Attempt {
+        library: raw.library.read(),
+        origin: raw.origin.read(),
+        path: raw.path.read().into(),
+        outcome: match raw.outcome {
+            0 => Outcome::Loaded,
+            1 => Outcome::Absent,
+            2 => Outcome::Skipped,
+            3 => Outcome::WrongVersion,
+            4 => Outcome::Unloadable,
+            _ => Outcome::NotUsed,
+        },
+        detail: raw.detail.unless_empty(),
+    })
 }
 
 /// HIP's name for its failure to list the devices, or empty.

@@ -1,9 +1,12 @@
 //! The `ggml-hip doctor` program.
 
-use crate::machine::{Machine, Run, built, built_chip, doctor_command, foreign, needs_backend, needs_rocblas, version};
+use crate::libraries::hip_name;
+use crate::machine::{
+    Machine, Run, built, built_chip, doctor_command, foreign, hip_version, needs_backend, needs_rocblas, version,
+};
 use crate::{assert_has, trials};
-use ggml_hip_sys::TARGETS;
 use ggml_hip_sys::chips::{CHIPS, Chip};
+use ggml_hip_sys::{PATCHED, RUNTIME_LOADING, TARGETS};
 use libtest_mimic::Trial;
 use serde_json::json;
 
@@ -23,7 +26,9 @@ pub fn all() -> Vec<Trial> {
     ];
     #[cfg(unix)]
     all.extend(trials![needs_program.or(needs_backend()); no_permission_names_the_group]);
-    all.extend(trials![needs_program.or(needs_rocblas()); the_doctor_loads_rocblas_though_it_multiplies_nothing]);
+    if !RUNTIME_LOADING {
+        all.extend(trials![needs_program.or(needs_rocblas()); the_doctor_loads_rocblas_though_it_multiplies_nothing]);
+    }
     let needs_neighbour = || neighbour().is_none().then_some("no other family has the built chip's major version");
     all.extend(trials![needs_program.or(needs_backend()).or_else(needs_neighbour);
         an_override_from_a_near_family_is_a_warning,
@@ -52,13 +57,16 @@ fn an_integrated_gpu_shows_both_pools() {
     }
     let text = machine.doctor(&[]);
     assert_eq!((text.status.code(), &*text.stderr), (Some(0), ""));
-    for part in [built(), "7.1.0", "integrated", "100 of 512 MiB", "7 of 16384 MiB", "as ROCm0", "1 GPU is usable"] {
+    let version = format!("{}.{}.0", hip_version().0, hip_version().1);
+    for part in [built(), &version, "integrated", "100 of 512 MiB", "7 of 16384 MiB", "as ROCm0", "1 GPU is usable"] {
         assert_has(&text.stdout, part);
     }
 
     let found = machine.doctor(&["--json"]).json();
     assert_eq!((&found["build"]["targets"], &found["problems"]), (&json!(TARGETS), &json!([])));
-    assert_eq!(found["runtime"], json!({ "version": "7.1.0", "library": machine.path("opt/rocm/lib/libfake.so") }));
+    assert_eq!((&found["build"]["patched"], text.stdout.matches("PATCHED").count()), (&json!(PATCHED), PATCHED.len()));
+    let library = machine.path("opt/rocm/lib").join(if RUNTIME_LOADING { hip_name(0) } else { "libfake.so".into() });
+    assert_eq!(found["runtime"], json!({ "version": version, "library": library }));
     let device = &found["devices"][0];
     assert_eq!(device["memory"]["total"], 1 << 30);
     assert_eq!(device["memory"]["gtt"], json!({ "total": 16u64 << 30, "used": 7 << 20 }));

@@ -1,14 +1,13 @@
 //! A fake machine, and what a program did on it.
 
-use crate::compile::compile;
+use crate::libraries::{self, Library};
 use ggml_hip_sys::chips::{CHIPS, Chip};
-use ggml_hip_sys::{LINKS_ROCBLAS, TARGETS};
+use ggml_hip_sys::{LINKS_ROCBLAS, RUNTIME_LOADING, TARGETS};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::sync::LazyLock;
 use std::{env, fs};
 use tempfile::TempDir;
 
@@ -55,23 +54,25 @@ pub fn version(target: &str) -> String {
     format!("{major}.{minor}.{stepping}")
 }
 
-static FAKE_RUNTIME: LazyLock<PathBuf> = LazyLock::new(|| {
-    let mut sources = vec!["tests/runtime/fake/hsa.cpp", "tests/runtime/fake/hip.cpp", "tests/runtime/fake/files.cpp"];
-    sources.extend(LINKS_ROCBLAS.then_some("tests/runtime/fake/hipblas.cpp"));
-    let mut flags = crate::support::hip_include_flags().expect("a build with the backend has HIP's headers");
-    flags.extend(["-shared", "-fPIC", "-ldl"].map(String::from));
-    compile("fake-runtime", &sources, &["tests/runtime/fake/fake.h"], &flags)
-});
+/// What the fake runtime reports: a HIP that loads no kernels behind a GPU without any, as HIP 7 does.
+pub fn hip_version() -> (u32, u32) {
+    if RUNTIME_LOADING { (libraries::hip_major(), 5) } else { (7, 1) }
+}
 
 pub struct Machine {
     root: TempDir,
     variables: BTreeMap<&'static str, OsString>,
+    /// Where copies of the programs are run from.
+    programs: Option<PathBuf>,
 }
 
 impl Machine {
-    /// A healthy Linux machine with these GPUs, ROCm 7, and a rocBLAS without any kernels.
+    /// A healthy Linux machine with these GPUs, ROCm in `/opt/rocm`, and a rocBLAS without any kernels.
     pub fn new(gpus: &[&str]) -> Machine {
-        let machine = Machine { root: TempDir::new().unwrap(), variables: BTreeMap::new() };
+        // Beside the programs, so that they can be linked into it.
+        let root = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let machine = Machine { root, variables: BTreeMap::new(), programs: None };
+        fs::create_dir(machine.path("work")).unwrap();
         machine.write("dev/kfd", "");
         machine.write("dev/dri/renderD128", "");
         let nodes = "sys/devices/virtual/kfd/kfd/topology/nodes";
@@ -82,17 +83,38 @@ impl Machine {
             let properties = format!("hive_id {}\ngfx_target_version {version}\nlocation_id {location}\n", u64::MAX);
             machine.write(&format!("{nodes}/{}/properties", gpu + 1), properties + "domain 0\n");
         }
-        // rocBLAS's kernels are looked for beside the library.
-        let library = machine.path("opt/rocm/lib/libfake.so");
-        fs::create_dir_all(library.parent().unwrap()).unwrap();
-        fs::copy(&*FAKE_RUNTIME, &library).unwrap();
-        let root = machine.path("");
+        let (root, (major, minor)) = (machine.path(""), hip_version());
         machine
-            .set("LD_PRELOAD", library)
+            .with_libraries()
             .set("FAKE_ROOT", root)
             .set("FAKE_GPUS", gpus.join(","))
             .set("FAKE_BUILT", TARGETS.join(","))
-            .set("FAKE_VERSION", "70100000")
+            .set("FAKE_VERSION", format!("{major}{minor:02}00000"))
+    }
+
+    fn with_libraries(self) -> Machine {
+        use libraries::*;
+        const FOLDER: &str = "opt/rocm/lib";
+        if !RUNTIME_LOADING {
+            // rocBLAS's kernels are looked for beside the library.
+            let library = self.path(FOLDER).join(&EVERYTHING.name);
+            return self.install(FOLDER, &[&EVERYTHING]).set("LD_PRELOAD", library);
+        }
+        let machine = self.install(FOLDER, &[&HSA, &HIP]).set("LD_PRELOAD", &FILES.file).set("FAKE_MOVES_ROCM", "1");
+        if LINKS_ROCBLAS { machine.install(FOLDER, &[&ROCBLAS, &HIPBLAS]) } else { machine }
+    }
+
+    pub fn install(self, folder: &str, libraries: &[&Library]) -> Machine {
+        fs::create_dir_all(self.path(folder)).unwrap();
+        for library in libraries {
+            fs::copy(&library.file, self.path(folder).join(&library.name)).unwrap();
+        }
+        self
+    }
+
+    pub fn with_programs_in(self, folder: &str) -> Machine {
+        fs::create_dir_all(self.path(folder)).unwrap();
+        Machine { programs: Some(self.path(folder)), ..self }
     }
 
     pub fn set(mut self, name: &'static str, value: impl AsRef<OsStr>) -> Machine {
@@ -157,21 +179,31 @@ impl Machine {
     }
 
     pub fn try_run(&self, scenario: &str) -> Run {
-        self.execute(Command::new(env::current_exe().unwrap()).env_clear().env(SCENARIO, scenario))
+        Run::of(self.command(&env::current_exe().unwrap()).env(SCENARIO, scenario))
     }
 
     pub fn doctor(&self, arguments: &[&str]) -> Run {
-        self.execute(doctor_command().args(arguments))
+        Run::of(self.command(doctor_program()).arg("doctor").args(arguments))
     }
 
-    fn execute(&self, command: &mut Command) -> Run {
-        Run::of(command.env("GGML_NO_BACKTRACE", "1").envs(&self.variables))
+    /// It runs in the folder `work`.
+    fn command(&self, program: &Path) -> Command {
+        let copy = self.programs.as_ref().map(|folder| folder.join(program.file_name().unwrap()));
+        if let Some(copy) = copy.as_ref().filter(|copy| !copy.exists()) {
+            fs::hard_link(program, copy).or_else(|_| fs::copy(program, copy).map(drop)).unwrap();
+        }
+        let mut command = Command::new(copy.as_deref().unwrap_or(program));
+        command.current_dir(self.path("work")).env_clear().env("GGML_NO_BACKTRACE", "1").envs(&self.variables);
+        command
     }
 }
 
+fn doctor_program() -> &'static Path {
+    option_env!("CARGO_BIN_EXE_ggml-hip").map(Path::new).expect("the feature `cli` is on")
+}
+
 pub fn doctor_command() -> Command {
-    let program = option_env!("CARGO_BIN_EXE_ggml-hip").map(Path::new);
-    let mut command = Command::new(program.expect("the feature `cli` is on"));
+    let mut command = Command::new(doctor_program());
     command.env_clear().arg("doctor");
     command
 }
@@ -192,7 +224,10 @@ pub struct Event<'a> {
 
 impl Run {
     pub fn of(command: &mut Command) -> Run {
-        command.envs(env::var_os("LD_LIBRARY_PATH").map(|path| ("LD_LIBRARY_PATH", path)));
+        // Cargo's folders, which hold any shared ggml, follow the test's own.
+        let own = command.get_envs().find(|(name, _)| *name == "LD_LIBRARY_PATH").and_then(|(_, value)| value);
+        let lists: Vec<_> = own.map(OsString::from).into_iter().chain(env::var_os("LD_LIBRARY_PATH")).collect();
+        command.env("LD_LIBRARY_PATH", lists.join(OsStr::new(":")));
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { status: output.status, stdout: text(output.stdout), stderr: text(output.stderr) }

@@ -1,5 +1,5 @@
-//! The device guard, the choice of BLAS and the doctor: the real crate, in child processes, on fake machines.
-//! None of these tests needs a GPU or touches one.
+//! The device guard, the choice of BLAS, run-time loading and the doctor: the real crate, in child processes, on fake
+//! machines. None of these tests needs a GPU or touches one.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -8,7 +8,10 @@ mod blas_choice;
 mod compile;
 mod decisions;
 mod doctor;
+mod forwarded;
 mod guard;
+mod libraries;
+mod loader;
 mod machine;
 #[cfg(hip_backend)]
 mod scenarios;
@@ -21,6 +24,7 @@ fn main() {
     if let Ok(scenario) = std::env::var(machine::SCENARIO) {
         return scenarios::run(&scenario);
     }
-    let trials = [decisions::all(), guard::all(), blas_choice::all(), doctor::all()].into_iter().flatten().collect();
+    let groups = [loader::all(), forwarded::all(), decisions::all(), guard::all(), blas_choice::all(), doctor::all()];
+    let trials = groups.into_iter().flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

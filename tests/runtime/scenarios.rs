@@ -3,6 +3,8 @@
 mod blas_calls;
 mod device_calls;
 mod kernel_set;
+#[cfg(unix)]
+mod own_libraries;
 
 use ggml_hip_sys::devices::{self, Verdict};
 use ggml_hip_sys::*;
@@ -18,8 +20,12 @@ pub fn run(scenario: &str) {
         "multiply" => (0..gpus().len()).for_each(multiply),
         "multiply-only" => return (0..gpus().len()).for_each(multiply),
         "threads" => multiply_on_new_threads(),
+        "cpu" => add_on_the_best_device(),
+        #[cfg(unix)]
+        "plug-in" => return own_libraries::use_plug_in(),
+        #[cfg(unix)]
         "hip-started-first" => {
-            device_calls::start_hip();
+            own_libraries::start_hip();
             (0..gpus().len()).for_each(multiply);
         }
         "device-calls" => device_calls::make_each(),
@@ -71,6 +77,28 @@ fn multiply(gpu: usize) {
         ggml_free(context);
         ggml_backend_free(backend);
     }
+}
+
+/// The fake runtime runs no kernels, so a right sum comes from the CPU.
+fn add_on_the_best_device() {
+    let mut numbers = [1f32, 2.0, 3.0];
+    // SAFETY: the usual life of a ggml graph; the tensors have the size of `numbers`.
+    unsafe {
+        assert!(ggml_backend_cuda_init(0).is_null());
+        let backend = ggml_backend_init_best();
+        let context = ggml_init(ggml_init_params { mem_size: 1 << 20, mem_buffer: ptr::null_mut(), no_alloc: true });
+        let input = ggml_new_tensor_1d(context, GGML_TYPE_F32, 3);
+        let (sum, graph) = (ggml_add(context, input, input), ggml_new_graph(context));
+        ggml_build_forward_expand(graph, sum);
+        let buffer = ggml_backend_alloc_ctx_tensors(context, backend);
+        ggml_backend_tensor_set(input, numbers.as_ptr().cast(), 0, size_of_val(&numbers));
+        assert_eq!(ggml_backend_graph_compute(backend, graph), GGML_STATUS_SUCCESS);
+        ggml_backend_tensor_get(sum, numbers.as_mut_ptr().cast(), 0, size_of_val(&numbers));
+        ggml_backend_buffer_free(buffer);
+        ggml_free(context);
+        ggml_backend_free(backend);
+    }
+    assert_eq!(numbers, [2.0, 4.0, 6.0]);
 }
 
 /// The threads also race to be the one that starts HIP.

@@ -38,7 +38,7 @@ type Settings = BTreeMap<String, String>;
 
 /// The variables that ggml, HIP and rocBLAS read. No others, since the output is pasted into public reports.
 fn settings() -> Settings {
-    let prefixes = ["GGML_", "HIP_", "HSA_", "ROCR_", "ROCBLAS_", "CUDA_VISIBLE_DEVICES"];
+    let prefixes = ["GGML_", "HIP_", "HSA_", "ROCR_", "ROCBLAS_", "ROCM_PATH", "CUDA_VISIBLE_DEVICES"];
     std::env::vars_os()
         .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()))
         .filter(|(name, _)| prefixes.iter().any(|prefix| name.starts_with(prefix)))

@@ -1,5 +1,6 @@
-// A stand-in for HSA, HIP and hipBLAS, preloaded over the real ones. It runs no kernels, but refuses what the real
-// ones refuse, and reports each use of a GPU on stderr. machine.rs sets the FAKE_* variables that describe it.
+// A stand-in for HSA, HIP and hipBLAS, preloaded over the real ones or loaded in their place. It runs no kernels, but
+// refuses what the real ones refuse, and reports each use of a GPU on stderr. machine.rs sets the FAKE_* variables
+// that describe it.
 #pragma once
 
 #include <hip/hip_runtime_api.h>

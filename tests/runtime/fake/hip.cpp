@@ -22,9 +22,26 @@ struct Launch {
 };
 thread_local Launch pushed;
 
+void trace(const char * what) {
+    if (getenv("FAKE_TRACE")) {
+        fprintf(stderr, "trace: %s\n", what);
+    }
+}
+
+// Like the real runtime's, this list is a static object, and is gone once the library's destructors have run.
+struct Modules {
+    ~Modules() {
+        const bool all = registered > 0 && unregistered == registered;
+        trace(all ? "HIP ends with all its modules unregistered" : "HIP ends with modules left, or never had any");
+    }
+
+    int registered = 0, unregistered = 0;
+} modules;
+
 // The GPU behind each of HIP's numbers. The first call fixes it.
 const std::vector<int> & devices() {
     static const auto * const order = [] {
+        trace("HIP starts");
         const char * visible = getenv("HIP_VISIBLE_DEVICES");
         visible = visible ? visible : getenv("CUDA_VISIBLE_DEVICES");
         const int count = fake::gpus().size();
@@ -96,6 +113,7 @@ extern "C" {
 
 void ** __hipRegisterFatBinary(const void *) {
     static void * module;
+    modules.registered++;
     return &module;
 }
 
@@ -104,7 +122,11 @@ void __hipRegisterFunction(void **, const void * function, char *, const char * 
 }
 
 void __hipRegisterVar() {}
-void __hipUnregisterFatBinary() {}
+
+void __hipUnregisterFatBinary() {
+    modules.unregistered++;
+    trace("a module is unregistered");
+}
 
 hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared, hipStream_t stream) {
     pushed = {grid, block, shared, stream};
@@ -143,7 +165,17 @@ hipError_t hipPeekAtLastError() {
     return last_error;
 }
 
+const char * hipGetErrorName(hipError_t error) {
+    return error == hipErrorNoDevice ? "hipErrorNoDevice" : "another error";
+}
+
+const char * hipGetErrorString(hipError_t error) {
+    return hipGetErrorName(error);
+}
+
+// The real one starts the runtime too.
 hipError_t hipRuntimeGetVersion(int * version) {
+    devices();
     *version = std::stoi(fake::setting("FAKE_VERSION"));
     return hipSuccess;
 }

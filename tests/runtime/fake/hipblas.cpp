@@ -55,9 +55,8 @@ uintptr_t at(const void * pointer) {
 // With C linkage, a signature that differs from the header's is an error and not an overload.
 extern "C" {
 
-int rocblas_get_version_string(char * text, size_t size) {
-    snprintf(text, size, "4.4.1.abcdef");
-    return 0;
+const char * hipblasStatusToString(hipblasStatus_t status) {
+    return status == HIPBLAS_STATUS_UNKNOWN ? "HIPBLAS_STATUS_UNKNOWN" : "another status";
 }
 
 hipblasStatus_t hipblasCreate(hipblasHandle_t * handle) {

@@ -10,7 +10,6 @@ const INVALID_DEVICE: i32 = 101;
 const ON_DEVICE: i32 = 1;
 
 unsafe extern "C" {
-    safe fn hipGetDeviceCount(count: &mut i32) -> i32;
     safe fn ggml_hip_set_device(device: i32) -> i32;
     safe fn ggml_hip_get_device(device: &mut i32) -> i32;
     safe fn ggml_hip_device_get(handle: &mut i32, device: i32) -> i32;
@@ -28,11 +27,6 @@ unsafe extern "C" {
 /// `hipMemAllocationProp`, whose third and fourth words are the location.
 #[repr(C, align(8))]
 struct Properties([i32; 8]);
-
-/// As an application that uses HIP itself might.
-pub fn start_hip() {
-    hipGetDeviceCount(&mut 0);
-}
 
 /// Needs two usable devices. Every call names the second, and a source names the first.
 pub fn make_each() {

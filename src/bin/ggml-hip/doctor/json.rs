@@ -1,7 +1,7 @@
 //! The doctor's findings for programs. Keys are only ever added.
 
 use super::Settings;
-use ggml_hip_sys::devices::{Device, Pool, Problem, Report, Verdict};
+use ggml_hip_sys::devices::{Attempt, Device, Pool, Problem, Report, Verdict};
 use serde_json::{Value, json};
 
 pub fn describe(report: &Report, settings: &Settings) -> Value {
@@ -14,15 +14,29 @@ pub fn describe(report: &Report, settings: &Settings) -> Value {
             "kernels": ggml_hip_sys::KERNELS,
             "cpu_level": ggml_hip_sys::CPU_LEVEL,
             "links_rocblas": ggml_hip_sys::LINKS_ROCBLAS,
+            "runtime_loading": ggml_hip_sys::RUNTIME_LOADING,
+            "shared": ggml_hip_sys::SHARED,
+            "patched": ggml_hip_sys::PATCHED,
         },
         "runtime": report.runtime.as_ref().map(|runtime| json!({
             "version": runtime.version,
             "library": runtime.library.as_ref().map(|path| path.to_string_lossy()),
         })),
+        "search": report.search.iter().map(attempt).collect::<Value>(),
         "environment": settings,
         "devices": report.devices.iter().map(device).collect::<Value>(),
         "problems": report.problems.iter().map(problem).collect::<Value>(),
         "usable_devices": report.usable().count(),
+    })
+}
+
+fn attempt(attempt: &Attempt) -> Value {
+    json!({
+        "library": attempt.library,
+        "origin": attempt.origin,
+        "path": attempt.path.to_string_lossy(),
+        "outcome": attempt.outcome.name(),
+        "detail": attempt.detail,
     })
 }
 

@@ -1,7 +1,7 @@
 //! The doctor's findings for people.
 
 use super::Settings;
-use ggml_hip_sys::devices::{Blas, Device, Problem, Report, Verdict};
+use ggml_hip_sys::devices::{Attempt, Blas, Device, Problem, Report, Verdict};
 use std::fmt::Display;
 use std::io::{Result, Write};
 
@@ -13,6 +13,9 @@ pub fn write(out: &mut impl Write, report: &Report, settings: &Settings) -> Resu
         if let Some(library) = &runtime.library {
             row(out, "library", library.display())?;
         }
+    }
+    for attempts in report.search.chunk_by(|one, next| one.library == next.library) {
+        write_search(out, attempts)?;
     }
     if !settings.is_empty() {
         writeln!(out, "\nEnvironment")?;
@@ -44,7 +47,23 @@ fn write_build(out: &mut impl Write) -> Result<()> {
     row(out, "chips", ggml_hip_sys::TARGETS.join(", "))?;
     row(out, "kernels", ggml_hip_sys::KERNELS)?;
     row(out, "ROCm", ggml_hip_sys::ROCM_VERSION.unwrap_or("unknown"))?;
-    row(out, "rocBLAS", if ggml_hip_sys::LINKS_ROCBLAS { "linked" } else { "not linked" })
+    let rocm = if ggml_hip_sys::RUNTIME_LOADING { "loaded at run time" } else { "linked" };
+    row(out, "linking", format!("ggml {}, ROCm {rocm}", if ggml_hip_sys::SHARED { "shared" } else { "static" }))?;
+    row(out, "rocBLAS", if ggml_hip_sys::LINKS_ROCBLAS { "used where it covers the GPU" } else { "left out" })?;
+    for file in ggml_hip_sys::PATCHED {
+        row(out, "PATCHED", format!("{file} was built from edited assembly"))?;
+    }
+    Ok(())
+}
+
+/// The attempts are all at one library.
+fn write_search(out: &mut impl Write, attempts: &[Attempt]) -> Result<()> {
+    writeln!(out, "\nSearch for {}", attempts[0].library)?;
+    for Attempt { origin, path, outcome, detail, .. } in attempts {
+        let detail = detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+        writeln!(out, "  {:<13} {} ({origin}){detail}", outcome.name(), path.display())?;
+    }
+    Ok(())
 }
 
 fn write_device(out: &mut impl Write, device: &Device) -> Result<()> {

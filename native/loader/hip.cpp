@@ -1,0 +1,139 @@
+#include "hip.h"
+
+#include "folders.h"
+#include "forward.h"
+#include "functions.h"
+#include "registration.h"
+#include "search.h"
+
+#include "ggml-hip-config.h"
+
+#include <hip/hip_runtime_api.h>
+
+namespace ggml_hip {
+
+namespace {
+
+// The header overloads some functions with templates. For those, only a spelt-out type picks the real one.
+template <typename Function> Function * exported(Function *);
+#define GGML_HIP_OVERLOADED(...) \
+    [[maybe_unused]] auto exported(hipError_t (*function)(__VA_ARGS__)) { return function; }
+GGML_HIP_OVERLOADED(void **, size_t)
+GGML_HIP_OVERLOADED(void **, size_t, unsigned)
+GGML_HIP_OVERLOADED(int *, const void *, int, size_t)
+GGML_HIP_OVERLOADED(const void *, dim3, dim3, void **, unsigned, hipStream_t)
+
+struct HipFunctions {
+#define GGML_HIP_MEMBER(name, count) decltype(exported(&::name)) name;
+    GGML_HIP_EACH_HIP_FUNCTION(GGML_HIP_MEMBER)
+#undef GGML_HIP_MEMBER
+};
+
+const char * bind_hip(const SharedLibrary & library, HipFunctions & table) {
+    GGML_HIP_EACH_HIP_FUNCTION(GGML_HIP_BIND)
+    return nullptr;
+}
+
+std::string how_to_get_hip() {
+    const std::string rocm = on_windows ? "an AMD graphics driver that has HIP " : "ROCm ";
+    return "install " + rocm + std::to_string(hip_name.major) + ", or name the folder of " + hip_name.file_name() +
+           " in " + origins::setting;
+}
+
+RuntimeFault wrong_runtime(const std::string & cause) {
+    return {GGML_HIP_WRONG_RUNTIME, cause, "Use a build of this program for that version. Or " + how_to_get_hip()};
+}
+
+RuntimeFault fault_after(const Search & search) {
+    // The right version, if it is broken, says more than a wrong one.
+    if (const Attempt * broken = search.first_refusal(GGML_HIP_UNLOADABLE)) {
+        return {GGML_HIP_BROKEN_RUNTIME, describe_refusal(*broken), "Repair it. Or " + how_to_get_hip()};
+    }
+    if (search.first_refusal()) {
+        return wrong_runtime(search.failure());
+    }
+    return {GGML_HIP_NO_RUNTIME, search.failure(), "To use an AMD GPU, " + how_to_get_hip()};
+}
+
+// HIP loads its code object manager by name when it starts, and would miss one in a folder unknown to the system.
+void load_comgr_beside(const Candidate & hip) {
+    if (hip.origin == origins::process || hip.origin == origins::system) {
+        return;
+    }
+    Search search({"comgr", "amd_comgr", 0}, {{origins::rocm, hip.file.parent_path(), ""}});
+    if (const std::optional<Candidate> comgr = search.next()) {
+        search.load(*comgr, [](const SharedLibrary &) { return nullptr; });
+    }
+}
+
+struct LoadedHip {
+    LoadedHip() {
+        RegistrationFunctions registration;
+        const auto bind = [&](const SharedLibrary & library) {
+            const char * missing = bind_hip(library, functions);
+            return missing ? missing : bind_registration(library, registration);
+        };
+        Search search(hip_name, places_for(hip_name, {}));
+        while (const std::optional<Candidate> candidate = search.next()) {
+            if ((runtime.library = search.load(*candidate, bind))) {
+                file = candidate->file;
+                load_comgr_beside(*candidate);
+                replay_registrations(registration);
+                return;
+            }
+        }
+        runtime.fault = fault_after(search);
+    }
+
+    HipFunctions functions;
+    HipRuntime runtime;
+    fs::path file;
+};
+
+const LoadedHip & loaded_hip() {
+    // Never destroyed: static destructors may still free ggml's buffers.
+    static const LoadedHip * const only = new LoadedHip;
+    return *only;
+}
+
+// Every launch of a kernel comes through here three times. After the first call it is two loads.
+inline const HipFunctions * hip_functions() {
+    static const HipFunctions * const functions = loaded_hip().runtime.library ? &loaded_hip().functions : nullptr;
+    return functions;
+}
+
+// Becomes whatever the function returns.
+struct WithoutHip {
+    operator hipError_t() const { return hipErrorNoDevice; }
+    operator const char *() const { return "no HIP runtime is loaded"; }
+};
+
+}
+
+#define GGML_HIP_FORWARD_TO_HIP(name, count) GGML_HIP_FORWARD(HipFunctions, hip_functions(), WithoutHip(), name, count)
+GGML_HIP_EACH_HIP_FUNCTION(GGML_HIP_FORWARD_TO_HIP)
+
+const HipRuntime & hip_runtime() {
+    return loaded_hip().runtime;
+}
+
+fs::path hip_folder() {
+    return loaded_hip().file.parent_path();
+}
+
+std::optional<RuntimeFault> fault_of_version(int version) {
+    const int major = version / 10000000, minor = version / 100000 % 100;
+    const std::string refusal = to_text(loaded_hip().file) + " is refused: it reports HIP " + std::to_string(major) +
+                                "." + std::to_string(minor) + ", ";
+    // A DLL has only its file's name to go by until now, and people rename them.
+    if (version > 0 && major != hip_name.major) {
+        return wrong_runtime(refusal + "and this program was built for HIP " + std::to_string(hip_name.major));
+    }
+    if (GGML_HIP_COMPRESSED_BUNDLES && major == 6 && minor < 2) {
+        const std::string cause = refusal + "which cannot unpack this program's compressed kernels";
+        return RuntimeFault{GGML_HIP_WRONG_RUNTIME, cause, "Upgrade to HIP 6.2 or a later 6, or build with 6.1"};
+    }
+    return std::nullopt;
+}
+
+}

@@ -1,0 +1,39 @@
+// What ROCm's libraries are called: libamdhip64.so.6 on Linux, amdhip64_6.dll on Windows.
+#pragma once
+
+#include "../runtime/system.h"
+
+#include <vector>
+
+namespace ggml_hip {
+
+#ifdef _WIN32
+constexpr bool on_windows = true;
+#else
+constexpr bool on_windows = false;
+#endif
+
+struct LibraryName {
+    // For people.
+    const char * title;
+    const char * stem;
+    // The major version that is wanted, or 0 for any.
+    int major;
+
+    // Whether this is the name of the library's file, in any version.
+    bool matches(const std::string & file_name) const;
+
+    // The major version in a name that matches, or 0 if it has none.
+    int major_in(const std::string & file_name) const;
+
+    // The usual name of the wanted version.
+    std::string file_name() const;
+};
+
+// In lower case on Windows, where case does not count.
+std::string file_name_of(const fs::path & path);
+
+// "rocm-6.10.1" has 6, 10 and 1.
+std::vector<int> numbers_in(const std::string & text);
+
+}

@@ -1,0 +1,55 @@
+// What the loader needs from Linux or Windows.
+#pragma once
+
+#include "../runtime/system.h"
+
+#include <functional>
+#include <vector>
+
+namespace ggml_hip {
+
+// What a library's file says of itself. Reading it runs none of its code.
+struct Linkage {
+    // The soname. A DLL has no name to rely on.
+    std::string name;
+    std::vector<std::string> needs;
+};
+
+// None if the file is not a whole 64-bit library.
+std::optional<Linkage> read_linkage(const fs::path & file);
+
+// It has a library or an error.
+struct Loaded {
+    std::optional<SharedLibrary> library;
+    std::string error;
+};
+
+// Gives the name of a function that the library lacks, or null.
+using Bind = std::function<const char *(const SharedLibrary &)>;
+
+// Loads the file at an absolute path, and what it needs from the same folder. Unless `bind` is content, it is
+// unloaded again.
+Loaded load_library(const fs::path & file, const Bind & bind);
+
+std::vector<fs::path> loaded_files();
+
+// The folders of the module that this code is linked into, and of the executable.
+std::vector<fs::path> program_folders();
+
+// Where the system would look for a library whose file name contains `stem`, in its order. Some may be relative.
+std::vector<fs::path> system_folders(const std::string & stem);
+
+// Where ROCm's installers put it.
+std::vector<fs::path> usual_folders();
+
+// The folders in which an install of ROCm may have its libraries, the commonest first.
+std::vector<fs::path> folders_of_install(const fs::path & root);
+
+// Whether the program has more rights than the user who controls its environment, as a setuid one has.
+bool is_privileged();
+
+// Makes `callback` run when this module goes, but before the libraries loaded so far are torn down. Where that
+// cannot be done it returns false, and keeps the module for the life of the process.
+bool run_before_libraries_end(void (*callback)());
+
+}

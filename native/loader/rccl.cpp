@@ -1,0 +1,70 @@
+// RCCL, loaded when ggml first joins GPUs. If that fails, ggml logs the reason and uses its own all-reduce.
+
+#include "ggml-hip-config.h"
+
+#if GGML_HIP_WITH_RCCL
+
+#include "forward.h"
+#include "functions.h"
+#include "hip.h"
+#include "search.h"
+
+#include <rccl/rccl.h>
+
+namespace ggml_hip {
+
+namespace {
+
+const LibraryName rccl_name = {"RCCL", "rccl", 1};
+
+struct RcclFunctions {
+#define GGML_HIP_MEMBER(name, count) decltype(::name) * name;
+    GGML_HIP_EACH_RCCL_FUNCTION(GGML_HIP_MEMBER)
+#undef GGML_HIP_MEMBER
+};
+
+const char * bind_rccl(const SharedLibrary & library, RcclFunctions & table) {
+    GGML_HIP_EACH_RCCL_FUNCTION(GGML_HIP_BIND)
+    return nullptr;
+}
+
+struct LoadedRccl {
+    LoadedRccl() {
+        Search search(rccl_name, places_for(rccl_name, hip_folder()));
+        const auto bind = [&](const SharedLibrary & library) { return bind_rccl(library, table); };
+        while (const std::optional<Candidate> candidate = search.next()) {
+            if (const auto mismatch = needs_other_hip(*candidate)) {
+                search.turn_down(*candidate, GGML_HIP_WRONG_VERSION, *mismatch);
+            } else if (search.load(*candidate, bind)) {
+                functions = &table;
+                return;
+            }
+        }
+        failure = search.failure();
+    }
+
+    RcclFunctions table;
+    const RcclFunctions * functions = nullptr;
+    std::string failure;
+};
+
+const LoadedRccl & loaded_rccl() {
+    static const LoadedRccl * const only = new LoadedRccl;
+    return *only;
+}
+
+// Becomes whatever the function returns.
+struct WithoutRccl {
+    operator ncclResult_t() const { return ncclSystemError; }
+    operator const char *() const { return loaded_rccl().failure.c_str(); }
+};
+
+}
+
+#define GGML_HIP_FORWARD_TO_RCCL(name, count) \
+    GGML_HIP_FORWARD(RcclFunctions, loaded_rccl().functions, WithoutRccl(), name, count)
+GGML_HIP_EACH_RCCL_FUNCTION(GGML_HIP_FORWARD_TO_RCCL)
+
+}
+
+#endif

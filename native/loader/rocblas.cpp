@@ -1,0 +1,102 @@
+// rocBLAS and hipBLAS. rocBLAS can be a gigabyte, so its files are judged before it is loaded.
+
+#include "ggml-hip-config.h"
+
+#if GGML_HIP_WITH_ROCBLAS
+
+#include "../runtime/hipblas_functions.h"
+#include "forward.h"
+#include "hip.h"
+#include "search.h"
+
+#include <algorithm>
+
+namespace ggml_hip {
+
+namespace {
+
+// Its version is whichever hipBLAS needs.
+const LibraryName rocblas_name = {"rocBLAS", "rocblas", 0};
+const LibraryName hipblas_name = {"hipBLAS", "hipblas", hipblasVersionMajor};
+
+HipblasFunctions hipblas_table;
+
+const char * bind_hipblas(const SharedLibrary & library) {
+    HipblasFunctions & table = hipblas_table;
+#define GGML_HIP_BIND_HIPBLAS(name) GGML_HIP_BIND(name, )
+    GGML_HIP_EACH_HIPBLAS_FUNCTION(GGML_HIP_BIND_HIPBLAS)
+    return nullptr;
+}
+
+const char * bind_rocblas(const SharedLibrary & library) {
+    const char * name = "rocblas_get_version_string";
+    return library.function<void()>(name) ? nullptr : name;
+}
+
+std::vector<Place> places_for_hipblas(const Candidate & rocblas) {
+    const fs::path folder = rocblas.file.parent_path();
+    // The DLLs' names have no version, so only the folder shows that two belong together.
+    return on_windows ? std::vector<Place>{{origins::rocm, folder, ""}} : places_for(hipblas_name, folder);
+}
+
+// The next hipBLAS that would use this rocBLAS, and bring no other.
+std::optional<Candidate> next_hipblas(Search & search, const Candidate & rocblas) {
+    const std::string name = rocblas.linkage.name.empty() ? file_name_of(rocblas.file) : rocblas.linkage.name;
+    const auto is_other_rocblas = [&](const std::string & need) { return rocblas_name.matches(need) && need != name; };
+    while (std::optional<Candidate> candidate = search.next()) {
+        const std::vector<std::string> & needs = candidate->linkage.needs;
+        if (const auto other = std::find_if(needs.begin(), needs.end(), is_other_rocblas); other != needs.end()) {
+            search.turn_down(*candidate, GGML_HIP_WRONG_VERSION, "it needs " + *other + ", and not " + name);
+        } else if (const auto mismatch = needs_other_hip(*candidate)) {
+            search.turn_down(*candidate, GGML_HIP_WRONG_VERSION, *mismatch);
+        } else {
+            return candidate;
+        }
+    }
+    return std::nullopt;
+}
+
+}
+
+const HipblasFunctions & hipblas() {
+    return hipblas_table;
+}
+
+Rocblas find_rocblas(const RocblasCheck & check) {
+    // Set once a rocBLAS is in the process, since a second one cannot follow it.
+    static const Rocblas * settled = nullptr;
+    if (settled) {
+        return *settled;
+    }
+    Search search(rocblas_name, places_for(rocblas_name, hip_folder()));
+    while (const std::optional<Candidate> rocblas = search.next()) {
+        if (const auto mismatch = needs_other_hip(*rocblas)) {
+            search.turn_down(*rocblas, GGML_HIP_WRONG_VERSION, *mismatch);
+            continue;
+        }
+        if (const auto gap = check(rocblas->file)) {
+            search.turn_down(*rocblas, GGML_HIP_NOT_USED, *gap);
+            continue;
+        }
+        Search partners(hipblas_name, places_for_hipblas(*rocblas));
+        std::optional<Candidate> partner = next_hipblas(partners, *rocblas);
+        if (!partner) {
+            search.turn_down(*rocblas, GGML_HIP_NOT_USED, partners.failure());
+            continue;
+        }
+        const std::optional<SharedLibrary> library = search.load(*rocblas, bind_rocblas);
+        if (!library) {
+            continue;
+        }
+        while (partner && !partners.load(*partner, bind_hipblas)) {
+            partner = next_hipblas(partners, *rocblas);
+        }
+        settled = partner ? new Rocblas{library, ""} : new Rocblas{std::nullopt, partners.failure()};
+        return *settled;
+    }
+    return {std::nullopt, search.failure()};
+}
+
+}
+
+#endif

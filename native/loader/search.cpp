@@ -1,0 +1,160 @@
+#include "search.h"
+
+#include "../runtime/text.h"
+#include "folders.h"
+
+#include <hip/hip_version.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace ggml_hip {
+
+const LibraryName hip_name = {"HIP", "amdhip64", HIP_VERSION_MAJOR};
+
+namespace {
+
+struct Journal {
+    std::mutex mutex;
+    std::vector<Attempt> attempts;
+};
+
+Journal & journal() {
+    static Journal * const only = new Journal;
+    return *only;
+}
+
+// Each search passes the same forbidden places, and rocBLAS is looked for once for each kind of GPU.
+bool is_repeat(const Attempt & one, const Attempt & other) {
+    return one.path == other.path && one.outcome == other.outcome && one.detail == other.detail &&
+           (one.library == other.library || one.outcome == GGML_HIP_SKIPPED);
+}
+
+}
+
+std::vector<Attempt> attempts_so_far() {
+    const std::lock_guard lock(journal().mutex);
+    return journal().attempts;
+}
+
+Search::Search(const LibraryName & name, const std::vector<Place> & all) : name(name) {
+    for (const fs::path & file : loaded_files()) {
+        if (name.matches(file_name_of(file))) {
+            found.push_back({origins::process, file, {}});
+        }
+    }
+    if (found.empty()) {
+        places.assign(all.begin(), all.end());
+    }
+}
+
+void Search::look_in(const Place & place) {
+    if (!place.objection.empty()) {
+        return record(place.origin, place.folder, GGML_HIP_SKIPPED, place.objection);
+    }
+    // Most names are links to one file. The usual one comes first, and works where a folder cannot be listed.
+    std::vector<fs::path> files = entries_with(place.folder, name.stem);
+    files.insert(name.major ? files.begin() : files.end(), place.folder / name.file_name());
+    for (const fs::path & file : files) {
+        std::error_code error;
+        const auto is_it = [&](const Candidate & other) { return is_same_file(other.file, file); };
+        if (name.matches(file_name_of(file)) && fs::is_regular_file(file, error) &&
+            std::none_of(found.begin(), found.end(), is_it)) {
+            found.push_back({place.origin, file, {}});
+        }
+    }
+    if (found.empty()) {
+        record(place.origin, place.folder, GGML_HIP_ABSENT, "");
+    }
+}
+
+std::optional<Candidate> Search::next() {
+    while (!found.empty() || !places.empty()) {
+        if (found.empty()) {
+            look_in(places.front());
+            places.pop_front();
+            continue;
+        }
+        Candidate candidate = found.front();
+        found.pop_front();
+        const std::optional<Linkage> linkage = read_linkage(candidate.file);
+        // A loaded library's file may have been replaced or removed since.
+        if (!linkage && candidate.origin != origins::process) {
+            turn_down(candidate, GGML_HIP_UNLOADABLE, "it is unreadable, cut short, or not a 64-bit library");
+            continue;
+        }
+        candidate.linkage = linkage.value_or(Linkage());
+        // People link one version's name to another's file, so the name inside it counts first.
+        const int inner = name.major_in(candidate.linkage.name);
+        const int major = inner ? inner : name.major_in(file_name_of(candidate.file));
+        if (name.major == 0 || major == 0 || major == name.major) {
+            return candidate;
+        }
+        const auto version = [&](int number) { return name.title + (" " + std::to_string(number)); };
+        const std::string detail = "it is " + version(major) + ", and this program was built for " + version(name.major);
+        turn_down(candidate, GGML_HIP_WRONG_VERSION, detail);
+    }
+    return std::nullopt;
+}
+
+void Search::turn_down(const Candidate & candidate, ggml_hip_outcome outcome, const std::string & detail) {
+    record(candidate.origin, candidate.file, outcome, detail);
+}
+
+std::optional<SharedLibrary> Search::load(const Candidate & candidate, const Bind & bind) {
+    const Loaded loaded = load_library(candidate.file, bind);
+    record(candidate.origin, candidate.file, loaded.library ? GGML_HIP_LOADED : GGML_HIP_UNLOADABLE, loaded.error);
+    return loaded.library;
+}
+
+void Search::record(
+    const std::string & origin, const fs::path & path, ggml_hip_outcome outcome, const std::string & why) {
+    attempts.push_back({name.title, origin, to_text(path), outcome, why});
+    const std::lock_guard lock(journal().mutex);
+    std::vector<Attempt> & all = journal().attempts;
+    if (std::none_of(all.begin(), all.end(), [&](const Attempt & other) { return is_repeat(other, attempts.back()); })) {
+        all.push_back(attempts.back());
+    }
+}
+
+const Attempt * Search::first_refusal(std::optional<ggml_hip_outcome> outcome) const {
+    const auto refusal = std::find_if(attempts.begin(), attempts.end(), [&](const Attempt & attempt) {
+        return outcome ? attempt.outcome == *outcome : attempt.outcome >= GGML_HIP_WRONG_VERSION;
+    });
+    return refusal == attempts.end() ? nullptr : &*refusal;
+}
+
+std::string Search::failure() const {
+    if (const Attempt * refusal = first_refusal()) {
+        return describe_refusal(*refusal);
+    }
+    std::vector<std::string> folders;
+    for (const Attempt & attempt : attempts) {
+        // It can be long, and the doctor lists it.
+        const std::string folder = attempt.origin == origins::system ? "the system's library path" : attempt.path;
+        if (attempt.outcome == GGML_HIP_ABSENT && std::count(folders.begin(), folders.end(), folder) == 0) {
+            folders.push_back(folder);
+        }
+    }
+    return name.file_name() + " was not found in " + comma_separated(folders, ", ");
+}
+
+std::string describe_refusal(const Attempt & attempt) {
+    if (attempt.outcome == GGML_HIP_NOT_USED) {
+        return attempt.detail;
+    }
+    const char * verb = attempt.outcome == GGML_HIP_WRONG_VERSION ? " is refused: " : " cannot be loaded: ";
+    return attempt.path + verb + attempt.detail;
+}
+
+std::optional<std::string> needs_other_hip(const Candidate & candidate) {
+    for (const std::string & need : candidate.linkage.needs) {
+        if (const int major = hip_name.major_in(need); major != 0 && major != hip_name.major) {
+            return "it needs HIP " + std::to_string(major) + ", and this program was built for HIP " +
+                   std::to_string(hip_name.major);
+        }
+    }
+    return std::nullopt;
+}
+
+}

@@ -1,0 +1,53 @@
+// ROCm's libraries. linked_libraries.cpp defines this, or native/loader in a build with run-time loading.
+#pragma once
+
+#include "system.h"
+#include "verdicts.h"
+
+#include <functional>
+#include <vector>
+
+namespace ggml_hip {
+
+// As in ggml_hip_attempt_report.
+struct Attempt {
+    std::string library, origin, path;
+    ggml_hip_outcome outcome;
+    std::string detail;
+};
+
+// Why there is no runtime to use.
+struct RuntimeFault {
+    ggml_hip_runtime_fault kind;
+    std::string cause, fix;
+};
+
+// It has a library or a fault.
+struct HipRuntime {
+    std::optional<SharedLibrary> library;
+    std::optional<RuntimeFault> fault;
+};
+
+// The first call loads the runtime, but does not start it.
+const HipRuntime & hip_runtime();
+
+// What is wrong with a runtime that reports this version. Asking for the version starts it, so this comes late.
+std::optional<RuntimeFault> fault_of_version(int version);
+
+// It has a library or, as a clause for a message, the reason why not.
+struct Rocblas {
+    std::optional<SharedLibrary> library;
+    std::string gap;
+};
+
+// What the rocBLAS in a file would lack, if anything.
+using RocblasCheck = std::function<std::optional<std::string>(const fs::path & file)>;
+
+// The rocBLAS in use. If there is none yet, the first that passes `check` is loaded, with its hipBLAS.
+// Only the thread that gathers the inventory calls it.
+Rocblas find_rocblas(const RocblasCheck & check);
+
+// Everywhere that a library has been looked for so far.
+std::vector<Attempt> attempts_so_far();
+
+}

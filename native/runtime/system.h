@@ -1,0 +1,46 @@
+// The few services that differ between Linux and Windows.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace ggml_hip {
+
+namespace fs = std::filesystem;
+
+// A library in this process. It is never unloaded.
+class SharedLibrary {
+public:
+    // What dlopen or LoadLibraryEx returned.
+    explicit SharedLibrary(void * handle) : handle(handle) {}
+
+    // One that the program is linked to. Only Windows needs the name: Linux looks in all libraries.
+    static SharedLibrary linked(const std::string & dll_name);
+
+    // Null if there is none. On Linux it may be in a library that this one needs.
+    template <typename Function> Function * function(const char * name) const {
+        return reinterpret_cast<Function *>(symbol(name));
+    }
+
+    // The file that defines a function, or empty.
+    fs::path file_with(const char * name) const;
+
+private:
+    void * symbol(const char * name) const;
+
+    void * handle;
+};
+
+// For messages. On Windows it is UTF-8, and unlike path::string it never throws.
+std::string to_text(const fs::path & path);
+
+// A variable as it is now. On Windows getenv reads a copy, which misses what Rust's set_var does.
+std::optional<fs::path::string_type> native_variable(const char * name);
+
+inline std::optional<std::string> variable(const char * name) {
+    const auto value = native_variable(name);
+    return value ? std::optional(to_text(*value)) : std::nullopt;
+}
+
+}

@@ -1,0 +1,38 @@
+#include "system.h"
+
+#ifndef _WIN32
+
+#include <cstdlib>
+
+#include <dlfcn.h>
+
+namespace ggml_hip {
+
+SharedLibrary SharedLibrary::linked(const std::string &) {
+    return SharedLibrary(RTLD_DEFAULT);
+}
+
+void * SharedLibrary::symbol(const char * name) const {
+    // RTLD_DEFAULT covers the libraries of the calling module, so this must not become a tail call.
+    void * volatile address = dlsym(handle, name);
+    return address;
+}
+
+fs::path SharedLibrary::file_with(const char * name) const {
+    Dl_info library;
+    void * address = symbol(name);
+    return address && dladdr(address, &library) ? library.dli_fname : "";
+}
+
+std::string to_text(const fs::path & path) {
+    return path.native();
+}
+
+std::optional<std::string> native_variable(const char * name) {
+    const char * value = std::getenv(name);
+    return value ? std::optional<std::string>(value) : std::nullopt;
+}
+
+}
+
+#endif

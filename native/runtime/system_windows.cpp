@@ -1,0 +1,41 @@
+#include "system.h"
+
+#ifdef _WIN32
+
+#include "windows_api.h"
+
+#include <cstring>
+
+namespace ggml_hip {
+
+SharedLibrary SharedLibrary::linked(const std::string & dll_name) {
+    return SharedLibrary(GetModuleHandleA(dll_name.c_str()));
+}
+
+void * SharedLibrary::symbol(const char * name) const {
+    return handle ? reinterpret_cast<void *>(GetProcAddress(static_cast<HMODULE>(handle), name)) : nullptr;
+}
+
+fs::path SharedLibrary::file_with(const char * name) const {
+    return symbol(name) ? file_of_module(static_cast<HMODULE>(handle)) : L"";
+}
+
+std::string to_text(const fs::path & path) {
+    const std::wstring & wide = path.native();
+    const int length = static_cast<int>(wide.size());
+    std::string text(3 * wide.size(), '\0');
+    text.resize(WideCharToMultiByte(CP_UTF8, 0, wide.data(), length, text.data(), 3 * length, nullptr, nullptr));
+    return text;
+}
+
+std::optional<std::wstring> native_variable(const char * name) {
+    const std::wstring wide_name(name, name + std::strlen(name));
+    std::wstring value(longest_windows_text, L'\0');
+    SetLastError(ERROR_SUCCESS);
+    value.resize(GetEnvironmentVariableW(wide_name.c_str(), value.data(), longest_windows_text));
+    return value.empty() && GetLastError() == ERROR_ENVVAR_NOT_FOUND ? std::nullopt : std::optional(value);
+}
+
+}
+
+#endif

@@ -1,0 +1,10 @@
+// In place of the build's, for the tests that compile our sources themselves.
+#pragma once
+
+#define GGML_HIP_BUILT_TARGETS "gfx1103"
+#define GGML_HIP_WITH_ROCBLAS 1
+#define GGML_HIP_WITH_RCCL 1
+#define GGML_HIP_COMPRESSED_BUNDLES 1
+#ifndef GGML_HIP_RUNTIME_LOADING
+#define GGML_HIP_RUNTIME_LOADING 1
+#endif

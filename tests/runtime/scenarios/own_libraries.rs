@@ -1,0 +1,41 @@
+//! A program that opens libraries itself.
+
+use std::ffi::{CStr, CString, c_void};
+
+fn open(path: &str) -> *mut c_void {
+    let path = CString::new(path).unwrap();
+    // SAFETY: the path is a C string, and names one of the tests' own libraries.
+    let library = unsafe { libc::dlopen(path.as_ptr(), libc::RTLD_NOW) };
+    assert!(!library.is_null(), "cannot open {path:?}");
+    library
+}
+
+fn symbol(library: *mut c_void, name: &CStr) -> *mut c_void {
+    // SAFETY: the library is open, or stands for all.
+    let address = unsafe { libc::dlsym(library, name.as_ptr()) };
+    assert!(!address.is_null(), "no {name:?}");
+    address
+}
+
+/// As an application that uses HIP itself might.
+pub fn start_hip() {
+    let mut library = libc::RTLD_DEFAULT;
+    if ggml_hip_sys::RUNTIME_LOADING {
+        open("/opt/rocm/lib/libhsa-runtime64.so.1");
+        library = open(&format!("/opt/rocm/lib/{}", crate::libraries::hip_name(0)));
+    }
+    // SAFETY: that is the function's type.
+    let count: extern "C" fn(&mut i32) -> i32 = unsafe { std::mem::transmute(symbol(library, c"hipGetDeviceCount")) };
+    count(&mut 0);
+}
+
+/// Opens `plug_in.cpp` by a relative path, which no longer holds when it looks for ROCm.
+pub fn use_plug_in() {
+    let library = open("../plug-ins/module.so");
+    std::env::set_current_dir("/").unwrap();
+    // SAFETY: that is the function's type.
+    let describe: extern "C" fn() = unsafe { std::mem::transmute(symbol(library, c"describe")) };
+    describe();
+    // SAFETY: nothing of the library is used after this.
+    assert_eq!(unsafe { libc::dlclose(library) }, 0);
+}

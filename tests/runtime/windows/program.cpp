@@ -1,0 +1,75 @@
+// Stands in for ggml and its kernels around our own host code, where the real ones cannot be built.
+
+#include "../../../native/blas/builtin.h"
+#include "../../../native/runtime/verdicts.h"
+#include "../../../native/shim/ggml-hip-calls.h"
+
+#include "ggml-impl.h"
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+
+extern "C" {
+void ** __hipRegisterFatBinary(const void *);
+void __hipRegisterFunction(
+    void **, const void *, char *, const char *, unsigned, void *, void *, void *, void *, int *);
+void __hipUnregisterFatBinary(void **);
+}
+
+namespace {
+
+char kernel;
+void ** module;
+
+// What clang writes into each kernel file.
+__attribute__((constructor)) void register_kernel() {
+    module = __hipRegisterFatBinary(&kernel);
+    const char * name = "_ZN8ggml_hip4blas4gemm";
+    __hipRegisterFunction(module, &kernel, nullptr, name, -1, nullptr, nullptr, nullptr, nullptr, nullptr);
+    std::atexit([] { __hipUnregisterFatBinary(module); });
+}
+
+}
+
+void ggml_log_internal(ggml_log_level, const char * format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    std::vfprintf(stderr, format, arguments);
+    va_end(arguments);
+}
+
+float ggml_fp16_to_fp32(ggml_fp16_t half) {
+    return GGML_COMPUTE_FP16_TO_FP32(half);
+}
+
+namespace ggml_hip::blas {
+
+static Status launch(void * stream) {
+    const hipError_t status = hipLaunchKernel(&kernel, 1, 1, nullptr, 0, static_cast<hipStream_t>(stream));
+    return status == hipSuccess ? Status::success : Status::launch_failed;
+}
+
+Status gemm(const Gemm &, void * stream) {
+    return launch(stream);
+}
+
+Status triangular_solve(const TriangularSolve &, void * stream) {
+    return launch(stream);
+}
+
+}
+
+extern "C" __declspec(dllexport) int run() {
+    int count = 0;
+    (void) ggml_hip_get_device_count(&count);
+    const char * cache = std::getenv("AMD_COMGR_CACHE");
+    std::fprintf(stderr, "runtime: %s\ncomgr cache: %s\n", ggml_hip_report_runtime().library, cache ? cache : "");
+    ggml_hip_blas_handle handle;
+    if (count == 0 || ggml_hip_blas_create(&handle) != GGML_HIP_BLAS_SUCCESS) {
+        return 0;
+    }
+    const float one = 1, zero = 0;
+    const auto plain = GGML_HIP_BLAS_OP_N;
+    return ggml_hip_blas_sgemm(handle, plain, plain, 1, 1, 1, &one, nullptr, 1, nullptr, 1, &zero, nullptr, 1);
+}
