@@ -48,7 +48,7 @@ pub fn trials() -> Vec<Trial> {
     let huge_unwanted = std::env::var_os("GGML_HIP_TEST_HUGE").is_none();
     let huge_obstacle = obstacle.or(huge_unwanted.then_some("slow; set GGML_HIP_TEST_HUGE=1"));
 
-    // Between them they reach all four shapes of tile on a small GPU, and the huge ones do on a large one.
+    // The shape of tile depends on the GPU too: a large one needs the huge sizes for the two large shapes.
     let mut usual =
         cases(&[[16, 16, 16], [64, 64, 64], [256, 16, 256], [128, 256, 128], [32, 48, 4096], [512, 512, 512]]);
     usual.push(Case { size: [1, 1, 1], is_aligned: false });
@@ -136,9 +136,9 @@ fn check_launched_kernel(case: &str, chip: &str, unit: &str) -> Result<(), Faile
     for object in objects.iter().filter(holds_gemm) {
         std::fs::write(&file, &object.elf)?;
         // Some versions of HIP log the symbol, and others its demangled form.
-        for naming in ["--no-demangle", "--demangle"] {
+        for flags in [&["-d"][..], &["-d", "--demangle"]] {
             let disassembler = support::llvm_tool("llvm-objdump").ok_or("no llvm-objdump")?;
-            listing += &output_of(Command::new(disassembler).args(["-d", naming]).arg(file.path()))?;
+            listing += &output_of(Command::new(disassembler).args(flags).arg(file.path()))?;
         }
     }
     let instruction = format!("v_{}_f32_16x16x16", unit.to_lowercase());

@@ -97,7 +97,10 @@ fn wanted_gpus(arguments: &ArgMatches, workers: &[Worker]) -> io::Result<Vec<Str
 
 fn problems(worker: &Worker) -> Vec<String> {
     let empty_module = worker.setup.module.iter().filter(|_| worker.gpus.is_empty());
-    empty_module.map(|module| format!("{} offers no GPU.", module.display())).chain(worker.problems.clone()).collect()
+    empty_module
+        .map(|module| format!("{} offers no GPU.", module.display()))
+        .chain(worker.problems.iter().map(ToString::to_string))
+        .collect()
 }
 
 fn test<'a>(

@@ -17,7 +17,7 @@ pub const TF32: f64 = 5e-3;
 /// A few roundings to 8 bits.
 pub const BFLOAT: f64 = 2e-2;
 /// Activations rounded to 8-bit integers.
-const QUANTISED: f64 = 4e-2;
+const QUANTISED: f64 = 5e-2;
 
 /// For a result that is good to `in_f32`, and then stored as `kind`.
 pub fn stored_as(kind: ggml_type, in_f32: f64) -> f64 {

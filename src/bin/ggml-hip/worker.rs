@@ -4,6 +4,7 @@
 pub mod child;
 mod process;
 
+use crate::ggml::registry::Problem;
 use process::Process;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -63,7 +64,7 @@ impl fmt::Display for Loss {
 pub struct Worker {
     pub setup: Setup,
     pub gpus: Vec<Gpu>,
-    pub problems: Vec<String>,
+    pub problems: Vec<Problem>,
     process: Option<Process>,
 }
 
@@ -74,7 +75,7 @@ impl Worker {
         let greeting = match process.receive(setup.timeout.max(LEAST_START_TIME)) {
             Ok(greeting) => greeting,
             Err(loss) => {
-                let problems = vec![format!("while the backend started, {loss}")];
+                let problems = vec![Problem { cause: format!("while the backend started, {loss}"), fix: None }];
                 return Ok(Worker { setup, gpus: Vec::new(), problems, process: None });
             }
         };
@@ -88,8 +89,12 @@ impl Worker {
             id: text(&gpu["id"]),
             blas: gpu["blas"].as_str().map(String::from),
         };
+        let problem = |problem: &Value| Problem {
+            cause: text(&problem["cause"]),
+            fix: problem["fix"].as_str().map(String::from),
+        };
         let list = |key: &str| greeting[key].as_array().into_iter().flatten();
-        let (gpus, problems) = (list("gpus").map(gpu).collect(), list("problems").map(text).collect());
+        let (gpus, problems) = (list("gpus").map(gpu).collect(), list("problems").map(problem).collect());
         Ok(Worker { setup, gpus, problems, process: Some(process) })
     }
 
@@ -109,7 +114,9 @@ impl Worker {
     fn restart(&self, gpu: &Gpu) -> Result<Process, String> {
         let Worker { gpus, problems, process, .. } = Worker::start(self.setup.clone()).map_err(|it| it.to_string())?;
         let is_there = gpus.iter().any(|other| (&other.name, &other.id) == (&gpu.name, &gpu.id));
-        process.filter(|_| is_there).ok_or_else(|| format!("{} is gone. {}", gpu.name, problems.join("\n")))
+        process.filter(|_| is_there).ok_or_else(|| {
+            problems.iter().fold(format!("{} is gone", gpu.name), |text, problem| format!("{text}; {}", problem.cause))
+        })
     }
 }
 

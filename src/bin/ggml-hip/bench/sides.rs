@@ -1,6 +1,7 @@
 //! What is compared: a worker for each backend and BLAS, all on the same GPU.
 
 use super::{Cell, NAME};
+use crate::ggml::registry::Problem;
 use crate::options;
 use crate::worker::{self, Gpu, Setup, Worker};
 use clap::ArgMatches;
@@ -63,8 +64,10 @@ fn choose_gpu(workers: &[Worker], name: Option<&String>) -> io::Result<Option<Gp
 
 fn find_again(worker: &Worker, chosen: Option<&Gpu>) -> Result<Gpu, String> {
     let same = worker.gpus.iter().find(|gpu| chosen.is_some_and(|chosen| chosen.id.eq_ignore_ascii_case(&gpu.id)));
+    // If another side has the GPU, there is nothing to mend.
+    let explain = |problem: &Problem| if chosen.is_some() { problem.cause.clone() } else { problem.to_string() };
     same.cloned().ok_or_else(|| match chosen {
-        _ if !worker.problems.is_empty() => worker.problems.join("\n"),
+        _ if !worker.problems.is_empty() => worker.problems.iter().map(explain).collect::<Vec<_>>().join("\n"),
         Some(gpu) => format!("it does not offer {} at {}", gpu.description, gpu.id),
         None => "it offers no GPU".into(),
     })

@@ -4,6 +4,7 @@ use super::backend::Backend;
 use super::text;
 use ggml_hip_sys::*;
 use std::ffi::{CString, c_char, c_void};
+use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Mutex;
@@ -25,10 +26,25 @@ impl Gpu {
     }
 }
 
+#[derive(Clone)]
+pub struct Problem {
+    pub cause: String,
+    pub fix: Option<String>,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.fix {
+            Some(fix) => write!(formatter, "{}. {fix}.", self.cause),
+            None => formatter.write_str(&self.cause),
+        }
+    }
+}
+
 pub struct Found {
     pub gpus: Vec<Gpu>,
     /// Why there are not more.
-    pub problems: Vec<String>,
+    pub problems: Vec<Problem>,
 }
 
 pub fn find(module: Option<&Path>) -> Result<Found, String> {
@@ -37,8 +53,7 @@ pub fn find(module: Option<&Path>) -> Result<Found, String> {
     let Some(module) = module else {
         // SAFETY: the indices are below the count.
         let devices = unsafe { (0..ggml_backend_dev_count()).map(|index| ggml_backend_dev_get(index)).collect() };
-        let problems = devices::report().all_problems().map(ToString::to_string).collect();
-        return Ok(Found { gpus: gpus_among(devices), problems });
+        return Ok(Found { gpus: gpus_among(devices), problems: linked_problems() });
     };
     let registry = load(module)?;
     // SAFETY: the registry is loaded, and the indices are below its count.
@@ -46,8 +61,21 @@ pub fn find(module: Option<&Path>) -> Result<Found, String> {
         (0..ggml_backend_reg_dev_count(registry)).map(|index| ggml_backend_reg_dev_get(registry, index)).collect()
     };
     let gpus = gpus_among(devices);
-    let problems = if gpus.is_empty() { log().lines().map(String::from).collect() } else { Vec::new() };
+    // A module explains itself only in the log.
+    let is_relevant = |line: &&str| gpus.is_empty() || line.contains(" is left out: ");
+    let problems = log().lines().filter(is_relevant).map(|line| Problem { cause: line.into(), fix: None }).collect();
     Ok(Found { gpus, problems })
+}
+
+fn linked_problems() -> Vec<Problem> {
+    let report = devices::report();
+    let restate = |subject: &str, problem: &devices::Problem| Problem {
+        cause: format!("{subject}{}", problem.cause),
+        fix: Some(problem.fix.clone()),
+    };
+    let of_devices =
+        report.devices.iter().filter_map(|gpu| Some(restate(&format!("{} is left out: ", gpu.name), gpu.problem()?)));
+    of_devices.chain(report.problems.iter().map(|problem| restate("", problem))).collect()
 }
 
 fn load(module: &Path) -> Result<ggml_backend_reg_t, String> {

@@ -46,7 +46,9 @@ pub fn serve(arguments: &ArgMatches, answer: fn(&Backend, Requests) -> io::Resul
         Err(error) => return send(json!({ "error": error })).map(|()| ExitCode::FAILURE),
     };
     let describe = |gpu: &Gpu| json!({ "name": gpu.name, "description": gpu.description, "id": gpu.id, "blas": announced_blas(&gpu.name) });
-    send(json!({ "gpus": found.gpus.iter().map(describe).collect::<Value>(), "problems": found.problems }))?;
+    let problems: Value =
+        found.problems.iter().map(|problem| json!({ "cause": problem.cause, "fix": problem.fix })).collect();
+    send(json!({ "gpus": found.gpus.iter().map(describe).collect::<Value>(), "problems": problems }))?;
     while let Some(message) = messages.peek() {
         let gpu = found.gpus.iter().find(|gpu| message["gpu"] == gpu.name).expect("the parent names a listed GPU");
         answer(&gpu.open().map_err(io::Error::other)?, Requests { gpu: &gpu.name, messages: &mut messages })?;
