@@ -2,42 +2,33 @@
 // A test holds these lists to the sources.
 #pragma once
 
-#define GGML_HIP_EACH_HIP_FUNCTION(X) \
+#define GGML_HIP_EACH_HIP_FUNCTION(X) GGML_HIP_EACH_WORKING_FUNCTION(X) GGML_HIP_EACH_RELEASING_FUNCTION(X)
+
+#define GGML_HIP_EACH_WORKING_FUNCTION(X) \
     X(__hipPopCallConfiguration, 4) \
     X(__hipPushCallConfiguration, 4) \
     X(hipDeviceCanAccessPeer, 3) \
     X(hipDeviceEnablePeerAccess, 2) \
     X(hipDeviceGetAttribute, 3) \
     X(hipDeviceGetPCIBusId, 3) \
-    X(hipDeviceSynchronize, 0) \
     X(hipEventCreateWithFlags, 2) \
-    X(hipEventDestroy, 1) \
     X(hipEventRecord, 2) \
-    X(hipEventSynchronize, 1) \
-    X(hipFree, 1) \
     X(hipFuncSetAttribute, 3) \
-    X(hipGetDevice, 1) \
     X(hipGetDeviceCount, 1) \
     X(hipGetDeviceProperties, 2) \
     X(hipGetErrorName, 1) \
     X(hipGetErrorString, 1) \
-    X(hipGetLastError, 0) \
-    X(hipGraphDestroy, 1) \
-    X(hipGraphExecDestroy, 1) \
     X(hipGraphExecUpdate, 4) \
     X(hipGraphInstantiate, 5) \
     X(hipGraphLaunch, 2) \
-    X(hipHostFree, 1) \
     X(hipHostGetDevicePointer, 3) \
     X(hipHostMalloc, 3) \
     X(hipHostRegister, 3) \
-    X(hipHostUnregister, 1) \
     X(hipLaunchCooperativeKernel, 6) \
     X(hipLaunchHostFunc, 3) \
     X(hipLaunchKernel, 6) \
     X(hipMalloc, 2) \
     X(hipMallocManaged, 3) \
-    X(hipMemAddressFree, 2) \
     X(hipMemAddressReserve, 5) \
     X(hipMemAdvise, 4) \
     X(hipMemCreate, 4) \
@@ -46,7 +37,6 @@
     X(hipMemMap, 5) \
     X(hipMemRelease, 1) \
     X(hipMemSetAccess, 4) \
-    X(hipMemUnmap, 2) \
     X(hipMemcpy2DAsync, 8) \
     X(hipMemcpyAsync, 5) \
     X(hipMemcpyPeerAsync, 6) \
@@ -55,13 +45,28 @@
     X(hipOccupancyMaxActiveBlocksPerMultiprocessor, 4) \
     X(hipPeekAtLastError, 0) \
     X(hipRuntimeGetVersion, 1) \
-    X(hipSetDevice, 1) \
     X(hipStreamBeginCapture, 2) \
     X(hipStreamCreateWithFlags, 2) \
-    X(hipStreamDestroy, 1) \
     X(hipStreamEndCapture, 2) \
-    X(hipStreamSynchronize, 1) \
     X(hipStreamWaitEvent, 3)
+
+// Those that ggml calls to free a buffer or a backend.
+#define GGML_HIP_EACH_RELEASING_FUNCTION(X) \
+    X(hipDeviceSynchronize, 0) \
+    X(hipEventDestroy, 1) \
+    X(hipEventSynchronize, 1) \
+    X(hipFree, 1) \
+    X(hipGetDevice, 1) \
+    X(hipGetLastError, 0) \
+    X(hipGraphDestroy, 1) \
+    X(hipGraphExecDestroy, 1) \
+    X(hipHostFree, 1) \
+    X(hipHostUnregister, 1) \
+    X(hipMemAddressFree, 2) \
+    X(hipMemUnmap, 2) \
+    X(hipSetDevice, 1) \
+    X(hipStreamDestroy, 1) \
+    X(hipStreamSynchronize, 1)
 
 #define GGML_HIP_EACH_RCCL_FUNCTION(X) \
     X(ncclAllReduce, 7) \

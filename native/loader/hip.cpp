@@ -96,7 +96,7 @@ const LoadedHip & loaded_hip() {
     return *only;
 }
 
-// Every launch of a kernel comes through here three times. After the first call it is two loads.
+// Every launch of a kernel comes through here three times. After the first call it takes no lock.
 inline const HipFunctions * hip_functions() {
     static const HipFunctions * const functions = loaded_hip().runtime.library ? &loaded_hip().functions : nullptr;
     return functions;
@@ -111,7 +111,13 @@ struct WithoutHip {
 }
 
 #define GGML_HIP_FORWARD_TO_HIP(name, count) GGML_HIP_FORWARD(HipFunctions, hip_functions(), WithoutHip(), name, count)
-GGML_HIP_EACH_HIP_FUNCTION(GGML_HIP_FORWARD_TO_HIP)
+GGML_HIP_EACH_WORKING_FUNCTION(GGML_HIP_FORWARD_TO_HIP)
+
+#define GGML_HIP_FORWARD_UNTIL_THE_END(name, count) \
+    GGML_HIP_FORWARD( \
+        HipFunctions, hip_has_ended() ? nullptr : hip_functions(), (hip_has_ended() ? hipSuccess : hipErrorNoDevice), \
+        name, count)
+GGML_HIP_EACH_RELEASING_FUNCTION(GGML_HIP_FORWARD_UNTIL_THE_END)
 
 const HipRuntime & hip_runtime() {
     return loaded_hip().runtime;

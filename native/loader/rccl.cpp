@@ -55,14 +55,14 @@ const LoadedRccl & loaded_rccl() {
 
 // Becomes whatever the function returns.
 struct WithoutRccl {
-    operator ncclResult_t() const { return ncclSystemError; }
+    operator ncclResult_t() const { return hip_has_ended() ? ncclSuccess : ncclSystemError; }
     operator const char *() const { return loaded_rccl().failure.c_str(); }
 };
 
 }
 
 #define GGML_HIP_FORWARD_TO_RCCL(name, count) \
-    GGML_HIP_FORWARD(RcclFunctions, loaded_rccl().functions, WithoutRccl(), name, count)
+    GGML_HIP_FORWARD(RcclFunctions, hip_has_ended() ? nullptr : loaded_rccl().functions, WithoutRccl(), name, count)
 GGML_HIP_EACH_RCCL_FUNCTION(GGML_HIP_FORWARD_TO_RCCL)
 
 }

@@ -1,5 +1,6 @@
 #include "registration.h"
 
+#include "../runtime/libraries.h"
 #include "forward.h"
 #include "platform.h"
 
@@ -18,6 +19,9 @@ struct KernelModule {
     void ** handle = nullptr;
     std::vector<Call> waiting;
 };
+
+// Only the exiting thread, so that no other is told that its work is done.
+thread_local bool is_past_the_end = false;
 
 class Registry {
 public:
@@ -66,6 +70,7 @@ private:
         for (auto module = modules.rbegin(); module != modules.rend(); ++module) {
             unregister(*module);
         }
+        is_past_the_end = true;
     }
 
     void unregister(KernelModule & module) {
@@ -89,6 +94,10 @@ const char * bind_registration(const SharedLibrary & library, RegistrationFuncti
     GGML_HIP_BIND(__hipRegisterVar, )
     GGML_HIP_BIND(__hipUnregisterFatBinary, )
     return nullptr;
+}
+
+bool hip_has_ended() {
+    return is_past_the_end;
 }
 
 void replay_registrations(const RegistrationFunctions & functions) {

@@ -91,8 +91,8 @@ std::optional<Candidate> Search::next() {
             return candidate;
         }
         const auto version = [&](int number) { return name.title + (" " + std::to_string(number)); };
-        const std::string detail = "it is " + version(major) + ", and this program was built for " + version(name.major);
-        turn_down(candidate, GGML_HIP_WRONG_VERSION, detail);
+        const std::string built_for = ", and this program was built for " + version(name.major);
+        turn_down(candidate, GGML_HIP_WRONG_VERSION, "it is " + version(major) + built_for);
     }
     return std::nullopt;
 }
@@ -112,7 +112,8 @@ void Search::record(
     attempts.push_back({name.title, origin, to_text(path), outcome, why});
     const std::lock_guard lock(journal().mutex);
     std::vector<Attempt> & all = journal().attempts;
-    if (std::none_of(all.begin(), all.end(), [&](const Attempt & other) { return is_repeat(other, attempts.back()); })) {
+    const auto repeats_it = [&](const Attempt & other) { return is_repeat(other, attempts.back()); };
+    if (std::none_of(all.begin(), all.end(), repeats_it)) {
         all.push_back(attempts.back());
     }
 }

@@ -50,7 +50,7 @@ hipError_t ggml_hip_get_device(int * device) {
     if (all.usable.empty()) {
         return hipErrorNoDevice;
     }
-    int current;
+    int current = 0;
     if (const hipError_t status = hipGetDevice(&current); status != hipSuccess) {
         return status;
     }

@@ -5,6 +5,7 @@
 #if GGML_HIP_WITH_ROCBLAS
 
 #include "hipblas_functions.h"
+#include "libraries.h"
 
 namespace ggml_hip {
 
@@ -111,7 +112,7 @@ HipblasResult run_hipblas(ggml_hip_blas_context & context, const blas::Triangula
 void release_hipblas(ggml_hip_blas_context & context) {
     const auto handle = static_cast<hipblasHandle_t>(context.hipblas);
     // ggml aborts on an error, and nothing is left to save by reporting this one.
-    if (handle && hipblas().hipblasDestroy(handle) != HIPBLAS_STATUS_SUCCESS) {
+    if (handle && !hip_has_ended() && hipblas().hipblasDestroy(handle) != HIPBLAS_STATUS_SUCCESS) {
         (void) hipGetLastError();
     }
     context.hipblas = nullptr;

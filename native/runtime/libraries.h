@@ -31,6 +31,10 @@ struct HipRuntime {
 // The first call loads the runtime, but does not start it.
 const HipRuntime & hip_runtime();
 
+// Libraries that were loaded late end before the program's globals, whose destructors may still free ggml's objects.
+// This is then true, and freeing does nothing.
+bool hip_has_ended();
+
 // What is wrong with a runtime that reports this version. Asking for the version starts it, so this comes late.
 std::optional<RuntimeFault> fault_of_version(int version);
 

@@ -20,6 +20,10 @@ const HipRuntime & hip_runtime() {
     return *runtime;
 }
 
+bool hip_has_ended() {
+    return false;
+}
+
 // The system has already held it to the name that the program was linked with.
 std::optional<RuntimeFault> fault_of_version(int) {
     return std::nullopt;

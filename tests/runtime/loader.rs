@@ -35,6 +35,7 @@ pub fn all() -> Vec<Trial> {
         a_broken_runtime_is_named_and_passed_over,
         a_runtime_that_is_already_loaded_is_the_only_choice,
         kernels_are_unregistered_while_the_runtime_lives,
+        what_is_freed_after_the_runtime_ends_does_not_reach_it,
     ];
     all.extend(trials![needs_program.or(needs_rocblas());
         without_rocblas_or_hipblas_the_built_in_kernels_run,
@@ -215,8 +216,11 @@ fn the_working_directory_is_never_searched() {
 }
 
 fn a_privileged_program_ignores_what_its_user_controls() {
-    let mut machine =
-        with_rocm().with_programs_in("user/lib").install("user/lib", &[&HSA, &HIP]).set("FAKE_PRIVILEGED", "1");
+    let mut machine = with_rocm().install("user/lib", &[&HSA, &HIP]).set("FAKE_PRIVILEGED", "1");
+    // A shared build has `$ORIGIN` as a run path, which glibc drops only if the program is really privileged.
+    if !SHARED {
+        machine = machine.with_programs_in("user/lib");
+    }
     let root = machine.path("user");
     for name in [SETTING, "ROCM_PATH", "HIP_PATH"] {
         machine = machine.set(name, &root);
@@ -285,6 +289,12 @@ fn a_runtime_that_is_already_loaded_is_the_only_choice() {
 
 fn kernels_are_unregistered_while_the_runtime_lives() {
     let run = with_rocm().run("threads");
+    assert_eq!(run.stderr.lines().last(), Some("trace: HIP ends with all its modules unregistered"));
+}
+
+fn what_is_freed_after_the_runtime_ends_does_not_reach_it() {
+    let run = with_rocm().with_rocblas().run("free-at-exit");
+    assert_eq!(run.stdout, "freed\n");
     assert_eq!(run.stderr.lines().last(), Some("trace: HIP ends with all its modules unregistered"));
 }
 

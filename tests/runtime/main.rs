@@ -13,14 +13,14 @@ mod guard;
 mod libraries;
 mod loader;
 mod machine;
-#[cfg(hip_backend)]
+#[cfg(all(hip_backend, unix))]
 mod scenarios;
 
 use libtest_mimic::Arguments;
 use support::{assert_has, trials};
 
 fn main() {
-    #[cfg(hip_backend)]
+    #[cfg(all(hip_backend, unix))]
     if let Ok(scenario) = std::env::var(machine::SCENARIO) {
         return scenarios::run(&scenario);
     }

@@ -3,7 +3,6 @@
 mod blas_calls;
 mod device_calls;
 mod kernel_set;
-#[cfg(unix)]
 mod own_libraries;
 
 use ggml_hip_sys::devices::{self, Verdict};
@@ -11,6 +10,7 @@ use ggml_hip_sys::*;
 use serde_json::{Value, json};
 use std::ffi::CStr;
 use std::sync::Barrier;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::{env, ptr, thread};
 
 pub fn run(scenario: &str) {
@@ -20,10 +20,9 @@ pub fn run(scenario: &str) {
         "multiply" => (0..gpus().len()).for_each(multiply),
         "multiply-only" => return (0..gpus().len()).for_each(multiply),
         "threads" => multiply_on_new_threads(),
+        "free-at-exit" => return free_at_exit(),
         "cpu" => add_on_the_best_device(),
-        #[cfg(unix)]
         "plug-in" => return own_libraries::use_plug_in(),
-        #[cfg(unix)]
         "hip-started-first" => {
             own_libraries::start_hip();
             (0..gpus().len()).for_each(multiply);
@@ -60,9 +59,37 @@ fn gpus() -> Vec<ggml_backend_dev_t> {
     }
 }
 
-/// A product that needs BLAS, three times: ggml captures the second as a graph, and replays it for the third.
 fn multiply(gpu: usize) {
-    // SAFETY: the usual life of a ggml graph; each object is freed once, after its last use.
+    let (backend, buffer) = multiply_and_keep(gpu);
+    // SAFETY: each is freed once, after its last use.
+    unsafe {
+        ggml_backend_buffer_free(buffer);
+        ggml_backend_free(backend);
+    }
+}
+
+/// As the destructor of a C++ global would, which is set up before HIP is loaded.
+fn free_at_exit() {
+    static BACKEND: AtomicPtr<ggml_backend> = AtomicPtr::new(ptr::null_mut());
+    static BUFFER: AtomicPtr<ggml_backend_buffer> = AtomicPtr::new(ptr::null_mut());
+    extern "C" fn free() {
+        // SAFETY: each is freed once, after its last use.
+        unsafe {
+            ggml_backend_buffer_free(BUFFER.load(Relaxed));
+            ggml_backend_free(BACKEND.load(Relaxed));
+        }
+        println!("freed");
+    }
+    // SAFETY: the handler may run at any time after this function.
+    unsafe { libc::atexit(free) };
+    let (backend, buffer) = multiply_and_keep(0);
+    BACKEND.store(backend, Relaxed);
+    BUFFER.store(buffer, Relaxed);
+}
+
+/// A product that needs BLAS, three times: ggml captures the second as a graph, and replays it for the third.
+fn multiply_and_keep(gpu: usize) -> (ggml_backend_t, ggml_backend_buffer_t) {
+    // SAFETY: the usual life of a ggml graph; the context is freed after its last use.
     unsafe {
         let backend = ggml_backend_dev_init(gpus()[gpu], ptr::null());
         let context = ggml_init(ggml_init_params { mem_size: 1 << 20, mem_buffer: ptr::null_mut(), no_alloc: true });
@@ -73,9 +100,8 @@ fn multiply(gpu: usize) {
         for _ in 0..3 {
             assert_eq!(ggml_backend_graph_compute(backend, graph), GGML_STATUS_SUCCESS);
         }
-        ggml_backend_buffer_free(buffer);
         ggml_free(context);
-        ggml_backend_free(backend);
+        (backend, buffer)
     }
 }
 

@@ -259,11 +259,11 @@ hipError_t hipMalloc(void ** pointer, size_t size) { return allocate("malloc", p
 hipError_t hipMallocManaged(void ** pointer, size_t size, unsigned) { return allocate("managed", pointer, size); }
 hipError_t hipHostMalloc(void ** pointer, size_t size, unsigned) { return allocate("host-malloc", pointer, size); }
 hipError_t hipHostRegister(void *, size_t, unsigned) { return report("host-register", current_device); }
-hipError_t hipFree(void * pointer) { free(pointer); return hipSuccess; }
+hipError_t hipFree(void * pointer) { trace("memory is freed"); free(pointer); return hipSuccess; }
 hipError_t hipHostFree(void * pointer) { free(pointer); return hipSuccess; }
 hipError_t hipMemcpyAsync(void *, const void *, size_t, hipMemcpyKind, hipStream_t) { return hipSuccess; }
 hipError_t hipStreamSynchronize(hipStream_t) { return hipSuccess; }
-hipError_t hipStreamDestroy(hipStream_t) { return hipSuccess; }
+hipError_t hipStreamDestroy(hipStream_t) { trace("a stream is destroyed"); return hipSuccess; }
 hipError_t hipEventCreateWithFlags(hipEvent_t *, unsigned) { return hipSuccess; }
 hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return hipSuccess; }
 hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return hipSuccess; }

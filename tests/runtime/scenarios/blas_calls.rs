@@ -1,5 +1,6 @@
 //! Direct calls of the BLAS entry points. The fake runtime reads no matrix, so small numbers serve as addresses.
 
+use super::own_libraries;
 use std::ffi::c_void;
 
 #[derive(Clone, Copy)]
@@ -55,8 +56,6 @@ unsafe extern "C" {
         handle: Handle, side: i32, fill: i32, op_a: i32, diagonal: i32, m: i32, n: i32, alpha: &f32, a: usize, lda: i32,
         b: usize, ldb: i32, batch: i32,
     ) -> i32;
-    safe fn hipSetDevice(device: i32) -> i32;
-    safe fn hipGetLastError() -> i32;
 }
 
 fn with_handle(calls: impl FnOnce(Handle)) {
@@ -126,8 +125,8 @@ pub fn pass_bad_arguments() {
 
 pub fn follow_an_error() {
     with_handle(|handle| {
-        assert_ne!(hipSetDevice(99), SUCCESS);
+        assert_ne!(own_libraries::set_device(99), SUCCESS);
         assert_ne!(sgemm(handle, 3, 0.0), SUCCESS);
-        assert_ne!(hipGetLastError(), SUCCESS);
+        assert_ne!(own_libraries::last_error(), SUCCESS);
     });
 }

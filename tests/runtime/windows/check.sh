@@ -58,7 +58,7 @@ lacks() { ! grep -qF -- "$1" log || { cat log; echo "FAILED: did not expect: $1"
 here="Z:$(echo "$work" | tr / '\\')"
 put app loading.exe
 
-run "no runtime, and none from the working directory" app/loading.exe 'GGML_HIP_LIBRARY_PATH=.;;\' WINEPATH=. HIP_PATH=..
+run "none from the working directory" app/loading.exe 'GGML_HIP_LIBRARY_PATH=.;;\' WINEPATH=. HIP_PATH=..
 has "amdhip64_6.dll was not found in" && has "comgr cache: 0" && lacks "trace: loaded"
 
 put "SDK 6/bin" amdhip64_6.dll amd_comgr_2.dll rocblas.dll libhipblas.dll
