@@ -45,15 +45,7 @@ const BATCH_INSTANCES: &[&str] = &["mmq-instance", "mmf-instance", "fattn-mma"];
 /// The functions that `native/kernel-set/omitted.hip` wraps when quantised-matmul instances are left out.
 const WRAPPED: &[(&str, &[&str])] = &[
     ("mmq.cu", &["ggml_cuda_should_use_mmq"]),
-    (
-        "ggml-cuda.cu",
-        &[
-            "ggml_backend_cuda_reg",
-            "ggml_backend_cuda_init",
-            "ggml_backend_cuda_buffer_type",
-            "ggml_backend_cuda_host_buffer_type",
-        ],
-    ),
+    ("ggml-cuda.cu", &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"]),
 ];
 
 pub fn cpu_files(arch_dir: Option<&str>) -> Vec<String> {
@@ -84,6 +76,8 @@ fn ggml_file(source: &str, settings: &Settings) -> Option<KernelFile> {
     let defines = settings.options.kernel_defines.iter().filter(|define| define.readers.contains(&name));
     let wraps = !settings.kernels.omitted_mmq().is_empty();
     let wrapped = WRAPPED.iter().filter(|(file, _)| wraps && *file == name).flat_map(|(_, functions)| functions.iter());
+    // `native/none/host_buffer.cpp` wraps this one in every build.
+    let wrapped = wrapped.chain((name == "ggml-cuda.cu").then_some(&"ggml_backend_cuda_host_buffer_type"));
     Some(KernelFile {
         flags: defines.map(|define| format!("-D{}", define.text)).collect(),
         renames: wrapped.map(|function| format!("-D{function}=upstream_{function}")).collect(),

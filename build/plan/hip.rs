@@ -186,6 +186,9 @@ pub fn compiler(settings: &Settings, backend: &Backend) -> Result<Tool> {
     // Formatting the thousands of "loop not unrolled" remarks takes time, and nobody reads them.
     args.push("-Wno-pass-failed".into());
     args.push("-Inative/shim".into());
+    if settings.platform.is_windows() && !settings.platform.is_msvc() {
+        args.extend(strings(["-include", "native/shim/mingw.h"]));
+    }
     args.extend(common_flags(settings));
     args.extend(rocm_flags(rocm)?);
     let for_all = settings.options.kernel_defines.iter().filter(|define| define.readers.is_empty());

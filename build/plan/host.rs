@@ -74,13 +74,10 @@ impl<'a> HostJobs<'a> {
 
     /// Our host code in the HIP backend.
     pub fn runtime(&mut self, gpu: Gpu, files: &[String]) -> Result<Vec<String>> {
-        let backend = match gpu {
-            Gpu::None => return Ok(vec![self.add("native/none/backend.cpp", &[], &[]).output.clone()]),
-            Gpu::Nvidia(_) => return Ok(Vec::new()),
-            Gpu::Amd(backend) => backend,
-        };
+        let without_devices = if let Gpu::None = gpu { "backend" } else { "host_buffer" };
+        let mut objects = vec![self.add(&format!("native/none/{without_devices}.cpp"), &[], &[]).output.clone()];
+        let Gpu::Amd(backend) = gpu else { return Ok(objects) };
         let shared = rocm_flags(&backend.rocm)?;
-        let mut objects = Vec::new();
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
             let unit = self.plan.add_unit(&format!("{part}.cpp"), in_folder(files, &format!("native/{part}/"), ".cpp"));
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.

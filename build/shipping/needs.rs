@@ -13,11 +13,11 @@ const NOT_LISTED: &[&str] = &["libc.", "libm.", "libdl.", "librt.", "libpthread.
 /// `backend` is the linked library that holds the GPU backend.
 pub fn describe(build: &Build, backend: &Path, layout: Layout) -> String {
     let settings = &build.settings;
-    let targets = if build.gpu().targets().is_empty() { "no GPU".into() } else { build.gpu().targets().join(", ") };
-    let mut lines = vec![
-        format!("ggml {} for {targets}, with the kernel set `{}`.", pinned("version"), settings.kernels),
-        "The user's machine needs:".into(),
-    ];
+    let targets = match &build.gpu().targets()[..] {
+        [] => "the CPU only".into(),
+        targets => format!("{}, with the kernel set `{}`", targets.join(", "), settings.kernels),
+    };
+    let mut lines = vec![format!("ggml {} for {targets}.", pinned("version")), "The user's machine needs:".into()];
     let mut need = |text: String| lines.push(format!("- {text}"));
     match layout {
         Layout::Plugin => need(format!("a program with ggml {} as shared libraries", pinned("version"))),

@@ -80,7 +80,6 @@ extern "C" {
 ggml_backend_reg_t upstream_ggml_backend_cuda_reg();
 ggml_backend_t upstream_ggml_backend_cuda_init(int device);
 ggml_backend_buffer_type_t upstream_ggml_backend_cuda_buffer_type(int device);
-ggml_backend_buffer_type_t upstream_ggml_backend_cuda_host_buffer_type();
 }
 
 bool ggml_cuda_should_use_mmq(ggml_type type, int cc, int64_t columns, int64_t experts) {
@@ -144,11 +143,6 @@ ggml_backend_t ggml_backend_cuda_init(int device) {
 ggml_backend_buffer_type_t ggml_backend_cuda_buffer_type(int device) {
     ggml_backend_cuda_reg();
     return upstream_ggml_backend_cuda_buffer_type(device);
-}
-
-ggml_backend_buffer_type_t ggml_backend_cuda_host_buffer_type() {
-    ggml_backend_cuda_reg();
-    return upstream_ggml_backend_cuda_host_buffer_type();
 }
 
 #endif

@@ -30,6 +30,8 @@ fn exported_dlls_run_under_wine() {
         ("HIP_PATH", sdk.to_str().unwrap()),
         ("HIPCC", rocm.compiler.clang.to_str().unwrap()),
         ("HIP_DEVICE_LIB_PATH", rocm.compiler.bitcode.to_str().unwrap()),
+        // This system's bitcode has the wchar_t of Linux.
+        ("GGML_HIP_FLAGS", "-fno-short-wchar"),
         ("GGML_HIP_KERNELS", "lean"),
         ("GGML_HIP_BLAS", "builtin"),
         ("CARGO_FEATURE_RUNTIME_LOADING", "1"),

@@ -21,6 +21,7 @@ fn main() {
         let long = std::ffi::CString::new("x".repeat(5000)).unwrap();
         let tensor = ggml_set_name(ggml_new_tensor_1d(context, GGML_TYPE_F32, 1), long.as_ptr());
         assert_eq!(std::ffi::CStr::from_ptr(ggml_get_name(tensor)).count_bytes() + 1, GGML_MAX_NAME as usize);
+        assert!(!ggml_backend_cuda_host_buffer_type().is_null());
         println!("name {GGML_MAX_NAME}, avx2 {}, {} GPUs", ggml_cpu_has_avx2(), ggml_backend_cuda_get_device_count());
     }
 }

@@ -1,0 +1,30 @@
+name: Test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - name: Allow the private ROCm its user namespace
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Make room for ROCm
+        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/ggml-hip-sys/objects-v1
+            ~/.cache/huggingface/hub
+          key: objects-${{ github.sha }}
+          restore-keys: objects-
+      - run: cargo xtask test
+        env:
+          GGML_HIP_CACHE_SIZE: 500M
