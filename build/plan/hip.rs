@@ -186,7 +186,7 @@ pub fn compiler(settings: &Settings, backend: &Backend) -> Result<Tool> {
     // Formatting the thousands of "loop not unrolled" remarks takes time, and nobody reads them.
     args.push("-Wno-pass-failed".into());
     args.push("-Inative/shim".into());
-    if settings.platform.is_windows() && !settings.platform.is_msvc() {
+    if settings.platform.is_mingw() {
         args.extend(strings(["-include", "native/shim/mingw.h"]));
     }
     args.extend(common_flags(settings));

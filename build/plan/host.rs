@@ -57,9 +57,14 @@ impl<'a> HostJobs<'a> {
         let shared = self.cpu_flags();
         let mut objects = Vec::new();
         for source in ggml_files::cpu_files(self.settings.cpu.arch_dir) {
-            // Makes the linker keep the check, which nothing calls.
-            let anchor = source.ends_with("/ggml-cpu.c").then(|| strings(["-include", "native/cpu/anchor.h"]));
-            objects.push(self.add(&source, &shared, &anchor.unwrap_or_default()).output.clone());
+            let mut flags = Vec::new();
+            if source.ends_with("/ggml-cpu.c") {
+                // Makes the linker keep the check, which nothing calls.
+                flags = strings(["-include", "native/cpu/anchor.h"]);
+                // For later versions of Windows, ggml uses a type that older MinGW headers lack.
+                flags.extend(self.settings.platform.is_mingw().then(|| "-D_WIN32_WINNT=0x0601".into()));
+            }
+            objects.push(self.add(&source, &shared, &flags).output.clone());
         }
         objects.push(self.add("native/cpu/required.c", &shared, &[]).output.clone());
         // The check must run on the very CPUs that it refuses, whatever CFLAGS says.

@@ -44,6 +44,10 @@ impl Platform {
         self.target.ends_with("-msvc")
     }
 
+    pub fn is_mingw(&self) -> bool {
+        self.is_windows() && !self.is_msvc()
+    }
+
     /// What makes a clang compile for this system. Objects with another C runtime than Rust's do not link.
     pub fn clang_flags(&self) -> Vec<String> {
         let mut flags = Vec::new();

@@ -41,7 +41,7 @@ pub fn describe(build: &Build, backend: &Path, layout: Layout) -> String {
     }
     if settings.platform.is_msvc() && !settings.platform.has_static_c_runtime {
         need("the Visual C++ runtime".into());
-    } else if settings.platform.is_windows() && !settings.platform.is_msvc() {
+    } else if settings.platform.is_mingw() {
         need("MinGW's DLLs of the C++ library, libgcc and threads".into());
     } else if settings.platform.is_linux() {
         need("a C library at least as new as the one that this was built with".into());
