@@ -81,8 +81,8 @@ fn link_ggml(build: &Build) -> Result<()> {
     }
     others.iter().for_each(|archive| emit("rustc-link-lib", &format!("static={}", archive.name)));
     // rustc puts a `dylib` after every crate. Another crate's ggml is then linked first and clashes with ours,
-    // where otherwise that crate would silently run on ours. No other crate has a file of this name.
-    let (name, platform) = ("ggml-hip-sys-base", &build.settings.platform);
+    // where otherwise that crate would silently run on ours. The linker's errors show this file's name.
+    let (name, platform) = ("ggml-hip-sys-cannot-share-a-program-with-another-ggml", &build.settings.platform);
     files::link(&platform.static_library(base.name), &dir.join(platform.static_library(name)))?;
     emit("rustc-link-lib", &format!("dylib={name}"));
     Ok(())

@@ -28,12 +28,7 @@ impl<'a> HostJobs<'a> {
                 "ggml.c" => strings(["-include", "native/exclusive/anchor.h"]),
                 _ => Vec::new(),
             };
-            let job = self.add(&format!("ggml/src/{name}"), &[], &flags);
-            if *name == "ggml.c" {
-                // Linkers name this file when they report the duplicate symbols.
-                job.output = "objects/ggml-hip-sys-cannot-share-a-program-with-another-ggml.o".into();
-            }
-            job.output.clone()
+            self.add(&format!("ggml/src/{name}"), &[], &flags).output.clone()
         });
         let mut objects: Vec<String> = objects.collect();
         objects.push(self.add("native/exclusive/check.c", &[], &[]).output.clone());

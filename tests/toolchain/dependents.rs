@@ -4,6 +4,7 @@ use crate::project::{self, PACKAGE, Project, needs_package, run};
 use crate::support::{assert_has, trials};
 use ggml_hip_sys::TARGETS;
 use libtest_mimic::Trial;
+use object::{Object, ObjectSection};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
@@ -77,11 +78,9 @@ fn programs_and_cdylibs_link_with_bfd_and_lld() {
             let flags = [format!("-Clink-arg=-fuse-ld={linker}"), "-Clink-arg=-Wl,--no-undefined".into()];
             run(project.cargo(&["rustc", target, "--"]).args(flags));
             let binary = std::fs::read(project.built(file)).unwrap();
-            assert_eq!(
-                String::from_utf8_lossy(&binary).contains("Linker: LLD")
-                    || String::from_utf8_lossy(&binary).contains(" LLD "),
-                linker == "lld"
-            );
+            let comment =
+                object::File::parse(&*binary).unwrap().section_by_name(".comment").unwrap().data().unwrap().to_vec();
+            assert_eq!(String::from_utf8_lossy(&comment).contains("LLD"), linker == "lld");
             assert_holds_our_chips(&project.built(file));
         }
         assert_has(&run(&mut Command::new(project.built("matmul"))), ", ok");

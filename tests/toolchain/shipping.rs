@@ -86,7 +86,7 @@ fn a_second_ggml_is_never_mixed_with_ours() {
         result.expect_err("the two were mixed").to_string()
     };
     for (order, linker) in [([0, 1], "lld"), ([1, 0], "lld"), ([0, 1], "bfd"), ([1, 0], "bfd")] {
-        assert_has(&failure("static=static-other", order, linker, &[]), "cannot-share-a-program-with-another-ggml");
+        assert_has(&failure("static=static-other", order, linker, &[]), "cannot-share-a-program-with-another-ggml.a");
     }
     assert_has(&failure("dylib=shared-other", [0, 1], "lld", &[]), "two copies of ggml");
     for library in ["static=static-other", "dylib=shared-other"] {

@@ -79,7 +79,12 @@ fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
         ("mul_mat_q" | "mul_mat_q_stream_k_fixup", [.., PRECISION_Q4]) => true,
         // Only CDNA splits a product along K, and so only CDNA launches the kernels that add the parts up.
         ("mul_mat_q_stream_k_fixup", _) if family != Family::Cdna => true,
-        ("mul_mat_q" | "mul_mat_q_stream_k_fixup", _) => is_stub(upstream_code),
+        // Upstream's is a stub too. Beside our stubs, its message gets its arguments in another way.
+        ("mul_mat_q" | "mul_mat_q_stream_k_fixup" | "mul_mat_f" | "mul_mat_f_ids" | "flash_attn_ext_f16", _)
+            if is_stub(upstream_code) =>
+        {
+            true
+        }
         ("mul_mat_f_ids", [.., columns, _]) => *columns != 16,
         ("mul_mat_f", [.., columns, _, 0]) => *columns > 8 && family == Family::Rdna3,
         ("mul_mat_vec_q", [_, 1, _, 1, 0]) => family >= Family::Rdna1,
