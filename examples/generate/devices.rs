@@ -18,14 +18,15 @@ impl Devices {
         let mut backends = Vec::new();
         // SAFETY: devices live as long as the program, and each backend is checked before its use.
         unsafe {
-            ggml_log_set(Some(log_warnings), null_mut());
+            ggml_log_set(Some(log_errors), null_mut());
             if gpu_layers > 0 {
                 // An integrated GPU, such as the Radeon 780M, has a type of its own.
                 let types = [GGML_BACKEND_DEVICE_TYPE_GPU, GGML_BACKEND_DEVICE_TYPE_IGPU];
                 match types.into_iter().map(|kind| ggml_backend_dev_by_type(kind)).find(|gpu| !gpu.is_null()) {
                     Some(gpu) => backends.push(ggml_backend_dev_init(gpu, null())),
-                    None => explain_missing_gpu(),
+                    None => eprintln!("No usable AMD GPU was found, so the CPU does the work."),
                 }
+                devices::report().all_problems().for_each(|problem| eprintln!("note: {problem}"));
             }
             let cpu = ggml_backend_cpu_init();
             backends.push(cpu);
@@ -59,16 +60,9 @@ impl Drop for Devices {
     }
 }
 
-fn explain_missing_gpu() {
-    eprintln!("No usable AMD GPU was found, so the CPU does the work.");
-    for problem in ggml_hip_sys::devices::report().all_problems() {
-        eprintln!("  {problem}");
-    }
-}
-
-/// ggml's other messages would land in the middle of the streamed text.
-unsafe extern "C" fn log_warnings(level: ggml_log_level, text: *const c_char, _: *mut c_void) {
-    if level == GGML_LOG_LEVEL_WARN || level == GGML_LOG_LEVEL_ERROR {
+/// ggml's other messages would repeat the report's, or land in the middle of the streamed text.
+unsafe extern "C" fn log_errors(level: ggml_log_level, text: *const c_char, _: *mut c_void) {
+    if level == GGML_LOG_LEVEL_ERROR {
         // SAFETY: ggml passes a C string.
         eprint!("{}", unsafe { CStr::from_ptr(text) }.to_string_lossy());
     }
