@@ -5,7 +5,7 @@ use ggml_hip_sys::chips::Chip;
 use ggml_hip_sys::*;
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use xtask::code_objects;
 use xtask::engine::tool::output_of;
@@ -27,8 +27,13 @@ fn matrix_unit(target: &str) -> Option<&'static str> {
     Chip::find(target).unwrap().family.matrix_unit()
 }
 
-fn this_program() -> std::path::PathBuf {
-    std::env::current_exe().unwrap()
+fn library(name: &str) -> PathBuf {
+    Path::new(env!("OUT_DIR")).join(format!("lib/lib{name}.{}", if cfg!(feature = "shared") { "so" } else { "a" }))
+}
+
+/// The file from which this program runs a library's code.
+fn linked(name: &str) -> PathBuf {
+    if cfg!(feature = "shared") { library(name) } else { std::env::current_exe().unwrap() }
 }
 
 /// Links a C program that takes the address of each.
@@ -46,13 +51,13 @@ fn every_bound_function_links() {
     ] {
         assert!(names.contains(&name), "{name} is not bound");
     }
+    let names = [&names[..], &["defined_nowhere"]].concat();
     let declarations: String = names.iter().map(|name| format!("void {name}(void);\n")).collect();
     let program =
         format!("{declarations}void (*all[])(void) = {{{}}};\nint main(void) {{ return 0; }}\n", names.join(","));
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("all.c"), program).unwrap();
-    let libraries = ["ggml", "ggml-hip", "ggml-cpu", "ggml-base"]
-        .map(|name| Path::new(env!("OUT_DIR")).join(format!("lib/lib{name}.a")));
+    let libraries = ["ggml", "ggml-hip", "ggml-cpu", "ggml-base"].map(library);
     // This program links the system's and ROCm's libraries; here only ggml's own symbols count.
     let mut link = Command::new("cc");
     let output = output_of(
@@ -61,7 +66,7 @@ fn every_bound_function_links() {
     .unwrap();
     let missing: BTreeSet<_> =
         output.split("undefined reference to `").skip(1).filter_map(|rest| rest.split('\'').next()).collect();
-    assert!(missing.contains("expf"), "the linker's report was not understood:\n{output}");
+    assert!(missing.contains("defined_nowhere"), "the linker's report was not understood:\n{output}");
     assert_eq!(
         missing.into_iter().filter(|name| name.contains("ggml") || name.contains("gguf")).collect::<Vec<_>>(),
         [""; 0]
@@ -80,18 +85,18 @@ fn the_cpu_is_checked_and_vectorised() {
     // SAFETY: these only return constants.
     let [avx2, neon, llamafile] = unsafe { [ggml_cpu_has_avx2(), ggml_cpu_has_neon(), ggml_cpu_has_llamafile()] };
     assert!(llamafile == 1 && (CPU_LEVEL != "avx2" || avx2 == 1) && (CPU_LEVEL != "neon" || neon == 1));
-    let symbols = output_of(Command::new("nm").arg(this_program())).unwrap();
+    let symbols = output_of(Command::new("nm").arg(linked("ggml-cpu"))).unwrap();
     assert_has(&symbols, " ggml_hip_check_cpu\n");
 }
 
 fn the_program_holds_code_for_exactly_its_targets() {
-    let objects = code_objects::in_file(&this_program()).unwrap();
+    let objects = code_objects::in_file(&linked("ggml-hip")).unwrap();
     let count = |target: &str| objects.iter().filter(|object| object.target == target).count();
     assert!(TARGETS.iter().all(|target| count(target) > 50 && count(target) * TARGETS.len() == objects.len()));
 }
 
 fn matrix_units_are_used() {
-    let objects = code_objects::in_file(&this_program()).unwrap();
+    let objects = code_objects::in_file(&linked("ggml-hip")).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     // Our BLAS is in every set, and ggml's own matrix kernels in the full one.
     let kernels = ["gemm"]
