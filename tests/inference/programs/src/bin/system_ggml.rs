@@ -1,0 +1,6 @@
+#[path = "../generate.rs"]
+mod generate;
+
+fn main() {
+    generate::generate();
+}
