@@ -88,7 +88,8 @@ fn ggml_file(source: &str, settings: &Settings) -> Option<KernelFile> {
     })
 }
 
-/// The header in `native/shortcuts` that is read before this file, and what that needs to know.
+/// The header in `native/shortcuts` that is read before this file, and what that needs to know. None ends in
+/// `.cuh`: once ccache has reordered the command, hipcc would take that for a source file.
 fn pruning(stem: &str) -> Vec<String> {
     let (header, defines) = match &Vec::from_iter(stem.split('-'))[..] {
         ["mmq", "instance", weights] => {
@@ -103,7 +104,7 @@ fn pruning(stem: &str) -> Vec<String> {
         _ => return Vec::new(),
     };
     let defines = defines.into_iter().map(|define| format!("-DGGML_HIP_{define}"));
-    defines.chain(["-include".into(), format!("native/shortcuts/{header}.cuh")]).collect()
+    defines.chain(["-include".into(), format!("native/shortcuts/{header}.h")]).collect()
 }
 
 fn is_wanted(stem: &str, settings: &Settings) -> bool {

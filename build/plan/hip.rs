@@ -91,7 +91,7 @@ impl<'a> HipJobs<'a> {
             flags.push("-O0".into());
         }
         if target.is_none() && technique.prune && file.prelude.is_some_and(generated::is_ggml_prelude) {
-            flags.extend(strings(["-include", "native/shortcuts/launchers.cuh"]));
+            flags.extend(strings(["-include", "native/shortcuts/launchers.h"]));
         }
         // A rename must reach the declarations too, and a precompiled header has already read those.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
