@@ -25,6 +25,14 @@ fn stop_with(signal: &str, to_group: bool) {
     let launcher = format!("sh -c 'trap \"\" INT; echo $$ >>\"$0\"; exec sleep 600' {ids:?}");
     let mut cargo = project.cargo(&["build"]);
     cargo.env("GGML_HIP_LAUNCHER", launcher).env("GGML_HIP_CACHE", "off").stderr(Stdio::null()).process_group(0);
+    // A shell starts a background job with Ctrl-C ignored, and Cargo would inherit that from this test.
+    // SAFETY: between fork and exec, this calls only `signal`, which is async-signal-safe.
+    unsafe {
+        cargo.pre_exec(|| {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let mut cargo = cargo.spawn().unwrap();
     let running = || {
         let is_running = |id: &&str| !std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default().is_empty();

@@ -14,7 +14,7 @@ fn interface() -> Command {
     let runner = Arg::new("runner").long("runner").value_name("COMMAND").help("Start programs through this command");
     let words = |name| Arg::new(name).num_args(1..).trailing_var_arg(true).value_parser(value_parser!(OsString));
     Command::new("xtask").bin_name("cargo xtask").subcommand_required(true).arg_required_else_help(true).subcommands([
-        Command::new("demo").about("Build the backend and multiply matrices with it").arg(&runner),
+        Command::new("demo").about("Build the backend, multiply matrices and run a language model").arg(&runner),
         Command::new("test").about("Check formatting, run clippy and run every test").arg(&runner),
         Command::new("exec")
             .about("Run a command with the installed or the private ROCm")
