@@ -5,6 +5,7 @@ use crate::engine::error::Result;
 use crate::engine::files;
 use crate::engine::pipeline::Build;
 use crate::engine::runner::Report;
+use crate::engine::shipping::Export;
 use crate::engine::sources::pinned;
 use std::path::{Path, PathBuf};
 
@@ -28,8 +29,10 @@ pub fn describe(build: &Build, report: &Report) -> Result<()> {
     for file in report.system_files.iter().filter(|file| file.exists()) {
         emit("rerun-if-changed", files::text(file)?);
     }
-    if let Some(dir) = &build.settings.isa.patch {
-        emit("rerun-if-changed", files::text(dir)?);
+    // Outputs too, so that a deleted dump or export is written again.
+    let (isa, export) = (&build.settings.isa, build.settings.export.as_ref().map(Export::list_of_needs));
+    for path in [&isa.patch, &isa.dump, &export].into_iter().flatten().filter(|path| path.exists()) {
+        emit("rerun-if-changed", files::text(path)?);
     }
     link_ggml(build)?;
     link_gpu_libraries(build)?;

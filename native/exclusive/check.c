@@ -33,8 +33,8 @@ __attribute__((constructor)) void ggml_hip_refuse_second_ggml(void) {
         fprintf(
             stderr,
             "ggml-hip-sys: this program has two copies of ggml, whose functions would be mixed: ours in %s, and "
-            "another in %s.\n  fix: build the other user of ggml against our exported libraries, and turn on the "
-            "feature `shared` (see docs/shipping.md of ggml-hip-sys)\n",
+            "another in %s.\n  fix: build the other user of ggml against our exported libraries and turn on the "
+            "feature `shared`, or move it to a program of its own (see docs/shipping.md of ggml-hip-sys)\n",
             own.dli_fname, module_of(other).dli_fname);
         _exit(1);
     }

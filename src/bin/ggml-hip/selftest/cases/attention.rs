@@ -43,6 +43,9 @@ const SMALLEST: Attention = Attention {
 /// Queries and heads that reach the vector kernel, the tile kernel and, with a matrix unit, its kernel.
 const KERNELS: [(i64, [i64; 2]); 3] = [(1, [1, 1]), (3, [1, 1]), (7, [2, 1])];
 
+/// Keys of this length belong to latent attention, whose values ggml takes to be the start of the keys.
+const LATENT_WIDTH: i64 = 576;
+
 pub fn all(cases: &mut Cases) {
     for (queries, heads) in KERNELS {
         let base = Attention { queries, heads, ..SMALLEST };
@@ -76,7 +79,7 @@ pub fn all(cases: &mut Cases) {
         }
     }
     // These widths exist only for the grouping of the models that have them.
-    for (widths, group) in [([192, 128], 8), ([320, 256], 32), ([512, 512], 4), ([576, 512], 16)] {
+    for (widths, group) in [([192, 128], 8), ([320, 256], 32), ([512, 512], 4), ([LATENT_WIDTH, 512], 16)] {
         for queries in [1, 19] {
             add(cases, Full, Attention { widths, queries, heads: [group, 1], ..SMALLEST });
         }
@@ -136,7 +139,10 @@ fn add(cases: &mut Cases, tier: Tier, attention: Attention) {
     cases.add(tier, name, tolerance, move |g| {
         // The layouts are a model's: heads lie closer together than tokens.
         let query = g.swap_middle(g.between(F32, [widths[0], heads[0], queries, sequences], -4.0..4.0));
-        let [key, value] = [0, 1].map(|it| g.swap_middle(g.factor(kinds[it], [widths[it], heads[1], keys, sequences])));
+        let cache = |it: usize| g.swap_middle(g.factor(kinds[it], [widths[it], heads[1], keys, sequences]));
+        let key = cache(0);
+        let value =
+            if widths[0] == LATENT_WIDTH { g.corner(key, [widths[1], keys, heads[1], sequences]) } else { cache(1) };
         let mask =
             if extra == Extra::Unmasked { ptr::null_mut() } else { causal_mask(g, F16, keys, queries, sequences) };
         let (bias, cap) =
