@@ -7,7 +7,7 @@ use super::super::rocm::compiler::ANY_CHIP;
 use super::super::settings::Settings;
 use super::super::targets::Target;
 use super::super::tool::{Tool, strings};
-use super::{Archive, Backend, Job, Kind, Plan, Relabel, WORK_DIR, common_flags, generated, rocm_flags, twins};
+use super::{Archive, Backend, Job, Kind, Plan, Relabel, WORK_DIR, common_flags, generated, halves, rocm_flags, twins};
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone)]
@@ -66,6 +66,13 @@ impl<'a> HipJobs<'a> {
             let job = self.whole(file);
             return archive.objects.push(self.plan.jobs[job].output.clone());
         };
+        match self.backend.technique.prune.then(|| halves::of(file, self.plan)).flatten() {
+            Some(halves) => halves.iter().for_each(|half| self.add_sides(bundler, half, archive)),
+            None => self.add_sides(bundler, file, archive),
+        }
+    }
+
+    fn add_sides(&mut self, bundler: usize, file: &KernelFile, archive: &mut Archive) {
         let host = self.one_side(file, None);
         let object = self.plan.jobs[host].output.clone();
         archive.objects.push(object.clone());

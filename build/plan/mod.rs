@@ -6,6 +6,7 @@
 pub mod cost;
 pub mod generated;
 pub mod ggml_files;
+mod halves;
 pub mod hip;
 pub mod host;
 pub mod technique;

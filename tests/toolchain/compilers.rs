@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::{fs, path::Path};
+use xtask::code_objects::CodeObject;
 use xtask::engine::files;
 use xtask::engine::plan::hip::{HipJobs, KernelFile};
 use xtask::engine::plan::{Archive, Kind, Plan};
@@ -16,17 +17,18 @@ const NO_CACHE: (&str, &str) = ("GGML_HIP_CACHE", "off");
 
 pub fn all() -> Vec<Trial> {
     let with_rocm = trials![
-        needs_rocm();
-        a_kernel_file_compiles_for_every_chip,
-        the_shortcuts_change_no_kernel,
-        twin_chips_get_the_code_of_their_own_compile,
-        objects_are_the_same_from_any_folder,
-        a_second_project_compiles_nothing,
-        a_rocm_with_spaces_and_without_hipcc_builds,
-        a_compiler_without_the_shortcuts_takes_the_plain_way,
-        a_broken_set_up_fails_in_the_probe,
-        upstreams_options_compile,
-    ];
+           needs_rocm();
+           a_kernel_file_compiles_for_every_chip,
+           the_shortcuts_change_no_kernel,
+    the_halves_of_a_file_hold_its_kernels,
+           twin_chips_get_the_code_of_their_own_compile,
+           objects_are_the_same_from_any_folder,
+           a_second_project_compiles_nothing,
+           a_rocm_with_spaces_and_without_hipcc_builds,
+           a_compiler_without_the_shortcuts_takes_the_plain_way,
+           a_broken_set_up_fails_in_the_probe,
+           upstreams_options_compile,
+       ];
     let ccache = trials![needs_programs(&["ccache"]); ccache_serves_another_folder];
     let sccache = trials![needs_programs(&["sccache"]); sccache_serves_another_folder];
     [with_rocm, ccache, sccache].into_iter().flatten().collect()
@@ -74,9 +76,22 @@ fn the_shortcuts_change_no_kernel() {
     });
     assert_eq!((fast.len(), plain.len()), (sample.len(), sample.len()));
     for (fast, plain) in fast.iter().zip(&plain) {
-        let comparison = xtask::kernels::compare(fast, plain);
+        let comparison = xtask::kernels::compare(std::slice::from_ref(fast), plain);
         assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
     }
+}
+
+fn the_halves_of_a_file_hold_its_kernels() {
+    // This chip has no matrix unit, so the kernels are short.
+    let [halves, whole] = ["0", "1"].map(|plain| {
+        let site = Site::new(&[("GGML_HIP_PLAIN", plain), ("GGML_HIP_ARCHS", "gfx1030")]);
+        let build = site.prepare();
+        code_objects_of(&build, &compile(&build, &["fattn-mma-f16-instance-ncols1_8-ncols2_8.cu"]))
+    });
+    let attention = |object: &CodeObject| object.kernels().keys().filter(|name| name.contains("ext_f16")).count();
+    let [first, second, all] = [&halves[0], &halves[1], &whole[0]].map(attention);
+    assert!(first > 0 && second > 0 && first + second == all, "{first} + {second}, of {all}");
+    assert_eq!(xtask::kernels::compare(&halves, &whole[0]).different, [""; 0]);
 }
 
 fn twin_chips_get_the_code_of_their_own_compile() {

@@ -34,25 +34,33 @@ impl Comparison {
     }
 }
 
-pub fn compare(ours: &CodeObject, theirs: &CodeObject) -> Comparison {
-    let (our_code, their_code) = (ours.kernels(), theirs.kernels());
-    let (our_descriptors, their_descriptors) = (descriptors(ours), descriptors(theirs));
+/// `ours` has two objects for a file that we compile in halves. A kernel that both hold must be right in both.
+pub fn compare(ours: &[CodeObject], theirs: &CodeObject) -> Comparison {
+    let ours: Vec<_> = ours.iter().map(|object| (object.kernels(), descriptors(object))).collect();
+    let (their_code, their_descriptors) = (theirs.kernels(), descriptors(theirs));
     let mut comparison = Comparison::default();
     // Pruning leaves stubs for a weight type that does not exist, which no host code names.
-    let added = our_code.iter().filter(|(name, _)| !their_code.contains_key(*name));
+    let added = ours.iter().flat_map(|(code, _)| code).filter(|(name, _)| !their_code.contains_key(*name));
     let added = added.filter(|(name, code)| !(name.contains("mul_mat_q") && is_stub(code)));
     comparison.different.extend(added.map(|(name, _)| name.clone()));
-    let family = Chip::find(&ours.target).map(|chip| chip.family);
+    let family = Chip::find(&theirs.target).map(|chip| chip.family);
     for (name, theirs) in their_code {
-        match our_code.get(&name).filter(|_| our_descriptors.get(&name) == their_descriptors.get(&name)) {
-            Some(ours) if *ours == theirs => comparison.identical += 1,
-            Some(ours) if without_distances(ours) == without_distances(theirs) => comparison.relocated += 1,
-            _ if our_code.get(&name).is_none_or(|ours| is_stub(ours))
-                && family.is_some_and(|family| is_never_launched(&name, theirs, family)) =>
-            {
-                comparison.pruned += 1;
-            }
-            _ => comparison.different.push(name),
+        let copies = ours.iter().filter_map(|(code, descriptors)| Some((*code.get(&name)?, descriptors.get(&name))));
+        let copies: Vec<_> = copies.collect();
+        let all_match = |is_same: &dyn Fn(&[u8]) -> bool| {
+            let fits = |&(code, descriptor)| descriptor == their_descriptors.get(&name) && is_same(code);
+            !copies.is_empty() && copies.iter().all(fits)
+        };
+        if all_match(&|code| code == theirs) {
+            comparison.identical += 1;
+        } else if all_match(&|code| without_distances(code) == without_distances(theirs)) {
+            comparison.relocated += 1;
+        } else if copies.iter().all(|(code, _)| is_stub(code))
+            && family.is_some_and(|family| is_never_launched(&name, theirs, family))
+        {
+            comparison.pruned += 1;
+        } else {
+            comparison.different.push(name);
         }
     }
     comparison

@@ -2,9 +2,10 @@
 
 use crate::engine::plan::{Job, Plan};
 
-/// The file that a job compiles, or whose code it bundles.
+/// The file that a job compiles, or whose code it bundles. The second half of a file counts as that file.
 pub fn source_of<'a>(plan: &'a Plan, job: &'a Job) -> &'a str {
-    job.after.first().map_or(&job.inputs[0], |earlier| source_of(plan, &plan.jobs[*earlier]))
+    let source = job.inputs.iter().find(|input| input.starts_with("ggml/")).unwrap_or(&job.inputs[0]);
+    job.after.first().map_or(source, |earlier| source_of(plan, &plan.jobs[*earlier]))
 }
 
 /// The jobs of the wanted sources. The result makes no libraries.

@@ -116,11 +116,12 @@ fn compare_kernels(ours: &Cold, theirs: &Cold) -> Result<()> {
         ours.code.values().flatten().flat_map(|object| object.kernels().into_keys()).collect();
     for (source, objects) in &theirs.code {
         for reference in objects {
-            let built = ours.code.get(source).into_iter().flatten().find(|object| object.target == reference.target);
-            let built = built.ok_or_else(|| Error::new(format!("we made no code for {source}")))?;
-            let mut comparison = kernels::compare(built, reference);
+            let built = ours.code.get(source).into_iter().flatten().filter(|object| object.target == reference.target);
+            let built: Vec<_> = built.cloned().collect();
+            let first = built.first().ok_or_else(|| Error::new(format!("we made no code for {source}")))?;
+            let mut comparison = kernels::compare(&built, reference);
             // Upstream's second copy of another file's kernel. The first is compared where it belongs.
-            let (own, count) = (built.kernels(), comparison.different.len());
+            let (own, count) = (first.kernels(), comparison.different.len());
             comparison
                 .different
                 .retain(|name| own.contains_key(name) || !source.ends_with("/fattn.cu") || !names.contains(name));

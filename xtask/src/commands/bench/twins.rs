@@ -6,6 +6,7 @@ use xtask::engine::error::{Error, Result};
 use xtask::engine::pipeline::Build;
 use xtask::engine::plan::{Gpu, Kind, Plan};
 use xtask::engine::{files, plan::twins::original_of};
+use xtask::subset::source_of;
 
 impl Bench {
     pub fn twins(&self) -> Result<()> {
@@ -37,13 +38,15 @@ impl Bench {
         for (turn, bundle) in plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).enumerate() {
             let chip = turn % backend.targets.len();
             let job = &plan.jobs[bundle.after[chip]];
-            chosen.extend(rest.code.contains_key(&job.inputs[0]).then(|| (job, backend.targets[chip].to_string())));
+            chosen.extend(
+                rest.code.contains_key(source_of(&plan, job)).then(|| (job, backend.targets[chip].to_string())),
+            );
         }
         build.runner().run(&plan.only(|job| chosen.iter().any(|(wanted, _)| wanted.output == job.output)))?;
         let mut different = Vec::new();
         for (job, target) in &chosen {
             let own = CodeObject { target: target.clone(), elf: files::read(&build.work_dir.join(&job.output))? };
-            different.extend((!rest.code[&job.inputs[0]].contains(&own)).then_some(job.name.as_str()));
+            different.extend((!rest.code[source_of(&plan, job)].contains(&own)).then_some(job.name.as_str()));
         }
         println!(
             "rdna2 proof: {} of {} files have the same bytes as their own compile",
