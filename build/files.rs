@@ -25,22 +25,32 @@ pub fn create_parent(path: &Path) -> Result<()> {
     path.parent().map_or(Ok(()), |parent| fs::create_dir_all(parent).doing("create", parent))
 }
 
+fn holds(path: &Path, content: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|old| old == content)
+}
+
 /// Leaves a file that already has this content untouched, so that nothing downstream rebuilds.
 pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == content.as_ref()) {
+    if holds(path, content.as_ref()) {
         return Ok(());
     }
     create_parent(path)?;
     fs::write(path, content).doing("write", path)
 }
 
-/// As `write`, but no reader, and no program that has the old file mapped, ever sees half of it.
+/// As `write`, but through `write_whole`.
 pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == content.as_ref()) {
+    if holds(path, content.as_ref()) {
         return Ok(());
     }
+    create_parent(path)?;
+    write_whole(path, content.as_ref()).doing("write", path)
+}
+
+/// No reader, and no program that has the old file mapped, ever sees half of it.
+pub fn write_whole(path: &Path, content: &[u8]) -> std::io::Result<()> {
     let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-    let written = write(&partial, content).and_then(|()| fs::rename(&partial, path).doing("write", path));
+    let written = fs::write(&partial, content).and_then(|()| fs::rename(&partial, path));
     written.inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 

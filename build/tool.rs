@@ -1,7 +1,7 @@
 //! A program with the arguments and environment that all its jobs share.
 
 use super::error::{Error, IoContext, Result};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -79,4 +79,10 @@ pub fn is_shell_safe(word: &str) -> bool {
 
 pub fn strings<'a>(words: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     words.into_iter().map(String::from).collect()
+}
+
+/// What a killed compiler leaves behind then goes with our own temporary files.
+pub fn in_work_dir<'a>(command: &'a mut Command, work_dir: &Path) -> &'a mut Command {
+    command.current_dir(work_dir).env("PWD", work_dir);
+    command.envs(["TMPDIR", "TMP"].map(|name| (name, work_dir.join("temporary"))))
 }

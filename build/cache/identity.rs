@@ -3,7 +3,7 @@
 use super::super::error::{IoContext, Result, Warnings};
 use super::super::plan::generated::EMPTY;
 use super::super::system::System;
-use super::super::tool::{Tool, output_of};
+use super::super::tool::{Tool, in_work_dir, output_of};
 use super::Cache;
 use super::entry::Entry;
 use blake3::{Hash, Hasher};
@@ -43,12 +43,8 @@ impl Identifier<'_> {
         if let Some(trial) = &tool.trial_args {
             let ask = |args: &[&str]| {
                 let mut command = tool.command();
-                command.args(trial).args(args).arg(EMPTY).current_dir(self.work_dir).env("LC_ALL", "C");
-                output_of(
-                    command
-                        .env("PWD", self.work_dir)
-                        .envs(["TMPDIR", "TMP"].map(|name| (name, self.work_dir.join("temporary")))),
-                )
+                command.args(trial).args(args).arg(EMPTY).env("LC_ALL", "C");
+                output_of(in_work_dir(&mut command, self.work_dir))
             };
             search_dirs = parse_search_dirs(&ask(&["-v", "-E"])?);
             // Commands are the indented lines. Words that name the work folder are temporary files.

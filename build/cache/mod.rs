@@ -89,9 +89,7 @@ impl Store {
     /// Readers see the whole entry or none. After a power cut, the checksum tells.
     fn save(&self, key: &Hash, entry: &Entry) -> io::Result<()> {
         fs::create_dir_all(&self.0)?;
-        let partial = self.path(key).with_extension(format!("{}.partial", std::process::id()));
-        let result = fs::write(&partial, entry.encode(key)).and_then(|()| fs::rename(&partial, self.path(key)));
-        result.inspect_err(|_| drop(fs::remove_file(&partial)))
+        files::write_whole(&self.path(key), &entry.encode(key))
     }
 
     /// Each file's time of last use, size and path, oldest first.

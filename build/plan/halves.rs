@@ -1,8 +1,8 @@
 //! Compiles the longest files as two jobs. `native/shortcuts/fattn-mma-halves.h` says how.
 
 use super::super::tool::strings;
+use super::Plan;
 use super::hip::KernelFile;
-use super::{Plan, generated};
 
 const HEADER: &str = "native/shortcuts/fattn-mma-halves.h";
 
@@ -15,8 +15,12 @@ pub fn of(file: &KernelFile, plan: &mut Plan) -> Option<[KernelFile; 2]> {
     if !LONGEST.contains(&stem.strip_prefix("fattn-mma-f16-instance-ncols1_")?) {
         return None;
     }
-    let first = KernelFile { pruning: [file.pruning.clone(), strings(["-include", HEADER])].concat(), ..file.clone() };
-    let source = format!("{}{stem}-rest.cu", generated::UNITS);
-    plan.generated.insert(source.clone(), format!("#define GGML_HIP_SECOND_HALF\n#include \"../../{HEADER}\"\n"));
-    Some([first, KernelFile { source, inputs: vec![file.source.clone()], ..file.clone() }])
+    let with = |flags: &[&str]| [file.pruning.clone(), strings(flags.iter().copied())].concat();
+    let second = KernelFile {
+        source: plan.add_unit(&format!("{stem}-rest.cu"), [HEADER].into_iter()),
+        pruning: with(&["-DGGML_HIP_SECOND_HALF"]),
+        inputs: vec![file.source.clone()],
+        ..file.clone()
+    };
+    Some([KernelFile { pruning: with(&["-include", HEADER]), ..file.clone() }, second])
 }

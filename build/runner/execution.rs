@@ -138,9 +138,7 @@ impl Drop for Execution {
 pub fn command(job: &Job, tool: &Tool, launcher: &[String], work_dir: &Path) -> Command {
     let mut command = tool.command_through(launcher);
     command.args(job.args.iter().map(|arg| arg.replace(WORK_DIR, &work_dir.to_string_lossy())));
-    // What a killed compiler leaves behind goes with our own temporary files.
-    command.current_dir(work_dir).env("PWD", work_dir);
-    command.envs(["TMPDIR", "TMP"].map(|name| (name, work_dir.join("temporary"))));
+    tool::in_work_dir(&mut command, work_dir);
     if std::env::var_os("GLIBC_TUNABLES").is_none() {
         command.env("GLIBC_TUNABLES", MALLOC_TUNING);
     }

@@ -1,5 +1,6 @@
 //! `cargo xtask`: the project's commands.
 
+mod cargo_messages;
 mod commands;
 mod toolchain;
 

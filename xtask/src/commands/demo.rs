@@ -1,10 +1,10 @@
 //! `cargo xtask demo`
 
+use crate::cargo_messages;
 use crate::toolchain::{self, SAMPLE_CHIP, Toolchain};
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use xtask::code_objects;
 use xtask::engine::error::{Error, IoContext, Result};
 use xtask::private_rocm::Needs;
@@ -41,12 +41,7 @@ fn generate(mut cargo: Command, arguments: &[&str]) -> Result<()> {
 }
 
 fn build(cargo: &mut Command) -> Result<PathBuf> {
-    let cargo = cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
-    let output = cargo.output().doing("run", "cargo".as_ref())?;
-    let messages =
-        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>().map_while(|message| message.ok());
-    let program = messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).last();
-    program.filter(|_| output.status.success()).ok_or_else(|| Error::new("the build failed"))
+    cargo_messages::paths(cargo, "executable")?.pop().ok_or_else(|| Error::new("the build failed"))
 }
 
 fn list_code_objects(program: &Path) -> Result<()> {

@@ -1,10 +1,9 @@
 //! `cargo xtask package`
 
+use crate::cargo_messages;
 use crate::toolchain::{self, Toolchain};
-use serde_json::Value;
 use std::path::PathBuf;
-use std::process::Stdio;
-use xtask::engine::error::{Error, IoContext, Result};
+use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
 use xtask::engine::sources::packaged_bindings;
 use xtask::private_rocm::Needs;
@@ -24,24 +23,12 @@ pub fn run() -> Result<()> {
 pub fn write_bindings(toolchain: &Toolchain) -> Result<()> {
     for (for_msvc, target) in [(false, "x86_64-unknown-linux-gnu"), (true, "x86_64-pc-windows-msvc")] {
         let mut cargo = toolchain.command("cargo");
-        cargo.args([
-            "check",
-            "--quiet",
-            "--workspace",
-            "--features=cli",
-            "--example=devices",
-            "--message-format=json-render-diagnostics",
-        ]);
+        cargo.args(["check", "--quiet", "--workspace", "--features=cli", "--example=devices"]);
         cargo.envs([("DOCS_RS", "1"), ("GGML_HIP_BINDINGS", "generate"), ("GGML_HIP_FLAGS", ""), ("HIP_PLATFORM", "")]);
         cargo.env("BINDGEN_EXTRA_CLANG_ARGS", format!("--target={target}"));
-        let cargo = cargo.current_dir(xtask::checkout()).stderr(Stdio::inherit());
-        let output = cargo.output().doing("run", "cargo".as_ref())?;
-        let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-        let out_dirs = messages
-            .map_while(|message| message.ok())
-            .filter_map(|message| message["out_dir"].as_str().map(PathBuf::from));
+        let out_dirs = cargo_messages::paths(cargo.current_dir(xtask::checkout()), "out_dir")?;
         let is_ours = |dir: &PathBuf| dir.join("built.rs").is_file() && dir.join("bindings.rs").is_file();
-        let out_dir = out_dirs.filter(is_ours).last().filter(|_| output.status.success());
+        let out_dir = out_dirs.into_iter().rfind(is_ours);
         let out_dir = out_dir.ok_or_else(|| Error::new(format!("cannot generate the bindings for {target}")))?;
         files::replace(
             &xtask::checkout().join(packaged_bindings(for_msvc)),

@@ -2,13 +2,11 @@
 
 use super::Bench;
 use super::measure::{self, Measure};
-use serde_json::Value;
-use std::path::Path;
+use crate::cargo_messages;
 use std::process::{Command, Stdio};
 use xtask::engine::cache::Store;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
-use xtask::engine::tool::output_of;
 
 impl Bench {
     /// The real build script in an empty output folder, and how many cache entries it added. The time
@@ -17,9 +15,7 @@ impl Bench {
         let cache = self.dir.path().join(cache);
         let cargo = |limit: &str| {
             let mut cargo = Command::new("cargo");
-            cargo
-                .args(["check", "--quiet", "--package=ggml-hip-sys", "--message-format=json"])
-                .current_dir(xtask::checkout());
+            cargo.args(["check", "--quiet", "--package=ggml-hip-sys"]).current_dir(xtask::checkout());
             cargo.env("GGML_HIP_ARCHS", &self.chip).env("GGML_HIP_KERNELS", "full").env("GGML_HIP_CACHE", &cache);
             // Changing this makes Cargo run the script again, and changes nothing else.
             cargo.env("GGML_HIP_CACHE_SIZE", limit);
@@ -27,13 +23,11 @@ impl Bench {
         };
         let entries = || Store::at(&cache).files().len();
         let before = entries();
-        let messages = output_of(&mut cargo("100G"))?;
-        let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let out_dir = messages.filter_map(|message| message["out_dir"].as_str().map(String::from)).next_back();
-        let out_dir = out_dir
-            .filter(|dir| dir.contains("ggml-hip-sys-"))
+        let out_dir = cargo_messages::paths(&mut cargo("100G"), "out_dir")?
+            .pop()
+            .filter(|dir| dir.to_string_lossy().contains("ggml-hip-sys-"))
             .ok_or_else(|| Error::new("Cargo named no output folder"))?;
-        files::remove_dir(Path::new(&out_dir))?;
+        files::remove_dir(&out_dir)?;
         let measure = measure::of_command(cargo("101G").stdout(Stdio::null()))?;
         Ok((measure, entries() - before))
     }
