@@ -1,8 +1,7 @@
 //! The build engine, shared by `build.rs`, `xtask` and the tests. `docs/architecture.md` describes it.
 
 pub mod cache;
-#[path = "../src/chips.rs"]
-pub mod chips;
+pub use ggml_hip_devices::chips;
 pub mod env;
 pub mod error;
 pub mod files;

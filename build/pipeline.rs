@@ -187,7 +187,7 @@ fn runner<'a>(context: &'a Context, settings: &'a Settings, work_dir: &'a Path, 
 /// Copies the sources into the work folder and lists them. An edit during the build then cannot reach it.
 fn stage(sources: &Sources, context: &Context, work_dir: &Path) -> Result<Vec<String>> {
     sources.copy_to(&work_dir.join("ggml"))?;
-    let native = context.crate_dir.join("native");
+    let native = context.crate_dir.join("crates/ggml-hip-build/native");
     let ours = files::names(&native, "**/*");
     files::mirror(&native, &ours, &work_dir.join("native"))?;
     let within = |dir: &str, names: &[String]| names.iter().map(|name| format!("{dir}/{name}")).collect::<Vec<_>>();

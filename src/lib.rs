@@ -17,8 +17,9 @@
 //! }
 //! ```
 
-pub mod chips;
 pub mod devices;
+
+pub use ggml_hip_devices::chips;
 
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 mod bindings {

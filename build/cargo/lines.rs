@@ -21,7 +21,7 @@ pub fn warn(text: &str) {
 pub fn declare(env: &Env) {
     env.watched().iter().for_each(|name| emit("rerun-if-env-changed", name));
     emit("rustc-check-cfg", "cfg(hip_backend)");
-    ["native", "vendor"].iter().for_each(|path| emit("rerun-if-changed", path));
+    ["crates/ggml-hip-build/native", "vendor"].iter().for_each(|path| emit("rerun-if-changed", path));
 }
 
 pub fn describe(build: &Build, report: &Report) -> Result<()> {

@@ -1,9 +1,9 @@
 //! `ggml-hip bench`, on a pretend GPU whose speed is known.
 
 use crate::program::{fault, items, needs_pretend_gpu, needs_program, pretend, pretend_module, run, text};
-use crate::support::{assert_has, trials};
 use libtest_mimic::Trial;
 use serde_json::Value;
+use support::{assert_has, trials};
 
 /// The seconds that `PRETEND_SLOW` adds.
 const DELAY: f64 = 0.02;

@@ -1,12 +1,12 @@
 //! What the libraries and this program hold.
 
-use crate::support::{self, assert_has, trials};
 use ggml_hip_sys::chips::Chip;
 use ggml_hip_sys::*;
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use support::{assert_has, trials};
 use xtask::code_objects;
 use xtask::engine::tool::output_of;
 

@@ -1,9 +1,9 @@
 //! This build's kernels on this machine's GPUs, real or presented by Cargo's `runner`.
 
 use crate::program::{items, needs_program, run, text};
-use crate::support::trials;
 use ggml_hip_sys::{KERNELS, devices};
 use libtest_mimic::Trial;
+use support::trials;
 
 pub fn all() -> Vec<Trial> {
     let no_gpu = || devices::report().usable().next().is_none().then_some("no usable GPU");

@@ -1,8 +1,5 @@
 //! The crate as it is linked into this program and into `ggml-hip`: its symbols, its device code and its results.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod bench;
 mod binary;
 mod gpu;

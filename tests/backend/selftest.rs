@@ -1,10 +1,10 @@
 //! That `ggml-hip selftest` catches what it is meant to, shown on a pretend GPU.
 
 use crate::program::{fault, in_crate, items, needs_pretend_gpu, needs_program, pretend, pretend_module, run, text};
-use crate::support::{assert_has, trial, trials};
 use libtest_mimic::Trial;
 use serde_json::Value;
 use std::collections::BTreeSet;
+use support::{assert_has, trial, trials};
 
 /// The faults strike the second of these cases.
 const THREE_CASES: &str = "selftest --quick unary/neg/f32 unary/sqr/f32 unary/sqrt/f32";

@@ -4,8 +4,6 @@ mod end_to_end;
 mod linked;
 mod machine_code;
 mod results;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -27,8 +25,9 @@ fn in_crate(path: &str) -> PathBuf {
 
 /// The library's source files.
 fn sources() -> Vec<PathBuf> {
-    let entries = in_crate("native/blas").read_dir().expect("native/blas exists");
-    let paths = entries.map(|entry| entry.expect("native/blas is readable").path());
+    let entries =
+        in_crate("crates/ggml-hip-build/native/blas").read_dir().expect("crates/ggml-hip-build/native/blas exists");
+    let paths = entries.map(|entry| entry.expect("crates/ggml-hip-build/native/blas is readable").path());
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "hip")).collect()
 }
 

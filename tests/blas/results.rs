@@ -36,7 +36,11 @@ fn build_driver(chip: &str) -> Result<PathBuf, String> {
     let name = format!("blas-check-{}{}", chip.replace(':', "_"), std::env::consts::EXE_SUFFIX);
     let driver = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut command = compiler(chip)?;
-    command.arg("-I").arg(in_crate("native/blas")).args(sources()).arg(in_crate("tests/blas/driver/check.cpp"));
+    command
+        .arg("-I")
+        .arg(in_crate("crates/ggml-hip-build/native/blas"))
+        .args(sources())
+        .arg(in_crate("tests/blas/driver/check.cpp"));
     output_of(command.args(["--hip-link", "-frtlib-add-rpath", "-o"]).arg(&driver))?;
     Ok(driver)
 }

@@ -1,13 +1,13 @@
 //! Downloads from a stand-in for the hub.
 
 use crate::program::{fails, generate, succeeds, tiny_model};
-use crate::support::trials;
 use libtest_mimic::Trial;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
+use support::trials;
 
 const REPOSITORY: &str = "models--owner--tiny";
 const COMMIT: &str = "c0ffee";

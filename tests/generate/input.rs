@@ -2,11 +2,11 @@
 
 use crate::example::{sample, weights::FORMATS};
 use crate::program::{fails, generate, succeeds, tiny_model};
-use crate::support::trials;
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use std::fs;
 use std::process::Command;
+use support::trials;
 use tempfile::TempDir;
 
 pub fn all() -> Vec<Trial> {

@@ -2,8 +2,6 @@
 
 #[path = "../../examples/generate/main.rs"]
 mod example;
-#[path = "../support/mod.rs"]
-mod support;
 
 mod downloads;
 mod input;

@@ -1,10 +1,10 @@
 //! Runs the example as a program, and makes a tiny model for it.
 
-use crate::support::assert_has;
 use safetensors::{Dtype, tensor::TensorView};
 use serde_json::json;
 use std::fs;
 use std::process::Command;
+use support::assert_has;
 use tempfile::TempDir;
 
 /// Makes this test program act as the example, which `cargo test --test generate` does not build.

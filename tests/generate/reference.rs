@@ -3,11 +3,11 @@
 use crate::example::weights::{Format, Weights};
 use crate::example::{config::Config, devices::Devices, hub, llama::Llama, options::DEFAULT_MODEL, sample, text::Text};
 use crate::program::{generate, succeeds};
-use crate::support::{assert_has, trial, trials};
 use libtest_mimic::Trial;
 use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
+use support::{assert_has, trial, trials};
 
 static MODEL: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| match hub::find(DEFAULT_MODEL) {
     Err(error) if error.is::<hub::Unavailable>() => Err(error.to_string()),

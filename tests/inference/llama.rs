@@ -1,9 +1,9 @@
 //! llama-cpp-2 generates with SmolLM2-135M-Instruct, on an export and with the plug-in.
 
 use crate::project::{PLUG_IN, PREFIX, cargo, run};
-use crate::support::assert_has;
 use std::env;
 use std::process::Command;
+use support::assert_has;
 
 /// ", I": what Hugging Face's transformers makes of the programs' prompt.
 const REFERENCE: &str = "tokens [28, 339]\n";

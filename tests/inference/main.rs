@@ -1,9 +1,6 @@
 //! The real inference crates on our ggml. docs/llama.md says how to run these.
 #![cfg(target_os = "linux")]
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod llama;
 mod project;
 mod whisper;

@@ -54,18 +54,18 @@ fn is_rocm(name: &str) -> bool {
 
 fn the_loader_forwards_exactly_what_is_called() {
     let to_hip = renames(&format!("{KERNELS}/vendors/hip.h"));
-    let to_ours = renames("native/shim/hipblas/hipblas.h");
+    let to_ours = renames("crates/ggml-hip-build/native/shim/hipblas/hipblas.h");
     // A CUDA call that has no HIP name is in code that HIP builds leave out.
     let by_ggml = calls_in(KERNELS, "**/*.cu*").into_iter().map(|name| to_hip.get(&name).cloned().unwrap_or(name));
     let mut called: BTreeSet<_> = by_ggml.filter(|name| !to_ours.contains_key(name)).collect();
     for folder in ["blas", "kernel-set", "runtime", "shim", "shortcuts"] {
-        called.extend(calls_in(&format!("native/{folder}"), "**/*.*"));
+        called.extend(calls_in(&format!("crates/ggml-hip-build/native/{folder}"), "**/*.*"));
     }
     called.retain(|name| is_rocm(name));
     // clang writes these for each launch.
     called.extend(["__hipPushCallConfiguration", "__hipPopCallConfiguration", "hipLaunchKernel"].map(String::from));
 
-    let list = read("native/loader/functions.h");
+    let list = read("crates/ggml-hip-build/native/loader/functions.h");
     let entries = list.lines().filter_map(|line| words(line.trim().strip_prefix("X(")?).next());
     let forwarded: BTreeSet<_> = entries.map(String::from).collect();
     let missing: Vec<_> = called.difference(&forwarded).collect();

@@ -24,12 +24,16 @@ pub fn hip_name(ahead: u32) -> String {
 fn library(name: &str, sources: &[&str], needs: &[&Library]) -> Library {
     let sources: Vec<_> =
         sources.iter().chain(&["trace"]).map(|name| format!("tests/runtime/fake/{name}.cpp")).collect();
-    let mut flags = crate::support::hip_include_flags().expect("a build with the backend has HIP's headers");
+    let mut flags = support::hip_include_flags().expect("a build with the backend has HIP's headers");
     flags.extend(["-shared", "-fPIC", "-ldl", "-Itests/runtime/fake/include"].map(String::from));
     flags.push(format!("-DFAKE_NAME={name:?}"));
     flags.push(format!("-Wl,-soname,{name},--no-as-needed,--allow-multiple-definition"));
     flags.extend(needs.iter().map(|need| need.file.to_str().unwrap().into()));
-    let headers = ["tests/runtime/fake/fake.h", "tests/runtime/fake/include/rccl/rccl.h", "native/loader/functions.h"];
+    let headers = [
+        "tests/runtime/fake/fake.h",
+        "tests/runtime/fake/include/rccl/rccl.h",
+        "crates/ggml-hip-build/native/loader/functions.h",
+    ];
     let sources: Vec<_> = sources.iter().map(String::as_str).collect();
     Library { name: name.into(), file: compile(name, &sources, &headers, &flags) }
 }

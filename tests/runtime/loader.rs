@@ -345,7 +345,8 @@ fn the_first_rocblas_that_covers_the_chip_is_taken() {
 
 fn a_plug_in_finds_rocm_beside_itself_and_exports_none_of_it() {
     let archives = ["hip", "base"].map(|name| format!("{}/lib/libggml-{name}.a", env!("OUT_DIR")));
-    let sources = ["tests/runtime/plug_in.cpp", "native/loader/rccl.cpp", &archives[0], &archives[1]];
+    let sources =
+        ["tests/runtime/plug_in.cpp", "crates/ggml-hip-build/native/loader/rccl.cpp", &archives[0], &archives[1]];
     let flags = ["-shared", "-fPIC", "-Itests/runtime/fake/include", "-Wl,--no-undefined"].map(String::from);
     let module = fs::read(compile("plug-in", &sources, &[], &flags)).unwrap();
     let exports = object::File::parse(&*module).unwrap().exports().unwrap();

@@ -1,9 +1,6 @@
 //! The device guard, the choice of BLAS, run-time loading and the doctor: the real crate, in child processes, on fake
 //! machines. None of these tests needs a GPU or touches one.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod blas_choice;
 mod compile;
 mod decisions;

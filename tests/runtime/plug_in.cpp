@@ -1,6 +1,6 @@
 // With the crate's archives, a module that a program opens and closes.
 
-#include "../../native/runtime/verdicts.h"
+#include "../../crates/ggml-hip-build/native/runtime/verdicts.h"
 
 #include <rccl/rccl.h>
 

@@ -1,12 +1,12 @@
 //! Single files, through every way of compiling them.
 
 use crate::site::{Site, code_objects_of, compile, needs_programs, needs_rocm};
-use crate::support::{self, assert_has, trials};
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::{fs, path::Path};
+use support::{assert_has, trials};
 use xtask::code_objects::CodeObject;
 use xtask::engine::files;
 use xtask::engine::plan::hip::{HipJobs, KernelFile};

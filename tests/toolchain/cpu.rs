@@ -1,8 +1,8 @@
 //! The start-up check of the CPU.
 
-use crate::support::{assert_has, trials};
 use libtest_mimic::Trial;
 use std::process::{Command, Output};
+use support::{assert_has, trials};
 use xtask::engine::tool::output_of;
 
 pub fn all() -> Vec<Trial> {
@@ -24,7 +24,7 @@ fn missing_feature() -> Option<(&'static str, &'static str)> {
 fn run_built_with(flag: &str) -> Output {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("main.c"), "int main(void) { return 0; }").unwrap();
-    let native = xtask::checkout().join("native/cpu");
+    let native = xtask::checkout().join("crates/ggml-hip-build/native/cpu");
     let cc = |args: &[&str], file| {
         output_of(Command::new("cc").args(args).arg(native.join(file)).current_dir(&dir)).unwrap()
     };

@@ -1,13 +1,13 @@
 //! The crate as its users get it.
 
 use crate::project::{self, PACKAGE, Project, needs_package, run};
-use crate::support::{assert_has, trials};
 use ggml_hip_sys::TARGETS;
 use libtest_mimic::Trial;
 use object::{Object, ObjectSection};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
+use support::{assert_has, trials};
 use xtask::engine::files;
 use xtask::engine::tool::output_of;
 
@@ -113,7 +113,7 @@ fn with_nothing_to_go_on_a_dependent_fails() {
             .envs(["GGML_HIP_ARCHS", "GPU_TARGETS", "AMDGPU_TARGETS"].map(|name| (name, "")))
             .env("GGML_HIP_DRY_RUN", "1"),
     );
-    match crate::support::gpu_chip() {
+    match support::gpu_chip() {
         Some(_) => assert_has(&output, "(from the GPUs in this machine)"),
         None => assert_has(&output, "fix: name the chips, as in GGML_HIP_ARCHS="),
     }

@@ -3,10 +3,10 @@
 use crate::prefix::{Prefix, RIGHT_RESULT, c_source};
 use crate::project::run;
 use crate::site::{Site, needs_backend_and};
-use crate::support::{assert_has, trials};
 use libtest_mimic::Trial;
 use std::fs;
 use std::process::Command;
+use support::{assert_has, trials};
 use xtask::engine::files;
 use xtask::engine::tool::output_of;
 

@@ -1,11 +1,11 @@
 //! Stopping a real `cargo build`.
 
 use crate::project::{Project, needs_package, run};
-use crate::support::trials;
 use libtest_mimic::Trial;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
+use support::trials;
 
 pub fn all() -> Vec<Trial> {
     trials![needs_package(); ctrl_c_leaves_no_compiler_running, killing_cargo_alone_leaves_no_compiler_running]

@@ -3,10 +3,10 @@
 use crate::prefix::{Prefix, RIGHT_RESULT};
 use crate::project::run;
 use crate::site::{Site, code_objects_of, needs_backend_and, needs_rocm};
-use crate::support::{self, assert_has, trials};
 use libtest_mimic::Trial;
 use std::fs;
 use std::path::{Path, PathBuf};
+use support::{assert_has, trials};
 use tempfile::TempDir;
 use xtask::code_objects::CodeObject;
 use xtask::engine::isa::dump;

@@ -1,8 +1,5 @@
 //! Builds with the real ROCm. None of these tests needs a GPU.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod compilers;
 mod cpu;
 mod dependents;

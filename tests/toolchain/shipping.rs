@@ -2,9 +2,9 @@
 
 use crate::prefix::c_source;
 use crate::project::{PACKAGE, Project, needs_package, run};
-use crate::support::{assert_has, trials};
 use libtest_mimic::Trial;
 use std::process::Command;
+use support::{assert_has, trials};
 use xtask::engine::files;
 use xtask::engine::sources::packaged_bindings;
 use xtask::engine::tool::output_of;

@@ -1,6 +1,5 @@
 //! The build engine in a folder of its own.
 
-use crate::support;
 use ggml_hip_sys::{KERNELS, LINKS_ROCBLAS, TARGETS};
 use tempfile::TempDir;
 use xtask::engine::env::Env;

@@ -1,9 +1,9 @@
 //! Holds our files and defines to those of upstream's CMake.
 
 use crate::site::{Site, needs_programs};
-use crate::support::trials;
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
+use support::trials;
 use xtask::engine::plan::Kind;
 
 pub fn all() -> Vec<Trial> {

@@ -3,9 +3,9 @@
 use crate::prefix::{RIGHT_RESULT, c_source};
 use crate::project::run;
 use crate::site::{Site, needs_programs};
-use crate::support::{self, assert_has, trials};
 use libtest_mimic::Trial;
 use std::process::Command;
+use support::{assert_has, trials};
 use xtask::engine::files;
 
 const COMPILER: &str = "x86_64-w64-mingw32-gcc";

@@ -1,7 +1,7 @@
 // The loader wants every function that ggml may call. These stand in for the ones that hip.cpp leaves out, since
 // the linker is told to take the first of two definitions.
 
-#include "../../../native/loader/functions.h"
+#include "../../../crates/ggml-hip-build/native/loader/functions.h"
 
 #include <stdio.h>
 #include <stdlib.h>

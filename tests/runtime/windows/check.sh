@@ -29,11 +29,11 @@ dll rocblas.dll "$fake/rocblas.cpp" amdhip64_6.dll -Wl,-u,hipMalloc
 dll libhipblas.dll "$fake/hipblas.cpp" amdhip64_6.dll rocblas.dll -Wl,-u,rocblas_get_version_string
 dll rocblas-7.dll "$fake/rocblas.cpp" amdhip64_7.dll -Wl,-u,only_in_hip_7
 
-for part in runtime loader; do printf '#include "%s"\n' "$crate/native/$part"/*.cpp > $part.cpp; done
+for part in runtime loader; do printf '#include "%s"\n' "$crate/crates/ggml-hip-build/native/$part"/*.cpp > $part.cpp; done
 cxx -Wall -Wextra -Werror -c runtime.cpp loader.cpp "$crate/tests/runtime/windows/program.cpp"
 cxx -Wall -Wextra -Werror -c runtime.cpp -DGGML_HIP_RUNTIME_LOADING=0 -o linked.o
-x86_64-w64-mingw32-gcc-posix -Wall -Werror -mssse3 -c "$crate/native/cpu/required.c"
-x86_64-w64-mingw32-gcc-posix -Wall -Werror -c "$crate/native/cpu/check.c" "$crate/native/bundles/comgr_cache.c"
+x86_64-w64-mingw32-gcc-posix -Wall -Werror -mssse3 -c "$crate/crates/ggml-hip-build/native/cpu/required.c"
+x86_64-w64-mingw32-gcc-posix -Wall -Werror -c "$crate/crates/ggml-hip-build/native/cpu/check.c" "$crate/crates/ggml-hip-build/native/bundles/comgr_cache.c"
 echo 'extern "C" int run(); int main() { return run(); }' > main.cpp
 common="program.o required.o check.o comgr_cache.o"
 cxx main.cpp $common runtime.o loader.o -o loading.exe

@@ -1,8 +1,8 @@
 // Stands in for ggml and its kernels around our own host code, where the real ones cannot be built.
 
-#include "../../../native/blas/builtin.h"
-#include "../../../native/runtime/verdicts.h"
-#include "../../../native/shim/ggml-hip-calls.h"
+#include "../../../crates/ggml-hip-build/native/blas/builtin.h"
+#include "../../../crates/ggml-hip-build/native/runtime/verdicts.h"
+#include "../../../crates/ggml-hip-build/native/shim/ggml-hip-calls.h"
 
 #include "ggml-impl.h"
 

@@ -1,5 +1,4 @@
 //! What the tests that need a real toolchain or GPU share.
-#![allow(dead_code, unused_imports, unused_macros, reason = "each test program uses a part")]
 
 use libtest_mimic::{Failed, Trial};
 use std::path::PathBuf;
@@ -48,14 +47,14 @@ pub fn trial<R: Outcome>(
 }
 
 /// Makes a trial of each function, named by its path.
+#[macro_export]
 macro_rules! trials {
     ($skip_reason:expr; $($test:ident),+ $(,)?) => {{
         let module = module_path!().rsplit("::").next().unwrap();
         let skip_reason = $skip_reason;
-        vec![$($crate::support::trial(&format!("{module}::{}", stringify!($test)), skip_reason, $test)),+]
+        vec![$($crate::trial(&format!("{module}::{}", stringify!($test)), skip_reason, $test)),+]
     }};
 }
-pub(crate) use trials;
 
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {

@@ -1,0 +1,3 @@
+//! The AMD chips that ggml can be built for.
+
+pub mod chips;
