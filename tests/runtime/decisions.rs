@@ -28,10 +28,9 @@ pub fn all() -> Vec<Trial> {
 static DECIDE: LazyLock<PathBuf> = LazyLock::new(|| {
     let native = |name| format!("crates/ggml-hip-build/native/runtime/{name}");
     let sources = ["judge.cpp", "targets.cpp", "msgpack.cpp"].map(native);
-    let headers = ["judge.h", "targets.h", "msgpack.h", "text.h", "verdicts.h"].map(native);
     let sources: Vec<_> = sources.iter().map(String::as_str).chain(["tests/runtime/decide.cpp"]).collect();
     let flags = ["-Icrates/ggml-hip-build/native/runtime", "-D_GLIBCXX_ASSERTIONS"].map(String::from);
-    compile("decide", &sources, &headers.each_ref().map(String::as_str), &flags)
+    compile("decide", &sources, &flags)
 });
 
 fn ask(questions: &[String]) -> Vec<String> {

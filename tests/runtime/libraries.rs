@@ -29,13 +29,8 @@ fn library(name: &str, sources: &[&str], needs: &[&Library]) -> Library {
     flags.push(format!("-DFAKE_NAME={name:?}"));
     flags.push(format!("-Wl,-soname,{name},--no-as-needed,--allow-multiple-definition"));
     flags.extend(needs.iter().map(|need| need.file.to_str().unwrap().into()));
-    let headers = [
-        "tests/runtime/fake/fake.h",
-        "tests/runtime/fake/include/rccl/rccl.h",
-        "crates/ggml-hip-build/native/loader/functions.h",
-    ];
     let sources: Vec<_> = sources.iter().map(String::as_str).collect();
-    Library { name: name.into(), file: compile(name, &sources, &headers, &flags) }
+    Library { name: name.into(), file: compile(name, &sources, &flags) }
 }
 
 type Lazy = LazyLock<Library>;

@@ -348,7 +348,7 @@ fn a_plug_in_finds_rocm_beside_itself_and_exports_none_of_it() {
     let sources =
         ["tests/runtime/plug_in.cpp", "crates/ggml-hip-build/native/loader/rccl.cpp", &archives[0], &archives[1]];
     let flags = ["-shared", "-fPIC", "-Itests/runtime/fake/include", "-Wl,--no-undefined"].map(String::from);
-    let module = fs::read(compile("plug-in", &sources, &[], &flags)).unwrap();
+    let module = fs::read(compile("plug-in", &sources, &flags)).unwrap();
     let exports = object::File::parse(&*module).unwrap().exports().unwrap();
     let mut names = exports.iter().map(|export| str::from_utf8(export.name()).unwrap());
     assert!(names.clone().any(|name| name == "ggml_hip_report_runtime"));

@@ -21,7 +21,15 @@ fn main() {
     if let Ok(scenario) = std::env::var(machine::SCENARIO) {
         return scenarios::run(&scenario);
     }
-    let groups = [loader::all(), forwarded::all(), decisions::all(), guard::all(), blas_choice::all(), doctor::all()];
+    let groups = [
+        loader::all(),
+        compile::all(),
+        forwarded::all(),
+        decisions::all(),
+        guard::all(),
+        blas_choice::all(),
+        doctor::all(),
+    ];
     let trials = groups.into_iter().flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
