@@ -1,7 +1,7 @@
 // Puts the guard's pure functions on the command line, for builds and inputs that the crate at hand cannot show.
 
-#include "judge.h"
 #include "msgpack.h"
+#include "select_devices.h"
 #include "targets.h"
 #include "text.h"
 
@@ -21,7 +21,7 @@ static void print_verdicts(const std::string & built, const std::string & machin
         }
     }
     const Circumstances circumstances = {split(built, ','), 16, loading_stops, false, BlasSetting::builtin, nullptr};
-    for (const Verdict & verdict : judge(gpus, circumstances)) {
+    for (const Verdict & verdict : select_devices(gpus, circumstances)) {
         std::cout << (verdict.kind == GGML_HIP_USABLE ? "usable" : verdict.reason + ". " + verdict.fix) << ';';
     }
 }
@@ -42,7 +42,7 @@ static void print_strings(const std::string & hex) {
 int main() {
     for (std::string line; std::getline(std::cin, line); std::cout << '\n') {
         const std::vector<std::string> words = split(line, ' ');
-        if (words[0] == "judge") {
+        if (words[0] == "select") {
             const bool stops = loading_stops_at_device_without_code(std::stoi(words.at(3)), words.at(4) == "true");
             print_verdicts(words.at(1), words.at(2), stops);
         } else if (words[0] == "has-code") {

@@ -27,7 +27,7 @@ pub fn all() -> Vec<Trial> {
 
 static DECIDE: LazyLock<PathBuf> = LazyLock::new(|| {
     let native = |name| format!("crates/ggml-hip-build/native/runtime/{name}");
-    let sources = ["judge.cpp", "targets.cpp", "msgpack.cpp"].map(native);
+    let sources = ["select_devices.cpp", "targets.cpp", "msgpack.cpp"].map(native);
     let sources: Vec<_> = sources.iter().map(String::as_str).chain(["tests/runtime/decide.cpp"]).collect();
     let flags = ["-Icrates/ggml-hip-build/native/runtime", "-D_GLIBCXX_ASSERTIONS"].map(String::from);
     compile("decide", &sources, &flags)
@@ -51,36 +51,36 @@ fn assert_answers(cases: impl IntoIterator<Item = (String, String)>) {
     }
 }
 
-fn judge_on(built: &str, gpus: &str, runtime: u32, compressed: bool) -> Vec<String> {
-    ask(&[format!("judge {built} {gpus} {runtime} {compressed}")])[0].split_terminator(';').map(String::from).collect()
+fn verdicts_with_runtime(built: &str, gpus: &str, runtime: u32, compressed: bool) -> Vec<String> {
+    ask(&[format!("select {built} {gpus} {runtime} {compressed}")])[0].split_terminator(';').map(String::from).collect()
 }
 
-fn judge(built: &str, gpus: &str) -> Vec<String> {
-    judge_on(built, gpus, 60400000, true)
+fn verdicts(built: &str, gpus: &str) -> Vec<String> {
+    verdicts_with_runtime(built, gpus, 60400000, true)
 }
 
 fn a_gfx1201_card_beside_a_gfx1103() {
     let reason = "it is a gfx1103, and this program has code only for gfx1201. \
                   Rebuild with `GGML_HIP_ARCHS=gfx1201,gfx1103 cargo build --release`";
-    assert_eq!(judge("gfx1201", "gfx1201/gfx1201,gfx1103/gfx1103"), ["usable", reason]);
-    assert_eq!(judge("gfx1201", "gfx1103/gfx1103,gfx1201/gfx1201"), [reason, "usable"]);
+    assert_eq!(verdicts("gfx1201", "gfx1201/gfx1201,gfx1103/gfx1103"), ["usable", reason]);
+    assert_eq!(verdicts("gfx1201", "gfx1103/gfx1103,gfx1201/gfx1201"), [reason, "usable"]);
 }
 
 fn built_for_gfx1100_and_run_on_gfx1103() {
-    let verdict = &judge("gfx1100", "gfx1103/gfx1103")[0];
+    let verdict = &verdicts("gfx1100", "gfx1103/gfx1103")[0];
     assert_has(verdict, "GGML_HIP_ARCHS=gfx1100,gfx1103 cargo build");
     assert_has(verdict, "or set HSA_OVERRIDE_GFX_VERSION=11.0.0");
-    assert_eq!(judge("gfx1100", "gfx1100/gfx1103"), ["usable"], "the advice must work");
+    assert_eq!(verdicts("gfx1100", "gfx1100/gfx1103"), ["usable"], "the advice must work");
 }
 
 fn built_for_gfx1103_with_a_stale_override() {
     let verdict = "HSA_OVERRIDE_GFX_VERSION makes this gfx1103 report itself as gfx1100, and this program has code \
                    only for gfx1103. Run `unset HSA_OVERRIDE_GFX_VERSION`, and remove it from your shell's profile";
-    assert_eq!(judge("gfx1103", "gfx1100/gfx1103"), [verdict]);
+    assert_eq!(verdicts("gfx1103", "gfx1100/gfx1103"), [verdict]);
 }
 
 fn an_override_is_advised_only_where_it_would_work() {
-    let advised = |built, gpus| judge(built, gpus)[0].contains("HSA_OVERRIDE_GFX_VERSION");
+    let advised = |built, gpus| verdicts(built, gpus)[0].contains("HSA_OVERRIDE_GFX_VERSION");
     assert!(advised("gfx1030", "gfx1035/gfx1035") && advised("gfx900", "gfx90c:xnack-/gfx90c"));
     assert!(!advised("gfx1030", "gfx1103/gfx1103"), "another family");
     assert!(!advised("gfx1012", "gfx1010:xnack-/gfx1010"), "instructions that the chip lacks");
@@ -90,16 +90,16 @@ fn an_override_is_advised_only_where_it_would_work() {
 }
 
 fn features_must_agree() {
-    let verdict = &judge("gfx90a:xnack-,gfx1100", "gfx90a:sramecc+:xnack+/gfx90a")[0];
+    let verdict = &verdicts("gfx90a:xnack-,gfx1100", "gfx90a:sramecc+:xnack+/gfx90a")[0];
     assert_has(verdict, "`GGML_HIP_ARCHS=gfx1100,gfx90a cargo build --release`, or set HSA_XNACK=0");
-    assert!(!judge("gfx90a:sramecc-", "gfx90a:sramecc+:xnack+/gfx90a")[0].contains("HSA_XNACK"));
-    assert_eq!(judge("gfx90a:xnack-,gfx90a:xnack+", "gfx90a:sramecc+:xnack+/gfx90a"), ["usable"]);
+    assert!(!verdicts("gfx90a:sramecc-", "gfx90a:sramecc+:xnack+/gfx90a")[0].contains("HSA_XNACK"));
+    assert_eq!(verdicts("gfx90a:xnack-,gfx90a:xnack+", "gfx90a:sramecc+:xnack+/gfx90a"), ["usable"]);
 }
 
 fn only_some_runtimes_load_past_a_device_without_code() {
     let cases = [(60140093, false, false), (60241134, true, true), (60443484, false, false), (70051831, true, false)];
     for (runtime, compressed, usable) in cases {
-        let verdict = &judge_on("gfx1201", "gfx1103/gfx1103,gfx1201/gfx1201", runtime, compressed)[1];
+        let verdict = &verdicts_with_runtime("gfx1201", "gfx1103/gfx1103,gfx1201/gfx1201", runtime, compressed)[1];
         assert_has(verdict, if usable { "usable" } else { "Set HIP_VISIBLE_DEVICES=1" });
     }
 }

@@ -1,4 +1,4 @@
-// rocBLAS and hipBLAS. rocBLAS can be a gigabyte, so its files are judged before it is loaded.
+// rocBLAS and hipBLAS. rocBLAS can be a gigabyte, so its files are checked before it is loaded.
 
 #include "ggml-hip-config.h"
 

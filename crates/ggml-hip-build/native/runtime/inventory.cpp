@@ -134,7 +134,7 @@ Inventory gather() {
         loading_stops_at_device_without_code(all.runtime_version, GGML_HIP_COMPRESSED_BUNDLES);
     circumstances.user_chose_devices = visible_devices() != nullptr;
     circumstances.blas = all.blas;
-    all.verdicts = judge(all.gpus, circumstances);
+    all.verdicts = select_devices(all.gpus, circumstances);
     all.attempts = attempts_so_far();
     all.rocblas_failed = std::vector<std::atomic<bool>>(all.gpus.size());
     for (size_t device = 0; device < all.gpus.size(); device++) {

@@ -1,8 +1,8 @@
 // The machine's GPUs and the verdict on each, gathered once.
 #pragma once
 
-#include "judge.h"
 #include "libraries.h"
+#include "select_devices.h"
 
 #include <hip/hip_runtime_api.h>
 

@@ -48,6 +48,6 @@ struct Verdict {
 bool loading_stops_at_device_without_code(int runtime_version, bool compressed_bundles);
 
 // One verdict for each GPU, in HIP's order.
-std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & circumstances);
+std::vector<Verdict> select_devices(const std::vector<Gpu> & gpus, const Circumstances & circumstances);
 
 }

@@ -1,4 +1,4 @@
-#include "judge.h"
+#include "select_devices.h"
 
 #include "advice.h"
 #include "targets.h"
@@ -111,7 +111,7 @@ Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {
 
 }
 
-std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & circumstances) {
+std::vector<Verdict> select_devices(const std::vector<Gpu> & gpus, const Circumstances & circumstances) {
     const Targets & built = circumstances.built;
     std::vector<std::string> devices_with_code;
     size_t first_without_code = gpus.size();
@@ -124,7 +124,7 @@ std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & 
     }
 
     size_t usable = 0;
-    const auto judge_one = [&](size_t device) -> Verdict {
+    const auto verdict_on = [&](size_t device) -> Verdict {
         const Gpu & gpu = gpus[device];
         if (!gpu.query_error.empty()) {
             return {GGML_HIP_QUERY_FAILED, "HIP cannot describe it (" + gpu.query_error + ")", driver_advice};
@@ -150,7 +150,7 @@ std::vector<Verdict> judge(const std::vector<Gpu> & gpus, const Circumstances & 
 
     std::vector<Verdict> verdicts;
     for (size_t device = 0; device < gpus.size(); device++) {
-        verdicts.push_back(judge_one(device));
+        verdicts.push_back(verdict_on(device));
         usable += verdicts.back().kind == GGML_HIP_USABLE;
     }
     return verdicts;
