@@ -19,10 +19,9 @@ bool is_same_file(const fs::path & one, const fs::path & other) {
 
 std::vector<fs::path> entries_with(const fs::path & folder, const std::string & part) {
     std::vector<fs::path> entries;
-    std::error_code error;
-    for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator(); it.increment(error)) {
-        if (contains(file_name_of(it->path()), part)) {
-            entries.push_back(it->path());
+    for (const fs::path & entry : entries_in(folder)) {
+        if (contains(file_name_of(entry), part)) {
+            entries.push_back(entry);
         }
     }
     const auto key = [](const fs::path & entry) { return std::pair(numbers_in(file_name_of(entry)), entry); };

@@ -1,9 +1,7 @@
-// Folders, and lists of them.
+// Lists and compares the folders that the search goes through.
 #pragma once
 
 #include "../runtime/system.h"
-
-#include <vector>
 
 namespace ggml_hip {
 

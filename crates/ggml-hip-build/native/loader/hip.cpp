@@ -1,4 +1,4 @@
-#include "hip.h"
+// The HIP runtime, loaded at the first call that needs it, and our definitions of its functions.
 
 #include "folders.h"
 #include "forward.h"
@@ -76,7 +76,7 @@ struct LoadedHip {
         Search search(hip_name, places_for(hip_name, {}));
         while (const std::optional<Candidate> candidate = search.next()) {
             if ((runtime.library = search.load(*candidate, bind))) {
-                file = candidate->file;
+                runtime.file = candidate->file;
                 load_comgr_beside(*candidate);
                 replay_registrations(registration);
                 return;
@@ -87,7 +87,6 @@ struct LoadedHip {
 
     HipFunctions functions;
     HipRuntime runtime;
-    fs::path file;
 };
 
 const LoadedHip & loaded_hip() {
@@ -123,13 +122,9 @@ const HipRuntime & hip_runtime() {
     return loaded_hip().runtime;
 }
 
-fs::path hip_folder() {
-    return loaded_hip().file.parent_path();
-}
-
 std::optional<RuntimeFault> fault_of_version(int version) {
     const int major = version / 10000000, minor = version / 100000 % 100;
-    const std::string refusal = to_text(loaded_hip().file) + " is refused: it reports HIP " + std::to_string(major) +
+    const std::string refusal = to_text(hip_runtime().file) + " is refused: it reports HIP " + std::to_string(major) +
                                 "." + std::to_string(minor) + ", ";
     // A DLL has only its file's name to go by until now, and people rename them.
     if (version > 0 && major != hip_name.major) {

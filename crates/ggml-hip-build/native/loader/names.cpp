@@ -53,13 +53,7 @@ std::string LibraryName::file_name() const {
 }
 
 std::string file_name_of(const fs::path & path) {
-    std::string name = to_text(path.filename());
-    for (char & character : name) {
-        if (on_windows && character >= 'A' && character <= 'Z') {
-            character += 'a' - 'A';
-        }
-    }
-    return name;
+    return on_windows ? lower_case(to_text(path.filename())) : to_text(path.filename());
 }
 
 std::vector<int> numbers_in(const std::string & text) {

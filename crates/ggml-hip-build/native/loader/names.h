@@ -3,18 +3,10 @@
 
 #include "../runtime/system.h"
 
-#include <vector>
-
 namespace ggml_hip {
 
-#ifdef _WIN32
-constexpr bool on_windows = true;
-#else
-constexpr bool on_windows = false;
-#endif
-
 struct LibraryName {
-    // For people.
+    // The name in messages, such as "HIP". The stem is the one in file names, such as "amdhip64".
     const char * title;
     const char * stem;
     // The major version that is wanted, or 0 for any.

@@ -4,7 +4,6 @@
 #include "../runtime/system.h"
 
 #include <functional>
-#include <vector>
 
 namespace ggml_hip {
 

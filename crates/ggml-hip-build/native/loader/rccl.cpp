@@ -6,7 +6,6 @@
 
 #include "forward.h"
 #include "functions.h"
-#include "hip.h"
 #include "search.h"
 
 #include <rccl/rccl.h>
@@ -30,12 +29,10 @@ const char * bind_rccl(const SharedLibrary & library, RcclFunctions & table) {
 
 struct LoadedRccl {
     LoadedRccl() {
-        Search search(rccl_name, places_for(rccl_name, hip_folder()));
+        Search search(rccl_name, places_for(rccl_name, hip_runtime().file.parent_path()));
         const auto bind = [&](const SharedLibrary & library) { return bind_rccl(library, table); };
         while (const std::optional<Candidate> candidate = search.next()) {
-            if (const auto mismatch = needs_other_hip(*candidate)) {
-                search.turn_down(*candidate, GGML_HIP_WRONG_VERSION, *mismatch);
-            } else if (search.load(*candidate, bind)) {
+            if (search.load(*candidate, bind)) {
                 functions = &table;
                 return;
             }

@@ -6,7 +6,6 @@
 
 #include "../runtime/hipblas_functions.h"
 #include "forward.h"
-#include "hip.h"
 #include "search.h"
 
 #include <algorithm>
@@ -47,8 +46,6 @@ std::optional<Candidate> next_hipblas(Search & search, const Candidate & rocblas
         const std::vector<std::string> & needs = candidate->linkage.needs;
         if (const auto other = std::find_if(needs.begin(), needs.end(), is_other_rocblas); other != needs.end()) {
             search.turn_down(*candidate, GGML_HIP_WRONG_VERSION, "it needs " + *other + ", and not " + name);
-        } else if (const auto mismatch = needs_other_hip(*candidate)) {
-            search.turn_down(*candidate, GGML_HIP_WRONG_VERSION, *mismatch);
         } else {
             return candidate;
         }
@@ -68,12 +65,8 @@ Rocblas find_rocblas(const RocblasCheck & check) {
     if (settled) {
         return *settled;
     }
-    Search search(rocblas_name, places_for(rocblas_name, hip_folder()));
+    Search search(rocblas_name, places_for(rocblas_name, hip_runtime().file.parent_path()));
     while (const std::optional<Candidate> rocblas = search.next()) {
-        if (const auto mismatch = needs_other_hip(*rocblas)) {
-            search.turn_down(*rocblas, GGML_HIP_WRONG_VERSION, *mismatch);
-            continue;
-        }
         if (const auto gap = check(rocblas->file)) {
             search.turn_down(*rocblas, GGML_HIP_NOT_USED, *gap);
             continue;

@@ -30,6 +30,22 @@ bool is_repeat(const Attempt & one, const Attempt & other) {
            (one.library == other.library || one.outcome == GGML_HIP_SKIPPED);
 }
 
+std::string version_mismatch(const LibraryName & name, int major) {
+    const auto version = [&](int number) { return name.title + (" " + std::to_string(number)); };
+    return version(major) + ", and this program was built for " + version(name.major);
+}
+
+// The major version of a second HIP that the library would bring in beside the program's own, or 0.
+int other_hip_needed_by(const Candidate & candidate) {
+    for (const std::string & need : candidate.linkage.needs) {
+        const int major = hip_name.major_in(need);
+        if (major != 0 && major != hip_name.major && !hip_name.matches(file_name_of(candidate.file))) {
+            return major;
+        }
+    }
+    return 0;
+}
+
 }
 
 std::vector<Attempt> attempts_so_far() {
@@ -87,12 +103,13 @@ std::optional<Candidate> Search::next() {
         // People link one version's name to another's file, so the name inside it counts first.
         const int inner = name.major_in(candidate.linkage.name);
         const int major = inner ? inner : name.major_in(file_name_of(candidate.file));
-        if (name.major == 0 || major == 0 || major == name.major) {
+        if (name.major != 0 && major != 0 && major != name.major) {
+            turn_down(candidate, GGML_HIP_WRONG_VERSION, "it is " + version_mismatch(name, major));
+        } else if (const int other = other_hip_needed_by(candidate)) {
+            turn_down(candidate, GGML_HIP_WRONG_VERSION, "it needs " + version_mismatch(hip_name, other));
+        } else {
             return candidate;
         }
-        const auto version = [&](int number) { return name.title + (" " + std::to_string(number)); };
-        const std::string built_for = ", and this program was built for " + version(name.major);
-        turn_down(candidate, GGML_HIP_WRONG_VERSION, "it is " + version(major) + built_for);
     }
     return std::nullopt;
 }
@@ -146,16 +163,6 @@ std::string describe_refusal(const Attempt & attempt) {
     }
     const char * verb = attempt.outcome == GGML_HIP_WRONG_VERSION ? " is refused: " : " cannot be loaded: ";
     return attempt.path + verb + attempt.detail;
-}
-
-std::optional<std::string> needs_other_hip(const Candidate & candidate) {
-    for (const std::string & need : candidate.linkage.needs) {
-        if (const int major = hip_name.major_in(need); major != 0 && major != hip_name.major) {
-            return "it needs HIP " + std::to_string(major) + ", and this program was built for HIP " +
-                   std::to_string(hip_name.major);
-        }
-    }
-    return std::nullopt;
 }
 
 }

@@ -21,7 +21,7 @@ public:
     // If the process already has the library, that is the only candidate: two copies would not share their state.
     Search(const LibraryName & name, const std::vector<Place> & places);
 
-    // The next file that is whole, and not of another major version.
+    // The next file that is whole, is not of another major version, and needs no HIP of another.
     std::optional<Candidate> next();
 
     void turn_down(const Candidate & candidate, ggml_hip_outcome outcome, const std::string & detail);
@@ -46,9 +46,6 @@ private:
 
 // A refusal as a clause that names the file.
 std::string describe_refusal(const Attempt & attempt);
-
-// Why the candidate would bring another major version of HIP into the process, if it would.
-std::optional<std::string> needs_other_hip(const Candidate & candidate);
 
 extern const LibraryName hip_name;
 

@@ -5,7 +5,6 @@
 #include "verdicts.h"
 
 #include <functional>
-#include <vector>
 
 namespace ggml_hip {
 
@@ -26,6 +25,8 @@ struct RuntimeFault {
 struct HipRuntime {
     std::optional<SharedLibrary> library;
     std::optional<RuntimeFault> fault;
+    // Where run-time loading found it. ROCm's other libraries are looked for beside it.
+    fs::path file = {};
 };
 
 // The first call loads the runtime, but does not start it.

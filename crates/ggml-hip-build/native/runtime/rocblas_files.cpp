@@ -21,11 +21,6 @@ namespace ggml_hip {
 
 namespace {
 
-bool is_present(const fs::path & path) {
-    std::error_code error;
-    return fs::exists(path, error);
-}
-
 bool has_content(const fs::path & file) {
     std::error_code error;
     return fs::is_regular_file(file, error) && std::ifstream(file, std::ios::binary).peek() != EOF;
@@ -59,10 +54,8 @@ std::vector<fs::path> library_folders(const fs::path & file, const std::string &
 // Only a loaded rocBLAS tells its version. Until then it may be any that has a folder.
 std::vector<std::string> possible_versions(const fs::path & file) {
     std::vector<std::string> versions;
-    std::error_code error;
-    fs::directory_iterator entry(file.parent_path() / "rocblas", error);
-    for (; !error && entry != fs::directory_iterator(); entry.increment(error)) {
-        const std::string name = to_text(entry->path().filename());
+    for (const fs::path & entry : entries_in(file.parent_path() / "rocblas")) {
+        const std::string name = to_text(entry.filename());
         if (name.find_first_not_of("0123456789.") == name.npos) {
             versions.push_back(name);
         }

@@ -9,9 +9,6 @@
 #include <hip/hip_runtime_api.h>
 
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace ggml_hip {
 

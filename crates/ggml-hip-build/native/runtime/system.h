@@ -1,13 +1,35 @@
-// The few services that differ between Linux and Windows.
+// Libraries, files and variables, alike on Linux and Windows. Nothing here throws for a missing file.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ggml_hip {
 
 namespace fs = std::filesystem;
+
+#ifdef _WIN32
+constexpr bool on_windows = true;
+#else
+constexpr bool on_windows = false;
+#endif
+
+inline bool is_present(const fs::path & path) {
+    std::error_code error;
+    return fs::exists(path, error);
+}
+
+// The entries come in no particular order. A folder that cannot be read has none.
+inline std::vector<fs::path> entries_in(const fs::path & folder) {
+    std::vector<fs::path> entries;
+    std::error_code error;
+    for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator(); it.increment(error)) {
+        entries.push_back(it->path());
+    }
+    return entries;
+}
 
 // A library in this process. It is never unloaded.
 class SharedLibrary {

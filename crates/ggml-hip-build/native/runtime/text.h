@@ -1,4 +1,4 @@
-// Lists in strings.
+// The operations on strings that C++17 lacks.
 #pragma once
 
 #include <string>
@@ -13,6 +13,14 @@ inline bool starts_with(std::string_view text, std::string_view prefix) {
 
 inline bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
+}
+
+// Only ASCII letters change, whatever the program's locale.
+inline std::string lower_case(std::string text) {
+    for (char & character : text) {
+        character += character >= 'A' && character <= 'Z' ? 'a' - 'A' : 0;
+    }
+    return text;
 }
 
 // Keeps empty items, so the result is never empty.
