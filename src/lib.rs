@@ -17,7 +17,20 @@
 //! }
 //! ```
 
-pub mod devices;
+/// Which GPUs ggml can use on this machine, and why not the others.
+///
+/// ```no_run
+/// let report = ggml_hip_sys::devices::report();
+/// for problem in report.all_problems() {
+///     eprintln!("{problem}");
+/// }
+/// if report.usable().next().is_none() {
+///     eprintln!("running on the CPU");
+/// }
+/// ```
+pub mod devices {
+    pub use ggml_hip_devices::*;
+}
 
 pub use ggml_hip_devices::chips;
 

@@ -1,5 +1,6 @@
 //! The headers that we generate. They hold only names from our own tables, never the user's text.
 
+use super::super::chips::CHIPS;
 use super::super::settings::Settings;
 use super::super::sources::pinned;
 use super::super::targets::id::joined;
@@ -40,7 +41,9 @@ pub fn headers(settings: &Settings, gpu: Gpu) -> BTreeMap<String, String> {
     }
     let Gpu::Amd(backend) = gpu else { return headers };
 
+    let families: Vec<_> = CHIPS.iter().map(|chip| format!("{}={}", chip.name, chip.family.name())).collect();
     let config = [
+        ("GGML_HIP_CHIP_FAMILIES", quoted(&families.join(","))),
         ("GGML_HIP_BUILT_TARGETS", quoted(&joined(&backend.targets, ","))),
         ("GGML_HIP_WITH_ROCBLAS", flag(settings.rocblas)),
         ("GGML_HIP_WITH_RCCL", flag(settings.options.rccl)),

@@ -76,7 +76,10 @@ impl<'a> HostJobs<'a> {
     pub fn runtime(&mut self, gpu: Gpu, files: &[String]) -> Result<Vec<String>> {
         let without_devices = if let Gpu::None = gpu { "backend" } else { "host_buffer" };
         let mut objects = vec![self.add(&format!("native/none/{without_devices}.cpp"), &[], &[]).output.clone()];
-        let Gpu::Amd(backend) = gpu else { return Ok(objects) };
+        let Gpu::Amd(backend) = gpu else {
+            objects.push(self.add("native/none/report.cpp", &[], &[]).output.clone());
+            return Ok(objects);
+        };
         let shared = rocm_flags(&backend.rocm)?;
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
             let unit = self.plan.add_unit(&format!("{part}.cpp"), in_folder(files, &format!("native/{part}/"), ".cpp"));

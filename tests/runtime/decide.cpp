@@ -49,6 +49,8 @@ int main() {
             std::cout << std::boolalpha << has_code_for(split(words.at(1), ','), words.at(2));
         } else if (words[0] == "version") {
             std::cout << version_of(words.at(1));
+        } else if (words[0] == "override") {
+            std::cout << chip_in_override(line.substr(line.find(' ') + 1)).value_or("malformed");
         } else if (words[0] == "msgpack") {
             print_strings(words.at(1));
         } else {

@@ -20,6 +20,7 @@ pub fn all() -> Vec<Trial> {
         features_must_agree,
         only_some_runtimes_load_past_a_device_without_code,
         versions_agree_with_the_chip_table,
+        overrides_are_read_as_scanf_reads_them,
         random_targets_match_by_chip_and_feature,
         random_indexes_are_read_whole_or_not_at_all,
     ]
@@ -108,6 +109,30 @@ fn versions_agree_with_the_chip_table() {
     let chips = CHIPS.iter().map(|chip| (chip.name, version(chip.name)));
     let others = ["", "gfx", "gfx90", "gfx11-generic", "gfx110G", "sm_1100"].map(|name| (name, String::new()));
     assert_answers(chips.chain(others).map(|(name, version)| (format!("version {name}"), version)));
+}
+
+/// The runtime reads the value with `scanf`. This states what that accepts a second way, so that it can disagree.
+fn overrides_are_read_as_scanf_reads_them() {
+    let chip_in = |value: &str| {
+        let numbers: Option<Vec<u32>> = value.split('.').map(|part| part.trim_ascii_start().parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[major @ ..=63, minor @ ..=255, stepping @ ..=255]) => {
+                Chip::name_of_version(major, minor, stepping).unwrap_or_default()
+            }
+            _ => "malformed".into(),
+        }
+    };
+    let mut random = Rng::with_seed(1103);
+    let pieces = ["0", "3", "11", "63", "64", "255", "256", "011", "+9", " 10", "1 ", "", "a", "gfx11", "0.0"];
+    let case = |_| {
+        let parts: Vec<_> = (0..random.usize(1..5)).map(|_| random.choice(pieces).unwrap()).collect();
+        let value = parts.join(".");
+        (format!("override {value}"), chip_in(&value))
+    };
+    let cases: Vec<_> = (0..20_000).map(case).collect();
+    let accepted = cases.iter().filter(|(_, chip)| chip != "malformed").count();
+    assert!(accepted > 500, "only {accepted} valid versions were tried");
+    assert_answers(cases);
 }
 
 fn random_targets_match_by_chip_and_feature() {

@@ -11,6 +11,7 @@ pub fn all() -> Vec<Trial> {
         a_gpu_without_code_may_come_first,
         no_gpu_has_code,
         no_gpu_at_all,
+        a_machine_without_an_amd_gpu_gets_no_warning,
         a_stale_override_is_named,
         an_override_from_another_family_gets_no_work,
         a_gpu_stranded_by_an_earlier_start_of_hip_gets_no_work,
@@ -53,6 +54,19 @@ fn no_gpu_has_code() {
 
 fn no_gpu_at_all() {
     assert_eq!(Machine::new(&[]).run("multiply").json()["verdicts"], json!({}));
+}
+
+/// The doctor explains each of these machines, but a program that simply runs on the CPU must stay quiet.
+fn a_machine_without_an_amd_gpu_gets_no_warning() {
+    let bare = || Machine::new(&[]).without("dev").without("sys");
+    let with_leftovers = bare()
+        .set("CUDA_VISIBLE_DEVICES", "0")
+        .set("HSA_OVERRIDE_GFX_VERSION", "11")
+        .set("GGML_HIP_LIBRARY_PATH", "/nonexistent");
+    for machine in [Machine::new(&[]), bare(), with_leftovers] {
+        let log = machine.run("list").stderr;
+        assert!(!log.contains("ggml-hip:"), "{log}");
+    }
 }
 
 fn a_stale_override_is_named() {

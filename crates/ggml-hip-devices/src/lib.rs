@@ -1,3 +1,11 @@
-//! The AMD chips that ggml can be built for.
+//! The AMD chips that ggml can be built for, and which GPUs of this machine it can use.
+//!
+//! [`chips`] is a table, which any program or build script can use. [`report()`] asks the native library that
+//! `ggml-hip-build` makes, so a program that calls it must also link a crate that builds one, such as `ggml-hip-sys`.
 
 pub mod chips;
+mod native;
+mod report;
+
+pub use native::{Reporter, report};
+pub use report::*;

@@ -65,6 +65,7 @@ int open64(const char * path, int flags, int mode) {
     return next<int>("open64", Moved(path).path, flags, mode);
 }
 
+int open(const char * path, int flags, int mode) { return open64(path, flags, mode); }
 void * fopen64(const char * path, const char * mode) { return next<void *>("fopen64", Moved(path).path, mode); }
 void * fopen(const char * path, const char * mode) { return next<void *>("fopen", Moved(path).path, mode); }
 void * opendir(const char * path) { return next<void *>("opendir", Moved(path).path); }

@@ -40,11 +40,11 @@ std::string how_to_get_hip() {
            " in " + origins::setting;
 }
 
-RuntimeFault wrong_runtime(const std::string & cause) {
+Problem wrong_runtime(const std::string & cause) {
     return {GGML_HIP_WRONG_RUNTIME, cause, "Use a build of this program for that version. Or " + how_to_get_hip()};
 }
 
-RuntimeFault fault_after(const Search & search) {
+Problem fault_after(const Search & search) {
     // The right version, if it is broken, says more than a wrong one.
     if (const Attempt * broken = search.first_refusal(GGML_HIP_UNLOADABLE)) {
         return {GGML_HIP_BROKEN_RUNTIME, describe_refusal(*broken), "Repair it. Or " + how_to_get_hip()};
@@ -122,7 +122,7 @@ const HipRuntime & hip_runtime() {
     return loaded_hip().runtime;
 }
 
-std::optional<RuntimeFault> fault_of_version(int version) {
+std::optional<Problem> fault_of_version(int version) {
     const int major = version / 10000000, minor = version / 100000 % 100;
     const std::string refusal = to_text(hip_runtime().file) + " is refused: it reports HIP " + std::to_string(major) +
                                 "." + std::to_string(minor) + ", ";
@@ -132,7 +132,7 @@ std::optional<RuntimeFault> fault_of_version(int version) {
     }
     if (GGML_HIP_COMPRESSED_BUNDLES && major == 6 && minor < 2) {
         const std::string cause = refusal + "which cannot unpack this program's compressed kernels";
-        return RuntimeFault{GGML_HIP_WRONG_RUNTIME, cause, "Upgrade to HIP 6.2 or a later 6, or build with 6.1"};
+        return Problem{GGML_HIP_WRONG_RUNTIME, cause, "Upgrade to HIP 6.2 or a later 6, or build with 6.1"};
     }
     return std::nullopt;
 }

@@ -5,7 +5,7 @@
 
 namespace ggml_hip {
 
-// As in ggml_hip_attempt_report.
+// The values of ggml_hip_attempt_report::origin.
 namespace origins {
 constexpr const char * process = "process";
 constexpr const char * setting = "GGML_HIP_LIBRARY_PATH";

@@ -1,17 +1,16 @@
 #include "inventory.h"
 
+#include "driver.h"
 #include "rocblas_files.h"
 #include "start.h"
 #include "targets.h"
 #include "text.h"
-#include "topology.h"
 
 #include "ggml-cuda.h"
 #include "ggml-hip-config.h"
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 
 #ifndef _WIN32
 #include <unistd.h>
@@ -21,27 +20,7 @@ namespace ggml_hip {
 
 namespace {
 
-// HSA also reads HSA_OVERRIDE_GFX_VERSION_<node>. The value tells which of them applied to a device.
-std::string override_variable_giving([[maybe_unused]] const std::string & chip) {
-#ifndef _WIN32
-    for (char ** entry = environ; entry && *entry; entry++) {
-        if (!starts_with(*entry, "HSA_OVERRIDE_GFX_VERSION")) {
-            continue;
-        }
-        const std::vector<std::string> name_and_value = split(*entry, '=');
-        std::string version;
-        for (const std::string & number : split(name_and_value.back(), '.')) {
-            version += (version.empty() ? "" : ".") + std::to_string(std::strtoul(number.c_str(), nullptr, 10));
-        }
-        if (version == version_of(chip)) {
-            return name_and_value.front();
-        }
-    }
-#endif
-    return "";
-}
-
-Gpu describe(int device) {
+Gpu describe(const Inventory & all, int device) {
     Gpu gpu;
     hipDeviceProp_t properties;
     char pci_bus_id[32] = {};
@@ -58,13 +37,24 @@ Gpu describe(int device) {
     gpu.target = properties.gcnArchName;
     gpu.pci_bus_id = pci_bus_id;
     gpu.hardware_chip = hardware_chip_at(pci_bus_id);
-    gpu.override_variable = override_variable_giving(chip_of(gpu.target));
+    // Only its value tells which of the overrides applied to this device.
+    for (const auto & [name, value] : all.overrides) {
+        if (!on_windows && gpu.override_variable.empty() && chip_in_override(value) == chip_of(gpu.target)) {
+            gpu.override_variable = name;
+        }
+    }
     gpu.memory = properties.totalGlobalMem;
     gpu.integrated = properties.integrated != 0;
     return gpu;
 }
 
-void read_blas_setting(Inventory & all) {
+void read_settings(Inventory & all) {
+    for (char ** entry = environ; entry && *entry; entry++) {
+        if (starts_with(*entry, "HSA_OVERRIDE_GFX_VERSION")) {
+            const std::string name = split(*entry, '=').front();
+            all.overrides[name] = variable(name.c_str()).value_or("");
+        }
+    }
     const std::string value = variable("GGML_HIP_BLAS").value_or("");
     if (value == "rocblas") {
         all.blas = BlasSetting::rocblas;
@@ -74,22 +64,6 @@ void read_blas_setting(Inventory & all) {
         all.invalid_blas_setting = value;
     }
 }
-
-// Reads rocBLAS's files once for each target ID.
-class RocblasGaps {
-public:
-    std::optional<std::string> operator()([[maybe_unused]] const std::string & target) {
-#if GGML_HIP_WITH_ROCBLAS
-        const auto found = known.find(target);
-        return found != known.end() ? found->second : known[target] = rocblas_gap(target);
-#else
-        return "this program was built without rocBLAS";
-#endif
-    }
-
-private:
-    std::map<std::string, std::optional<std::string>> known;
-};
 
 void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances & circumstances) {
     all.runtime_library = to_text(hip.file_with("hipGetDeviceCount"));
@@ -108,18 +82,21 @@ void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances &
     }
     all.fault = fault_of_version(all.runtime_version);
     for (int device = 0; !all.fault && all.status == hipSuccess && device < count; device++) {
-        all.gpus.push_back(describe(device));
+        all.gpus.push_back(describe(all, device));
     }
 }
 
 Inventory gather() {
     Inventory all;
-    read_blas_setting(all);
+    read_settings(all);
 
-    RocblasGaps rocblas_gaps;
+    // The answers are kept, since each takes a reading of rocBLAS's files.
+    std::map<std::string, std::optional<std::string>> gaps;
     Circumstances circumstances = {};
     circumstances.built = split(GGML_HIP_BUILT_TARGETS, ',');
-    circumstances.rocblas_gap = std::ref(rocblas_gaps);
+    circumstances.rocblas_gap = [&](const std::string & target) {
+        return gaps.count(target) ? gaps[target] : gaps[target] = rocblas_gap(target);
+    };
     const HipRuntime & hip = hip_runtime();
     all.fault = hip.fault;
     if (hip.library) {

@@ -7,18 +7,21 @@
 #include <hip/hip_runtime_api.h>
 
 #include <atomic>
+#include <map>
 
 namespace ggml_hip {
 
 struct Inventory {
-    // The result of listing the devices.
+    // The result of listing the devices, which ggml gets in place of that of hipGetDeviceCount.
     hipError_t status = hipSuccess;
     int runtime_version = 0;
     std::string runtime_library;
-    std::optional<RuntimeFault> fault;
+    std::optional<Problem> fault;
     std::vector<Attempt> attempts;
     BlasSetting blas = BlasSetting::automatic;
     std::string invalid_blas_setting;
+    // The values of HSA_OVERRIDE_GFX_VERSION and of HSA_OVERRIDE_GFX_VERSION_<node>, which HSA also reads, by name.
+    std::map<std::string, std::string> overrides;
 
     // These three go by HIP's number for the device.
     std::vector<Gpu> gpus;

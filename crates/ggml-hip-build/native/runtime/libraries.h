@@ -1,30 +1,24 @@
 // ROCm's libraries. linked_libraries.cpp defines this, or native/loader in a build with run-time loading.
 #pragma once
 
-#include "system.h"
+#include "advice.h"
 #include "verdicts.h"
 
 #include <functional>
 
 namespace ggml_hip {
 
-// As in ggml_hip_attempt_report.
+// It owns the strings of a ggml_hip_attempt_report.
 struct Attempt {
     std::string library, origin, path;
     ggml_hip_outcome outcome;
     std::string detail;
 };
 
-// Why there is no runtime to use.
-struct RuntimeFault {
-    ggml_hip_runtime_fault kind;
-    std::string cause, fix;
-};
-
 // It has a library or a fault.
 struct HipRuntime {
     std::optional<SharedLibrary> library;
-    std::optional<RuntimeFault> fault;
+    std::optional<Problem> fault;
     // Where run-time loading found it. ROCm's other libraries are looked for beside it.
     fs::path file = {};
 };
@@ -37,7 +31,7 @@ const HipRuntime & hip_runtime();
 bool hip_has_ended();
 
 // What is wrong with a runtime that reports this version. Asking for the version starts it, so this comes late.
-std::optional<RuntimeFault> fault_of_version(int version);
+std::optional<Problem> fault_of_version(int version);
 
 // It has a library or, as a clause for a message, the reason why not.
 struct Rocblas {

@@ -25,7 +25,7 @@ bool hip_has_ended() {
 }
 
 // The system has already held it to the name that the program was linked with.
-std::optional<RuntimeFault> fault_of_version(int) {
+std::optional<Problem> fault_of_version(int) {
     return std::nullopt;
 }
 

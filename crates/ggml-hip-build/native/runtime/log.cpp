@@ -1,11 +1,8 @@
 #include "log.h"
 
-#include "advice.h"
+#include "problems.h"
 
 #include "ggml-impl.h"
-
-#include <cctype>
-#include <cstdlib>
 
 namespace ggml_hip {
 
@@ -16,34 +13,12 @@ static std::string label(const Inventory & all, int runtime_device) {
            (name.empty() ? "" : " (" + name + ")");
 }
 
-static bool reads_as_off(std::string value) {
-    for (char & character : value) {
-        character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
-    }
-    return value.empty() || value == "0" || value == "off" || value == "no" || value == "false";
-}
-
 void log_findings(const Inventory & all) {
-    for (const Attempt & attempt : all.attempts) {
-        if (attempt.outcome == GGML_HIP_SKIPPED && attempt.origin == "GGML_HIP_LIBRARY_PATH") {
-            GGML_LOG_WARN(
-                "ggml-hip: %s in GGML_HIP_LIBRARY_PATH is ignored: %s.\n", attempt.path.c_str(),
-                attempt.detail.c_str());
-        }
-    }
     if (all.fault) {
         GGML_LOG_WARN("ggml-hip: no GPU is used: %s. %s.\n", all.fault->cause.c_str(), all.fault->fix.c_str());
     }
-    if (!all.invalid_blas_setting.empty()) {
-        GGML_LOG_WARN(
-            "ggml-hip: GGML_HIP_BLAS=%s is ignored. Set it to auto, rocblas or builtin.\n",
-            all.invalid_blas_setting.c_str());
-    }
-    if (const char * value = std::getenv("GGML_CUDA_ENABLE_UNIFIED_MEMORY"); value && reads_as_off(value)) {
-        GGML_LOG_WARN(
-            "ggml-hip: GGML_CUDA_ENABLE_UNIFIED_MEMORY=%s turns unified memory on, as any value does. "
-            "Run %s to turn it off.\n",
-            value, unset_command("GGML_CUDA_ENABLE_UNIFIED_MEMORY").c_str());
+    for (const Problem & problem : misleading_settings(all)) {
+        GGML_LOG_WARN("ggml-hip: %s. %s.\n", problem.cause.c_str(), problem.fix.c_str());
     }
     for (int device = 0; device < static_cast<int>(all.gpus.size()); device++) {
         const Verdict & verdict = all.verdicts[device];

@@ -1,11 +1,11 @@
-// What the guard and the choice of BLAS say in ggml's log.
+// What the guard and the choice of BLAS say in ggml's log. It is for people: programs read verdicts.h.
 #pragma once
 
 #include "inventory.h"
 
 namespace ggml_hip {
 
-// One line for each GPU, and for each setting that does not do what it seems to.
+// Writes a line for each GPU and each misleading setting. Having no AMD GPU is normal, so it is not explained here.
 void log_findings(const Inventory & all);
 
 void log_move_to_builtin(int runtime_device, const char * rocblas_status);

@@ -216,4 +216,10 @@ std::optional<std::string> rocblas_gap(const std::string & target) {
 
 }
 
+#else
+
+std::optional<std::string> ggml_hip::rocblas_gap(const std::string &) {
+    return "this program was built without rocBLAS";
+}
+
 #endif

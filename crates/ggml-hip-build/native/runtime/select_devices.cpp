@@ -37,7 +37,7 @@ std::string rebuild_command(const Targets & built, const std::string & chip) {
 }
 
 Verdict wrong_override(const Gpu & gpu, const Targets & built, const std::string & consequence) {
-    std::string fix = "Run `unset " + gpu.override_variable + "`, and remove it from your shell's profile";
+    std::string fix = remove_override_advice(gpu.override_variable);
     if (!has_chip(built, gpu.hardware_chip)) {
         fix += ". Then rebuild with " + rebuild_command(built, gpu.hardware_chip);
     }

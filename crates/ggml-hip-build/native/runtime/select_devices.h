@@ -14,7 +14,7 @@ enum class BlasSetting { automatic, rocblas, builtin };
 
 struct Gpu {
     std::string name, target, pci_bus_id;
-    // According to the kernel driver; empty if unknown.
+    // The chip according to the kernel driver, which no override fools. Empty if unknown.
     std::string hardware_chip;
     // The HSA_OVERRIDE_GFX_VERSION variable that gave the device its target, if any.
     std::string override_variable;
@@ -27,7 +27,9 @@ struct Gpu {
     bool is_disguised() const;
 };
 
+// All that the verdicts depend on, apart from the GPUs.
 struct Circumstances {
+    // The target IDs that the program has code for.
     std::vector<std::string> built;
     size_t device_limit;
     bool loading_stops_at_device_without_code;
@@ -39,7 +41,7 @@ struct Circumstances {
 
 struct Verdict {
     ggml_hip_verdict kind;
-    // As in ggml_hip_device_report.
+    // ggml_hip_device_report says what these hold.
     std::string reason, fix;
     bool uses_rocblas = false;
 };

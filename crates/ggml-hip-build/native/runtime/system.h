@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,12 +22,12 @@ inline bool is_present(const fs::path & path) {
     return fs::exists(path, error);
 }
 
-// The entries come in no particular order. A folder that cannot be read has none.
-inline std::vector<fs::path> entries_in(const fs::path & folder) {
-    std::vector<fs::path> entries;
+// The entries are sorted by name. A folder that cannot be read has none.
+inline std::set<fs::path> entries_in(const fs::path & folder) {
+    std::set<fs::path> entries;
     std::error_code error;
     for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator(); it.increment(error)) {
-        entries.push_back(it->path());
+        entries.insert(it->path());
     }
     return entries;
 }

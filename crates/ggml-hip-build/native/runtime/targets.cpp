@@ -3,8 +3,11 @@
 #include "text.h"
 
 #include <algorithm>
+#include <cstdio>
 
 namespace ggml_hip {
+
+constexpr std::string_view hex_digits = "0123456789abcdef";
 
 std::string chip_of(const std::string & target) {
     return target.substr(0, target.find(':'));
@@ -34,13 +37,25 @@ std::string version_of(const std::string & chip) {
         return "";
     }
     const std::string major = chip.substr(3, chip.size() - 5);
-    const std::string_view hex_digits = "0123456789abcdef";
     const size_t minor = hex_digits.find(chip[chip.size() - 2]);
     const size_t stepping = hex_digits.find(chip.back());
     if (major.find_first_not_of("0123456789") != major.npos || minor == major.npos || stepping == major.npos) {
         return "";
     }
     return major + "." + std::to_string(minor) + "." + std::to_string(stepping);
+}
+
+std::string chip_with_version(unsigned major, unsigned minor, unsigned stepping) {
+    return minor < 16 && stepping < 16 ? "gfx" + std::to_string(major) + hex_digits[minor] + hex_digits[stepping] : "";
+}
+
+std::optional<std::string> chip_in_override(const std::string & value) {
+    unsigned major, minor, stepping;
+    char extra;
+    // The format and the limits are the runtime's own.
+    const int fields = std::sscanf(value.c_str(), "%u.%u.%u%c", &major, &minor, &stepping, &extra);
+    const bool is_valid = fields == 3 && major <= 63 && minor <= 255 && stepping <= 255;
+    return is_valid ? std::optional(chip_with_version(major, minor, stepping)) : std::nullopt;
 }
 
 bool same_major_version(const std::string & chip, const std::string & other) {

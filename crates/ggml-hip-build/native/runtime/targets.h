@@ -1,6 +1,7 @@
 // Which code runs on which GPU. A target ID is a chip and its features: "gfx90a:sramecc+:xnack-".
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,12 @@ bool has_code_for(const std::vector<std::string> & built, const std::string & de
 
 // The chip as HSA_OVERRIDE_GFX_VERSION spells it, "9.0.10" for gfx90a. Empty if it is no chip's name.
 std::string version_of(const std::string & chip);
+
+// The inverse of version_of. Empty if the numbers fit no chip's name.
+std::string chip_with_version(unsigned major, unsigned minor, unsigned stepping);
+
+// The chip_with_version for a value of HSA_OVERRIDE_GFX_VERSION. None if the runtime would refuse to start.
+std::optional<std::string> chip_in_override(const std::string & value);
 
 // Chips with different major versions encode their instructions differently.
 bool same_major_version(const std::string & chip, const std::string & other);

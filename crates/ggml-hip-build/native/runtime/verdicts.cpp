@@ -1,8 +1,13 @@
 #include "verdicts.h"
 
-#include "inventory.h"
+#include "problems.h"
 
 using namespace ggml_hip;
+
+// Null if the index is out of range. A negative one converts to a size beyond any list's.
+template <typename Item> static const Item * item_at(const std::vector<Item> & items, size_t index) {
+    return index < items.size() ? &items[index] : nullptr;
+}
 
 ggml_hip_runtime_report ggml_hip_report_runtime() {
     const Inventory & all = inventory();
@@ -14,28 +19,22 @@ ggml_hip_runtime_report ggml_hip_report_runtime() {
     report.invalid_blas_setting = all.invalid_blas_setting.c_str();
     report.fault_cause = all.fault ? all.fault->cause.c_str() : "";
     report.fault_fix = all.fault ? all.fault->fix.c_str() : "";
-    report.fault = all.fault ? all.fault->kind : GGML_HIP_NO_FAULT;
+    report.fault = all.fault ? all.fault->kind : int32_t{GGML_HIP_NO_FAULT};
     report.attempt_count = static_cast<int32_t>(all.attempts.size());
     return report;
 }
 
 bool ggml_hip_report_attempt(int32_t index, ggml_hip_attempt_report * report) {
-    const std::vector<Attempt> & attempts = inventory().attempts;
-    if (index < 0 || static_cast<size_t>(index) >= attempts.size()) {
-        return false;
+    const Attempt * it = item_at(inventory().attempts, index);
+    if (it) {
+        *report = {it->library.c_str(), it->origin.c_str(), it->path.c_str(), it->detail.c_str(), it->outcome};
     }
-    const Attempt & attempt = attempts[index];
-    report->library = attempt.library.c_str();
-    report->origin = attempt.origin.c_str();
-    report->path = attempt.path.c_str();
-    report->detail = attempt.detail.c_str();
-    report->outcome = attempt.outcome;
-    return true;
+    return it;
 }
 
 bool ggml_hip_report_device(int32_t device, ggml_hip_device_report * report) {
     const Inventory & all = inventory();
-    if (device < 0 || static_cast<size_t>(device) >= all.gpus.size()) {
+    if (!item_at(all.gpus, device)) {
         return false;
     }
     const Gpu & gpu = all.gpus[device];
@@ -53,4 +52,14 @@ bool ggml_hip_report_device(int32_t device, ggml_hip_device_report * report) {
     report->integrated = gpu.integrated;
     report->uses_rocblas = verdict.uses_rocblas && !rocblas_failed;
     return true;
+}
+
+bool ggml_hip_report_problem(int32_t index, ggml_hip_problem_report * report) {
+    // Never destroyed, since its strings must last as long as the process.
+    static const auto * const problems = new std::vector<Problem>(find_problems(inventory()));
+    const Problem * problem = item_at(*problems, index);
+    if (problem) {
+        *report = {problem->cause.c_str(), problem->fix.c_str(), problem->kind};
+    }
+    return problem;
 }

@@ -1,4 +1,4 @@
-// The C interface to the device guard's findings. src/devices/native.rs mirrors it.
+// The C interface to the device guard's findings. Released programs depend on its ABI: add to it, and change nothing.
 // The first call starts HIP. Any thread may call; strings are never null and last as long as the process.
 #pragma once
 
@@ -27,12 +27,23 @@ enum ggml_hip_verdict {
     GGML_HIP_QUERY_FAILED = 6,
 };
 
-// Only a build with run-time loading can have one.
+// Why there is no HIP runtime to use. All but GGML_HIP_NO_BACKEND come from run-time loading.
 enum ggml_hip_runtime_fault {
     GGML_HIP_NO_FAULT = 0,
     GGML_HIP_NO_RUNTIME = 1,
     GGML_HIP_WRONG_RUNTIME = 2,
     GGML_HIP_BROKEN_RUNTIME = 3,
+    GGML_HIP_NO_BACKEND = 4,
+};
+
+// A fault is a problem too, so these continue the numbers above.
+enum ggml_hip_problem_kind {
+    GGML_HIP_NO_DRIVER = 5,
+    GGML_HIP_NO_PERMISSION = 6,
+    GGML_HIP_NO_DEVICE = 7,
+    GGML_HIP_HIDDEN_DEVICES = 8,
+    GGML_HIP_FAULTY_OVERRIDE = 9,
+    GGML_HIP_MISLEADING_SETTING = 10,
 };
 
 enum ggml_hip_outcome {
@@ -94,6 +105,14 @@ struct ggml_hip_device_report {
     bool uses_rocblas;
 };
 
+// Something that is wrong with the machine or its variables.
+struct ggml_hip_problem_report {
+    const char * cause;
+    const char * fix;
+    // A ggml_hip_runtime_fault or a ggml_hip_problem_kind.
+    int32_t kind;
+};
+
 GGML_HIP_VERDICTS_API struct ggml_hip_runtime_report ggml_hip_report_runtime(void);
 
 // `device` is HIP's own number. Returns false if there is no such device.
@@ -101,6 +120,9 @@ GGML_HIP_VERDICTS_API bool ggml_hip_report_device(int32_t device, struct ggml_hi
 
 // In the order in which they were made. Returns false if there is no such attempt.
 GGML_HIP_VERDICTS_API bool ggml_hip_report_attempt(int32_t index, struct ggml_hip_attempt_report * report);
+
+// Any fault comes first. Returns false if there is no such problem.
+GGML_HIP_VERDICTS_API bool ggml_hip_report_problem(int32_t index, struct ggml_hip_problem_report * report);
 
 #ifdef __cplusplus
 }

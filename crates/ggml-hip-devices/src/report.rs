@@ -1,80 +1,9 @@
-//! Which GPUs ggml can use on this machine, and why not the others.
-//!
-//! ```no_run
-//! let report = ggml_hip_sys::devices::report();
-//! for problem in report.all_problems() {
-//!     eprintln!("{problem}");
-//! }
-//! if report.usable().next().is_none() {
-//!     eprintln!("running on the CPU");
-//! }
-//! ```
+//! What [`report`](crate::report()) returns. These are plain data: the native library decides what goes in them.
 
-mod advice;
-#[cfg(all(hip_backend, target_os = "linux"))]
-mod driver;
-#[cfg(hip_backend)]
-mod environment;
-#[cfg(hip_backend)]
-mod memory;
-#[cfg(hip_backend)]
-mod native;
-mod search;
-
-pub use search::{Attempt, Outcome};
 use std::fmt;
 use std::path::PathBuf;
 
-/// Examines the machine. It never panics or aborts for want of a GPU, and writes nothing to ggml's log.
-///
-/// The first call loads and starts the HIP runtime, unless ggml already has, and settles the verdicts for the life
-/// of the process. Later calls are cheap; they update only memory use, and the BLAS of a device on which rocBLAS has
-/// failed.
-pub fn report() -> Report {
-    #[cfg(hip_backend)]
-    {
-        let mut report = native::report();
-        let has_runtime = native::has_usable_runtime();
-        report.problems.extend(environment::problems(&report.devices));
-        report.problems.extend(environment::library_path_problems(&report.search));
-        if report.devices.is_empty() {
-            explain_absence(&mut report.problems, has_runtime);
-        }
-        report
-    }
-    #[cfg(not(hip_backend))]
-    {
-        let problem = Problem::new(
-            ProblemKind::NoBackend,
-            "this program was built without the HIP backend, so it can use no GPU",
-            format!("Install ROCm, and rebuild with {}", advice::BUILD_FOR_THIS_MACHINE),
-        );
-        Report { runtime: None, search: Vec::new(), devices: Vec::new(), problems: vec![problem] }
-    }
-}
-
-/// HIP alone decides whether there is a GPU. The system is only asked why there is none.
-#[cfg(hip_backend)]
-fn explain_absence(problems: &mut Vec<Problem>, has_runtime: bool) {
-    #[cfg(target_os = "linux")]
-    problems.extend(driver::problem());
-    if has_runtime {
-        problems.extend(environment::hidden_devices());
-    }
-    // Each other kind is a cause in itself.
-    if problems.iter().all(|problem| problem.kind == ProblemKind::MisleadingSetting) {
-        let hip_error = native::listing_error();
-        let detail = if hip_error.is_empty() { String::new() } else { format!(" ({hip_error})") };
-        let part = if cfg!(windows) { "graphics driver" } else { "ROCm" };
-        problems.push(Problem::new(
-            ProblemKind::NoDevice,
-            format!("HIP finds no GPU{detail}"),
-            format!("Run again with AMD_LOG_LEVEL=3 for HIP's reason. A GPU newer than its {part} needs a newer one"),
-        ));
-    }
-}
-
-/// What [`report`] found.
+/// What [`report`](crate::report()) found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -108,6 +37,54 @@ pub struct Runtime {
     pub version: Option<String>,
     /// The shared library's path, where it can be found out.
     pub library: Option<PathBuf>,
+}
+
+/// One place where a library was looked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// `HIP`, `comgr`, `rocBLAS` or `hipBLAS`.
+    pub library: String,
+    /// Why there: a variable's name, or `process`, `program`, `rocm`, `system` or `usual`.
+    pub origin: String,
+    /// The file, or the folder if it has none.
+    pub path: PathBuf,
+    /// What came of it.
+    pub outcome: Outcome,
+    /// Why it was not loaded, for people to read. `None` if it was, or is absent.
+    pub detail: Option<String>,
+}
+
+/// What came of an [`Attempt`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The library was loaded.
+    Loaded,
+    /// The folder does not have it.
+    Absent,
+    /// The folder was not searched: its path is relative, or the program has raised privileges.
+    Skipped,
+    /// It is of another major version than the program was built for, or needs one.
+    WrongVersion,
+    /// It is damaged, or lacks a function or another library.
+    Unloadable,
+    /// It would be of no use, as a rocBLAS without kernels for the GPU is.
+    NotUsed,
+}
+
+impl Outcome {
+    /// A stable name, as in the output of `ggml-hip doctor --json`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Outcome::Loaded => "loaded",
+            Outcome::Absent => "absent",
+            Outcome::Skipped => "skipped",
+            Outcome::WrongVersion => "wrong-version",
+            Outcome::Unloadable => "unloadable",
+            Outcome::NotUsed => "not-used",
+        }
+    }
 }
 
 /// One GPU.
@@ -219,12 +196,6 @@ pub struct Problem {
     pub fix: String,
 }
 
-impl Problem {
-    fn new(kind: ProblemKind, cause: impl Into<String>, fix: impl Into<String>) -> Problem {
-        Problem { kind, cause: cause.into(), fix: fix.into() }
-    }
-}
-
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}. {}.", self.cause, self.fix)
@@ -237,7 +208,7 @@ impl std::error::Error for Problem {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ProblemKind {
-    /// The crate was built without the HIP backend.
+    /// The program was built without the HIP backend.
     NoBackend,
     /// Run-time loading found no HIP runtime.
     NoRuntime,

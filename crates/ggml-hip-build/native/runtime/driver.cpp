@@ -1,0 +1,129 @@
+#include "driver.h"
+
+#ifdef __linux__
+
+#include "targets.h"
+#include "text.h"
+#include "verdicts.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <map>
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace ggml_hip {
+
+static std::map<std::string, uint64_t> read_properties(const fs::path & file) {
+    std::map<std::string, uint64_t> properties;
+    std::ifstream stream(file);
+    std::string name;
+    uint64_t value;
+    while (stream >> name >> value) {
+        properties[name] = value;
+    }
+    return properties;
+}
+
+std::string hardware_chip_at(const std::string & pci_bus_id) {
+    unsigned domain, bus, slot;
+    if (std::sscanf(pci_bus_id.c_str(), "%4x:%2x:%2x", &domain, &bus, &slot) != 3) {
+        return "";
+    }
+    const fs::path nodes = "/sys/devices/virtual/kfd/kfd/topology/nodes";
+    for (int node = 0; is_present(nodes / std::to_string(node)); node++) {
+        auto properties = read_properties(nodes / std::to_string(node) / "properties");
+        // Two decimal digits each for the minor version and the stepping; 0 for a CPU.
+        const auto version = static_cast<unsigned>(properties["gfx_target_version"]);
+        // The lowest three bits number the partitions of one GPU.
+        if (version != 0 && properties["domain"] == domain && properties["location_id"] >> 3 == (bus << 5 | slot)) {
+            return chip_with_version(version / 10000, version / 100 % 100, version % 100);
+        }
+    }
+    return "";
+}
+
+// Opens a device file as HIP does, and returns errno, or 0 if that works.
+static int error_of_opening(const fs::path & device) {
+    const int file = open(device.c_str(), O_RDWR | O_CLOEXEC);
+    return file < 0 ? errno : close(file);
+}
+
+static std::string how_to_get_access(const std::string & device) {
+    struct stat status;
+    // A group helps only if it may read and write, and nobody should join root's for a GPU.
+    if (stat(device.c_str(), &status) != 0 || (status.st_mode & 0060) != 0060 || status.st_gid == 0) {
+        return "Run `sudo chgrp render " + device + " && sudo chmod 660 " + device +
+               " && sudo usermod -aG render $USER`, then log in again";
+    }
+    group entry, *found = nullptr;
+    // The buffer must also hold the names of all members.
+    std::vector<char> strings(1 << 16);
+    if (getgrgid_r(status.st_gid, &entry, strings.data(), strings.size(), &found) == 0 && found) {
+        return std::string("Run `sudo usermod -aG ") + found->gr_name + " $USER`, then log in again";
+    }
+    // A group without a name is the host's, seen from a container.
+    const std::string id = std::to_string(status.st_gid);
+    return "Join group " + id + ": start the container with `--group-add " + id + "`";
+}
+
+static Problem no_permission(const std::string & device) {
+    return {GGML_HIP_NO_PERMISSION, "no permission to open " + device, how_to_get_access(device)};
+}
+
+constexpr const char * pass_devices = "Start the container with `--device /dev/kfd --device /dev/dri`";
+
+static Problem missing_kfd() {
+    if (is_present("/dev/dxg")) {
+        return {GGML_HIP_NO_DEVICE, "this is WSL 2, and HIP finds no GPU behind /dev/dxg",
+                "Install AMD's current Windows driver and, inside WSL, AMD's ROCm for WSL: "
+                "ordinary ROCm needs /dev/kfd"};
+    }
+    if (is_present("/sys/devices/virtual/kfd")) {
+        return {GGML_HIP_NO_DRIVER, "the amdgpu driver is loaded, but /dev/kfd is missing", pass_devices};
+    }
+    return {GGML_HIP_NO_DRIVER, "no driver: /dev/kfd is missing",
+            "If this machine has an AMD GPU, run `sudo modprobe amdgpu`, and check that `nomodeset` is not in "
+            "/proc/cmdline"};
+}
+
+std::optional<Problem> driver_problem() {
+    const auto is_denied = [](int error) { return error == EACCES || error == EPERM; };
+    if (const int error = error_of_opening("/dev/kfd"); error == ENOENT) {
+        return missing_kfd();
+    } else if (is_denied(error)) {
+        return no_permission("/dev/kfd");
+    } else if (error != 0) {
+        const std::string cause = "the driver refuses to open /dev/kfd: " + std::generic_category().message(error);
+        return Problem{GGML_HIP_NO_DRIVER, cause, "Look for its errors with `sudo dmesg | grep -E 'amdgpu|kfd'`"};
+    }
+    // The driver also needs each GPU's own device file.
+    std::optional<Problem> problem = Problem{GGML_HIP_NO_DRIVER, "/dev/dri has no render node", pass_devices};
+    for (const fs::path & node : entries_in("/dev/dri")) {
+        if (starts_with(node.native(), "/dev/dri/renderD")) {
+            if (is_denied(error_of_opening(node))) {
+                return no_permission(node);
+            }
+            problem.reset();
+        }
+    }
+    return problem;
+}
+
+}
+
+#else
+
+std::string ggml_hip::hardware_chip_at(const std::string &) {
+    return "";
+}
+
+std::optional<ggml_hip::Problem> ggml_hip::driver_problem() {
+    return std::nullopt;
+}
+
+#endif

@@ -1,0 +1,203 @@
+//! Reads the native library's findings through `native/runtime/verdicts.h` of `ggml-hip-build`, and decides nothing.
+//!
+//! Build scripts link this crate without that library, and MSVC's linker resolves even the symbols of unused code. So
+//! only `#[inline]` functions name its symbols: they are compiled into their callers, and not into this crate.
+
+use crate::Outcome::*;
+use crate::ProblemKind::*;
+use crate::{Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict};
+use std::ffi::{CStr, c_char};
+use std::mem::MaybeUninit;
+
+/// Examines the machine. It never panics or aborts for want of a GPU, and writes nothing to ggml's log.
+///
+/// The first call loads and starts the HIP runtime, unless ggml already has, and settles the findings for the life
+/// of the process. Later calls are cheap; they update only memory use, and the BLAS of a device on which rocBLAS has
+/// failed.
+#[inline]
+pub fn report() -> Report {
+    Reporter::linked().report()
+}
+
+/// One copy of the native library to ask: the program's own, or that of a backend module which ggml has loaded.
+#[derive(Clone, Copy, Debug)]
+pub struct Reporter {
+    runtime: extern "C" fn() -> RuntimeReport,
+    device: ItemAt<DeviceReport>,
+    attempt: ItemAt<AttemptReport>,
+    problem: ItemAt<ProblemReport>,
+}
+
+impl Reporter {
+    /// The library that is linked into the program, which [`report()`] asks.
+    #[inline]
+    pub fn linked() -> Reporter {
+        unsafe extern "C" {
+            safe fn ggml_hip_report_runtime() -> RuntimeReport;
+            safe fn ggml_hip_report_device(device: i32, report: &mut MaybeUninit<DeviceReport>) -> bool;
+            safe fn ggml_hip_report_attempt(index: i32, report: &mut MaybeUninit<AttemptReport>) -> bool;
+            safe fn ggml_hip_report_problem(index: i32, report: &mut MaybeUninit<ProblemReport>) -> bool;
+        }
+        Reporter {
+            runtime: ggml_hip_report_runtime,
+            device: ggml_hip_report_device,
+            attempt: ggml_hip_report_attempt,
+            problem: ggml_hip_report_problem,
+        }
+    }
+
+    /// Does what [`report()`] does, for this library.
+    pub fn report(&self) -> Report {
+        let RuntimeReport { version, library, fault, .. } = (self.runtime)();
+        let version = (version > 0)
+            .then(|| format!("{}.{}.{}", version / 10_000_000, version / 100_000 % 100, version % 100_000));
+        let library = library.unless_empty().map(Into::into);
+        Report {
+            // A runtime that is refused for the version that it reports has still been loaded.
+            runtime: (fault == 0 || library.is_some()).then_some(Runtime { version, library }),
+            search: items(self.attempt).map(attempt).collect(),
+            devices: items(self.device).enumerate().map(device).collect(),
+            problems: items(self.problem).map(|raw| problem(&PROBLEM_KINDS, raw.kind, raw.cause, raw.fix)).collect(),
+        }
+    }
+}
+
+/// A string of the native library's. Only its functions make one.
+#[repr(transparent)]
+struct Text(*const c_char);
+
+impl Text {
+    fn read(&self) -> String {
+        // SAFETY: the header promises that its strings are non-null, terminated, and never changed or freed.
+        unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into_owned()
+    }
+
+    fn unless_empty(&self) -> Option<String> {
+        Some(self.read()).filter(|text| !text.is_empty())
+    }
+}
+
+#[repr(C)]
+struct RuntimeReport {
+    version: i32,
+    device_count: i32,
+    library: Text,
+    error: Text,
+    invalid_blas_setting: Text,
+    fault_cause: Text,
+    fault_fix: Text,
+    fault: i32,
+    attempt_count: i32,
+}
+
+#[repr(C)]
+struct AttemptReport {
+    library: Text,
+    origin: Text,
+    path: Text,
+    detail: Text,
+    outcome: i32,
+}
+
+#[repr(C)]
+struct DeviceReport {
+    name: Text,
+    target: Text,
+    hardware_chip: Text,
+    pci_bus_id: Text,
+    reason: Text,
+    fix: Text,
+    memory: u64,
+    verdict: i32,
+    ggml_index: i32,
+    integrated: bool,
+    uses_rocblas: bool,
+}
+
+#[repr(C)]
+struct ProblemReport {
+    cause: Text,
+    fix: Text,
+    kind: i32,
+}
+
+/// The values of `ggml_hip_outcome`, from 0.
+const OUTCOMES: [Outcome; 6] = [Loaded, Absent, Skipped, WrongVersion, Unloadable, NotUsed];
+
+/// The values of `ggml_hip_verdict` from 1, since 0 is a usable device.
+const VERDICTS: [ProblemKind; 6] =
+    [NoCode, WrongOverride, BehindDeviceWithoutCode, RocblasUnavailable, TooManyDevices, QueryFailed];
+
+/// The values of `ggml_hip_runtime_fault` from 1, since 0 is no fault, and then those of `ggml_hip_problem_kind`.
+const PROBLEM_KINDS: [ProblemKind; 10] = [
+    NoRuntime,
+    WrongRuntime,
+    BrokenRuntime,
+    NoBackend,
+    NoDriver,
+    NoPermission,
+    NoDevice,
+    HiddenDevices,
+    WrongOverride,
+    MisleadingSetting,
+];
+
+/// A newer module may have values beyond the table. They read as its last, and their messages still tell the truth.
+fn decode<T: Copy>(table: &[T], index: i32) -> T {
+    table[(index as usize).min(table.len() - 1)]
+}
+
+/// A function that fills in the item at an index, or returns false past the last.
+type ItemAt<Item> = extern "C" fn(i32, &mut MaybeUninit<Item>) -> bool;
+
+fn items<Item>(item_at: ItemAt<Item>) -> impl Iterator<Item = Item> {
+    (0..).map_while(move |index| {
+        let mut item = MaybeUninit::uninit();
+        // SAFETY: the function has set every field when it returns true.
+        item_at(index, &mut item).then(|| unsafe { item.assume_init() })
+    })
+}
+
+fn problem(kinds: &[ProblemKind], value: i32, cause: Text, fix: Text) -> Problem {
+    Problem { kind: decode(kinds, value - 1), cause: cause.read(), fix: fix.read() }
+}
+
+fn attempt(raw: AttemptReport) -> Attempt {
+    Attempt {
+        library: raw.library.read(),
+        origin: raw.origin.read(),
+        path: raw.path.read().into(),
+        outcome: decode(&OUTCOMES, raw.outcome),
+        detail: raw.detail.unless_empty(),
+    }
+}
+
+fn device((hip_index, raw): (usize, DeviceReport)) -> Device {
+    let pci_bus_id = raw.pci_bus_id.read().to_lowercase();
+    let blas = if raw.uses_rocblas { Blas::Rocblas } else { Blas::Builtin };
+    Device {
+        hip_index,
+        name: raw.name.read(),
+        target: raw.target.read(),
+        hardware_chip: raw.hardware_chip.unless_empty(),
+        integrated: raw.integrated,
+        memory: Memory { total: raw.memory, vram: pool(&pci_bus_id, "vram"), gtt: pool(&pci_bus_id, "gtt") },
+        pci_bus_id,
+        verdict: match raw.verdict {
+            0 => Verdict::Usable { ggml_index: raw.ggml_index as usize, blas, blas_reason: raw.reason.read() },
+            value => Verdict::LeftOut(problem(&VERDICTS, value, raw.reason, raw.fix)),
+        },
+    }
+}
+
+/// Reads Linux's own count, where there is one. Asking HIP would make it set up the device.
+fn pool(pci_bus_id: &str, name: &str) -> Option<Pool> {
+    let number = |figure: &str| {
+        let file = format!("/sys/bus/pci/devices/{pci_bus_id}/mem_info_{name}_{figure}");
+        std::fs::read_to_string(file).ok()?.trim().parse().ok()
+    };
+    Some(Pool { total: number("total")?, used: number("used")? })
+}
+
+#[cfg(test)]
+mod tests;
