@@ -3,6 +3,23 @@
 use std::fmt;
 use std::path::PathBuf;
 
+/// Defines an enum and its method `name` from one list of variants.
+macro_rules! enum_with_names {
+    (#[$doc:meta] pub enum $enum:ident { $($(#[$variant_doc:meta])+ $variant:ident = $name:literal,)+ }) => {
+        #[$doc]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $enum { $($(#[$variant_doc])+ $variant,)+ }
+
+        impl $enum {
+            /// A stable name, as in the output of `ggml-hip doctor --json`.
+            pub fn name(self) -> &'static str {
+                match self { $($enum::$variant => $name,)+ }
+            }
+        }
+    };
+}
+
 /// What [`report`](crate::report()) found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -55,35 +72,21 @@ pub struct Attempt {
     pub detail: Option<String>,
 }
 
-/// What came of an [`Attempt`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The library was loaded.
-    Loaded,
-    /// The folder does not have it.
-    Absent,
-    /// The folder was not searched: its path is relative, or the program has raised privileges.
-    Skipped,
-    /// It is of another major version than the program was built for, or needs one.
-    WrongVersion,
-    /// It is damaged, or lacks a function or another library.
-    Unloadable,
-    /// It would be of no use, as a rocBLAS without kernels for the GPU is.
-    NotUsed,
-}
-
-impl Outcome {
-    /// A stable name, as in the output of `ggml-hip doctor --json`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Outcome::Loaded => "loaded",
-            Outcome::Absent => "absent",
-            Outcome::Skipped => "skipped",
-            Outcome::WrongVersion => "wrong-version",
-            Outcome::Unloadable => "unloadable",
-            Outcome::NotUsed => "not-used",
-        }
+enum_with_names! {
+    /// What came of an [`Attempt`].
+    pub enum Outcome {
+        /// The library was loaded.
+        Loaded = "loaded",
+        /// The folder does not have it.
+        Absent = "absent",
+        /// The folder was not searched: its path is relative, or the program has raised privileges.
+        Skipped = "skipped",
+        /// It is of another major version than the program was built for, or needs one.
+        WrongVersion = "wrong-version",
+        /// It is damaged, or lacks a function or another library.
+        Unloadable = "unloadable",
+        /// It would be of no use, as a rocBLAS without kernels for the GPU is.
+        NotUsed = "not-used",
     }
 }
 
@@ -142,23 +145,13 @@ pub enum Verdict {
     LeftOut(Problem),
 }
 
-/// An implementation of the matrix products.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Blas {
-    /// AMD's library.
-    Rocblas,
-    /// This crate's kernels.
-    Builtin,
-}
-
-impl Blas {
-    /// The value of `GGML_HIP_BLAS` that selects it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Blas::Rocblas => "rocblas",
-            Blas::Builtin => "builtin",
-        }
+enum_with_names! {
+    /// An implementation of the matrix products. Its name is the value of `GGML_HIP_BLAS` that selects it.
+    pub enum Blas {
+        /// AMD's library.
+        Rocblas = "rocblas",
+        /// This crate's kernels.
+        Builtin = "builtin",
     }
 }
 
@@ -204,61 +197,38 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// The sorts of [`Problem`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ProblemKind {
-    /// The program was built without the HIP backend.
-    NoBackend,
-    /// Run-time loading found no HIP runtime.
-    NoRuntime,
-    /// Run-time loading found only a HIP runtime of a version that the program cannot use.
-    WrongRuntime,
-    /// Run-time loading found a HIP runtime, but could not load it.
-    BrokenRuntime,
-    /// The kernel driver is not loaded, or its device files were not passed into a container.
-    NoDriver,
-    /// The user may not open the driver's device files.
-    NoPermission,
-    /// HIP lists no GPU, though the driver can be reached.
-    NoDevice,
-    /// HIP lists no GPU, and a variable such as `HIP_VISIBLE_DEVICES` is set.
-    HiddenDevices,
-    /// The program has no code for the device.
-    NoCode,
-    /// `HSA_OVERRIDE_GFX_VERSION` is malformed, does harm or does nothing.
-    WrongOverride,
-    /// HIP loads no code for the device, because one without code comes before it.
-    BehindDeviceWithoutCode,
-    /// `GGML_HIP_BLAS=rocblas` is set, and rocBLAS cannot serve the device.
-    RocblasUnavailable,
-    /// ggml's list of devices is full.
-    TooManyDevices,
-    /// HIP failed to describe the device.
-    QueryFailed,
-    /// A variable is ignored, or does the opposite of what its value says.
-    MisleadingSetting,
-}
-
-impl ProblemKind {
-    /// A stable name, as in the output of `ggml-hip doctor --json`.
-    pub fn name(self) -> &'static str {
-        match self {
-            ProblemKind::NoBackend => "no-backend",
-            ProblemKind::NoRuntime => "no-runtime",
-            ProblemKind::WrongRuntime => "wrong-runtime",
-            ProblemKind::BrokenRuntime => "broken-runtime",
-            ProblemKind::NoDriver => "no-driver",
-            ProblemKind::NoPermission => "no-permission",
-            ProblemKind::NoDevice => "no-device",
-            ProblemKind::HiddenDevices => "hidden-devices",
-            ProblemKind::NoCode => "no-code",
-            ProblemKind::WrongOverride => "wrong-override",
-            ProblemKind::BehindDeviceWithoutCode => "behind-device-without-code",
-            ProblemKind::RocblasUnavailable => "rocblas-unavailable",
-            ProblemKind::TooManyDevices => "too-many-devices",
-            ProblemKind::QueryFailed => "query-failed",
-            ProblemKind::MisleadingSetting => "misleading-setting",
-        }
+enum_with_names! {
+    /// The sorts of [`Problem`].
+    pub enum ProblemKind {
+        /// The program was built without the HIP backend.
+        NoBackend = "no-backend",
+        /// Run-time loading found no HIP runtime.
+        NoRuntime = "no-runtime",
+        /// Run-time loading found only a HIP runtime of a version that the program cannot use.
+        WrongRuntime = "wrong-runtime",
+        /// Run-time loading found a HIP runtime, but could not load it.
+        BrokenRuntime = "broken-runtime",
+        /// The kernel driver is not loaded, or its device files were not passed into a container.
+        NoDriver = "no-driver",
+        /// The user may not open the driver's device files.
+        NoPermission = "no-permission",
+        /// HIP lists no GPU, though the driver can be reached.
+        NoDevice = "no-device",
+        /// HIP lists no GPU, and a variable such as `HIP_VISIBLE_DEVICES` is set.
+        HiddenDevices = "hidden-devices",
+        /// The program has no code for the device.
+        NoCode = "no-code",
+        /// `HSA_OVERRIDE_GFX_VERSION` is malformed, does harm or does nothing.
+        WrongOverride = "wrong-override",
+        /// HIP loads no code for the device, because one without code comes before it.
+        BehindDeviceWithoutCode = "behind-device-without-code",
+        /// `GGML_HIP_BLAS=rocblas` is set, and rocBLAS cannot serve the device.
+        RocblasUnavailable = "rocblas-unavailable",
+        /// ggml's list of devices is full.
+        TooManyDevices = "too-many-devices",
+        /// HIP failed to describe the device.
+        QueryFailed = "query-failed",
+        /// A variable is ignored, or does the opposite of what its value says.
+        MisleadingSetting = "misleading-setting",
     }
 }

@@ -1,9 +1,7 @@
-// What the loader needs from Linux or Windows.
+// What the loader needs from Linux or Windows. platform_*.cpp and linkage_*.cpp define it for each.
 #pragma once
 
-#include "../runtime/system.h"
-
-#include <functional>
+#include "../runtime/libraries.h"
 
 namespace ggml_hip {
 
@@ -16,12 +14,6 @@ struct Linkage {
 
 // None if the file is not a whole 64-bit library.
 std::optional<Linkage> read_linkage(const fs::path & file);
-
-// It has a library or an error.
-struct Loaded {
-    std::optional<SharedLibrary> library;
-    std::string error;
-};
 
 // Gives the name of a function that the library lacks, or null.
 using Bind = std::function<const char *(const SharedLibrary &)>;

@@ -1,6 +1,5 @@
 #include "registration.h"
 
-#include "../runtime/libraries.h"
 #include "forward.h"
 #include "platform.h"
 

@@ -59,9 +59,9 @@ const HipblasFunctions & hipblas() {
     return hipblas_table;
 }
 
-Rocblas find_rocblas(const RocblasCheck & check) {
+Loaded find_rocblas(const RocblasCheck & check) {
     // Set once a rocBLAS is in the process, since a second one cannot follow it.
-    static const Rocblas * settled = nullptr;
+    static const Loaded * settled = nullptr;
     if (settled) {
         return *settled;
     }
@@ -84,7 +84,7 @@ Rocblas find_rocblas(const RocblasCheck & check) {
         while (partner && !partners.load(*partner, bind_hipblas)) {
             partner = next_hipblas(partners, *rocblas);
         }
-        settled = partner ? new Rocblas{library, ""} : new Rocblas{std::nullopt, partners.failure()};
+        settled = partner ? new Loaded{library, ""} : new Loaded{std::nullopt, partners.failure()};
         return *settled;
     }
     return {std::nullopt, search.failure()};

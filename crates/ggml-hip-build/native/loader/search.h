@@ -1,7 +1,6 @@
 // Looks for one library, and keeps the record of everywhere that it looked.
 #pragma once
 
-#include "../runtime/libraries.h"
 #include "places.h"
 #include "platform.h"
 

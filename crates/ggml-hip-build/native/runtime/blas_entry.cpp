@@ -23,16 +23,6 @@ struct Operand {
     int64_t stride = 0;
 };
 
-struct Product {
-    ggml_hip_blas_operation op_a, op_b;
-    int m, n, k;
-    const void * alpha;
-    Operand a, b;
-    const void * beta;
-    Operand c;
-    int batch_count;
-};
-
 std::optional<blas::Type> type_of(hipDataType type) {
     switch (type) {
         case HIP_R_32F: return blas::Type::f32;
@@ -57,16 +47,17 @@ bool is_valid(ggml_hip_blas_operation operation) {
 
 // `extended_compute` is the compute type of an Ex function; the others compute in f32.
 ggml_hip_blas_status multiply(
-    ggml_hip_blas_handle handle, const Product & p, Batching batching,
-    std::optional<hipDataType> extended_compute = std::nullopt) {
+    ggml_hip_blas_handle handle, ggml_hip_blas_operation op_a, ggml_hip_blas_operation op_b, int m, int n, int k,
+    const void * alpha, const Operand & a, const Operand & b, const void * beta, const Operand & c, int batch_count,
+    Batching batching, std::optional<hipDataType> extended_compute = std::nullopt) {
     if (!handle) {
         return GGML_HIP_BLAS_NOT_INITIALIZED;
     }
-    if (!p.alpha || !p.beta || !is_valid(p.op_a) || !is_valid(p.op_b)) {
+    if (!alpha || !beta || !is_valid(op_a) || !is_valid(op_b)) {
         return GGML_HIP_BLAS_INVALID_VALUE;
     }
     const auto compute = type_of(extended_compute.value_or(HIP_R_32F));
-    if (!compute || compute == blas::Type::bf16 || !type_of(p.a.type) || !type_of(p.b.type) || !type_of(p.c.type)) {
+    if (!compute || compute == blas::Type::bf16 || !type_of(a.type) || !type_of(b.type) || !type_of(c.type)) {
         return GGML_HIP_BLAS_NOT_SUPPORTED;
     }
     const auto matrices = [&](const Operand & operand) -> blas::Matrices {
@@ -74,18 +65,18 @@ ggml_hip_blas_status multiply(
         return {operand.data, indirect, *type_of(operand.type), operand.leading_dimension, operand.stride};
     };
     blas::Gemm gemm = {};
-    gemm.transpose_a = p.op_a == GGML_HIP_BLAS_OP_T;
-    gemm.transpose_b = p.op_b == GGML_HIP_BLAS_OP_T;
-    gemm.m = p.m;
-    gemm.n = p.n;
-    gemm.k = p.k;
-    gemm.alpha = read_scalar(p.alpha, *compute);
-    gemm.beta = read_scalar(p.beta, *compute);
-    gemm.a = matrices(p.a);
-    gemm.b = matrices(p.b);
-    gemm.c = matrices(p.c);
-    gemm.batch_count = p.batch_count;
-    return dispatch(*handle, GemmCall{gemm, batching, extended_compute.has_value(), *compute, p.alpha, p.beta});
+    gemm.transpose_a = op_a == GGML_HIP_BLAS_OP_T;
+    gemm.transpose_b = op_b == GGML_HIP_BLAS_OP_T;
+    gemm.m = m;
+    gemm.n = n;
+    gemm.k = k;
+    gemm.alpha = read_scalar(alpha, *compute);
+    gemm.beta = read_scalar(beta, *compute);
+    gemm.a = matrices(a);
+    gemm.b = matrices(b);
+    gemm.c = matrices(c);
+    gemm.batch_count = batch_count;
+    return dispatch(*handle, GemmCall{gemm, batching, extended_compute.has_value(), *compute, alpha, beta});
 }
 
 }
@@ -123,7 +114,7 @@ ggml_hip_blas_status ggml_hip_blas_gemm_ex(
     const void * alpha, const void * a, hipDataType type_a, int lda, const void * b, hipDataType type_b, int ldb,
     const void * beta, void * c, hipDataType type_c, int ldc, hipDataType compute, ggml_hip_blas_algorithm) {
     const Operand in_a = {a, type_a, lda}, in_b = {b, type_b, ldb}, out = {c, type_c, ldc};
-    return multiply(handle, {op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, 1}, Batching::none, compute);
+    return multiply(handle, op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, 1, Batching::none, compute);
 }
 
 ggml_hip_blas_status ggml_hip_blas_gemm_batched_ex(
@@ -133,7 +124,7 @@ ggml_hip_blas_status ggml_hip_blas_gemm_batched_ex(
     ggml_hip_blas_algorithm) {
     const Operand in_a = {a, type_a, lda}, in_b = {b, type_b, ldb}, out = {c, type_c, ldc};
     return multiply(
-        handle, {op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count}, Batching::pointers, compute);
+        handle, op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count, Batching::pointers, compute);
 }
 
 ggml_hip_blas_status ggml_hip_blas_gemm_strided_batched_ex(
@@ -143,15 +134,14 @@ ggml_hip_blas_status ggml_hip_blas_gemm_strided_batched_ex(
     int64_t stride_c, int batch_count, hipDataType compute, ggml_hip_blas_algorithm) {
     const Operand in_a = {a, type_a, lda, stride_a}, in_b = {b, type_b, ldb, stride_b};
     const Operand out = {c, type_c, ldc, stride_c};
-    return multiply(
-        handle, {op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count}, Batching::strided, compute);
+    return multiply(handle, op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count, Batching::strided, compute);
 }
 
 ggml_hip_blas_status ggml_hip_blas_sgemm(
     ggml_hip_blas_handle handle, ggml_hip_blas_operation op_a, ggml_hip_blas_operation op_b, int m, int n, int k,
     const float * alpha, const float * a, int lda, const float * b, int ldb, const float * beta, float * c, int ldc) {
     const Operand in_a = {a, HIP_R_32F, lda}, in_b = {b, HIP_R_32F, ldb}, out = {c, HIP_R_32F, ldc};
-    return multiply(handle, {op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, 1}, Batching::none);
+    return multiply(handle, op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, 1, Batching::none);
 }
 
 ggml_hip_blas_status ggml_hip_blas_sgemm_batched(
@@ -159,7 +149,7 @@ ggml_hip_blas_status ggml_hip_blas_sgemm_batched(
     const float * alpha, const float * const * a, int lda, const float * const * b, int ldb, const float * beta,
     float * const * c, int ldc, int batch_count) {
     const Operand in_a = {a, HIP_R_32F, lda}, in_b = {b, HIP_R_32F, ldb}, out = {c, HIP_R_32F, ldc};
-    return multiply(handle, {op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count}, Batching::pointers);
+    return multiply(handle, op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count, Batching::pointers);
 }
 
 ggml_hip_blas_status ggml_hip_blas_sgemm_strided_batched(
@@ -168,7 +158,7 @@ ggml_hip_blas_status ggml_hip_blas_sgemm_strided_batched(
     const float * beta, float * c, int ldc, int64_t stride_c, int batch_count) {
     const Operand in_a = {a, HIP_R_32F, lda, stride_a}, in_b = {b, HIP_R_32F, ldb, stride_b};
     const Operand out = {c, HIP_R_32F, ldc, stride_c};
-    return multiply(handle, {op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count}, Batching::strided);
+    return multiply(handle, op_a, op_b, m, n, k, alpha, in_a, in_b, beta, out, batch_count, Batching::strided);
 }
 
 ggml_hip_blas_status ggml_hip_blas_strsm_batched(

@@ -34,9 +34,9 @@ bool hip_has_ended();
 std::optional<Problem> fault_of_version(int version);
 
 // It has a library or, as a clause for a message, the reason why not.
-struct Rocblas {
+struct Loaded {
     std::optional<SharedLibrary> library;
-    std::string gap;
+    std::string error;
 };
 
 // What the rocBLAS in a file would lack, if anything.
@@ -44,7 +44,7 @@ using RocblasCheck = std::function<std::optional<std::string>(const fs::path & f
 
 // The rocBLAS in use. If there is none yet, the first that passes `check` is loaded, with its hipBLAS.
 // Only the thread that gathers the inventory calls it.
-Rocblas find_rocblas(const RocblasCheck & check);
+Loaded find_rocblas(const RocblasCheck & check);
 
 // Everywhere that a library has been looked for so far.
 std::vector<Attempt> attempts_so_far();

@@ -37,7 +37,7 @@ const HipblasFunctions & hipblas() {
     return functions;
 }
 
-Rocblas find_rocblas(const RocblasCheck &) {
+Loaded find_rocblas(const RocblasCheck &) {
     // The linker would drop hipBLAS from a program that only asks for verdicts, and rocBLAS with it.
     (void) hipblasStatusToString(HIPBLAS_STATUS_SUCCESS);
     return {SharedLibrary::linked("rocblas.dll"), ""};

@@ -198,7 +198,7 @@ std::optional<std::string> gap_of(const fs::path & file, const std::string & ver
 }
 
 std::optional<std::string> rocblas_gap(const std::string & target) {
-    const Rocblas rocblas = find_rocblas([&](const fs::path & file) {
+    const Loaded rocblas = find_rocblas([&](const fs::path & file) {
         std::optional<std::string> gap;
         for (const std::string & version : possible_versions(file)) {
             if (gap = gap_of(file, version, target); !gap) {
@@ -208,7 +208,7 @@ std::optional<std::string> rocblas_gap(const std::string & target) {
         return gap;
     });
     if (!rocblas.library) {
-        return rocblas.gap;
+        return rocblas.error;
     }
     const fs::path file = rocblas.library->file_with("rocblas_get_version_string");
     return gap_of(file, version_of_rocblas(*rocblas.library), target);

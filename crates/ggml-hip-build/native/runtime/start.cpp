@@ -19,8 +19,17 @@ const char * visible_devices() {
     return value ? value : std::getenv("CUDA_VISIBLE_DEVICES");
 }
 
-// As HIP reads the list: numbers or UUIDs, repeats dropped, and nothing after the first invalid item.
-static std::vector<size_t> select_agents(const std::vector<Agent> & agents, const char * visible) {
+#ifdef __linux__
+
+namespace {
+
+// A GPU as listed by HSA, the layer below HIP.
+struct Agent {
+    std::string target, uuid;
+};
+
+// Reads the list as HIP does: numbers or UUIDs, repeats dropped, and nothing after the first invalid item.
+std::vector<size_t> select_agents(const std::vector<Agent> & agents, const char * visible) {
     std::vector<size_t> selected;
     if (!visible) {
         for (size_t index = 0; index < agents.size(); index++) {
@@ -43,25 +52,6 @@ static std::vector<size_t> select_agents(const std::vector<Agent> & agents, cons
     }
     return selected;
 }
-
-std::optional<std::string> order_with_code_first(
-    const std::vector<Agent> & agents, const char * visible, const std::vector<std::string> & built) {
-    std::vector<size_t> order = select_agents(agents, visible);
-    const auto has_code = [&](size_t index) { return has_code_for(built, agents[index].target); };
-    if (std::is_partitioned(order.begin(), order.end(), has_code)) {
-        return std::nullopt;
-    }
-    std::stable_partition(order.begin(), order.end(), has_code);
-    std::vector<std::string> items;
-    for (size_t index : order) {
-        items.push_back(std::to_string(index));
-    }
-    return comma_separated(items);
-}
-
-#ifdef __linux__
-
-namespace {
 
 // HSA, through the copy that HIP has loaded. Its ABI is a published standard; declaring the little that we use
 // spares the build its headers and its library.
@@ -169,14 +159,20 @@ hipError_t start_hip(
     // HSA counts its users. Staying one until HIP has started saves starting it twice.
     Hsa hsa(hip);
     const std::vector<Agent> agents = hsa.list_gpus();
-    for (size_t index : select_agents(agents, visible_devices())) {
-        if (has_code_for(built, agents[index].target)) {
+    std::vector<size_t> order = select_agents(agents, visible_devices());
+    const auto has_code = [&](size_t index) { return has_code_for(built, agents[index].target); };
+    const bool is_in_order = std::is_partitioned(order.begin(), order.end(), has_code);
+    std::stable_partition(order.begin(), order.end(), has_code);
+    std::vector<std::string> numbers;
+    for (size_t index : order) {
+        numbers.push_back(std::to_string(index));
+        if (has_code(index)) {
             prepare(agents[index].target);
         }
     }
     std::optional<TemporaryVariable> variable;
-    if (const auto order = order_with_code_first(agents, visible_devices(), built)) {
-        variable.emplace("HIP_VISIBLE_DEVICES", *order);
+    if (!is_in_order) {
+        variable.emplace("HIP_VISIBLE_DEVICES", comma_separated(numbers));
     }
     return hipGetDeviceCount(device_count);
 }

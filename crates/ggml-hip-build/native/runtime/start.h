@@ -12,18 +12,8 @@
 
 namespace ggml_hip {
 
-// A GPU as listed by HSA, the layer below HIP.
-struct Agent {
-    std::string target, uuid;
-};
-
 // The user's choice of devices, or null. HIP reads CUDA's variable if its own is unset.
 const char * visible_devices();
-
-// A value for HIP_VISIBLE_DEVICES that shows the same devices as `visible`, those with code first.
-// None if they already are.
-std::optional<std::string> order_with_code_first(
-    const std::vector<Agent> & agents, const char * visible, const std::vector<std::string> & built);
 
 // hipGetDeviceCount, as the call that starts HIP. If HIP is already running, its order stays.
 // Before that, `prepare` is given the target ID of each visible GPU that there is code for. Where only HIP can list
