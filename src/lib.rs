@@ -29,7 +29,9 @@
 /// }
 /// ```
 pub mod devices {
-    pub use ggml_hip_devices::*;
+    pub use ggml_hip_devices::{
+        Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Reporter, Runtime, Verdict, report,
+    };
 }
 
 pub use ggml_hip_devices::chips;

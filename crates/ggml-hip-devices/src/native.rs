@@ -6,8 +6,9 @@
 use crate::Outcome::*;
 use crate::ProblemKind::*;
 use crate::{Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict};
-use std::ffi::{CStr, c_char};
-use std::mem::MaybeUninit;
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::{MaybeUninit, transmute};
+use std::ptr::NonNull;
 
 /// Examines the machine. It never panics or aborts for want of a GPU, and writes nothing to ggml's log.
 ///
@@ -26,6 +27,7 @@ pub struct Reporter {
     device: ItemAt<DeviceReport>,
     attempt: ItemAt<AttemptReport>,
     problem: ItemAt<ProblemReport>,
+    blas: extern "C" fn(i32) -> Text,
 }
 
 impl Reporter {
@@ -37,13 +39,41 @@ impl Reporter {
             safe fn ggml_hip_report_device(device: i32, report: &mut MaybeUninit<DeviceReport>) -> bool;
             safe fn ggml_hip_report_attempt(index: i32, report: &mut MaybeUninit<AttemptReport>) -> bool;
             safe fn ggml_hip_report_problem(index: i32, report: &mut MaybeUninit<ProblemReport>) -> bool;
+            safe fn ggml_hip_report_blas(ggml_index: i32) -> Text;
         }
         Reporter {
             runtime: ggml_hip_report_runtime,
             device: ggml_hip_report_device,
             attempt: ggml_hip_report_attempt,
             problem: ggml_hip_report_problem,
+            blas: ggml_hip_report_blas,
         }
+    }
+
+    /// The library in a module, or `None` if the module does not have these functions, as upstream's do not.
+    ///
+    /// # Safety
+    ///
+    /// `lookup` must return null, or the function of `verdicts.h` that has the name, as
+    /// `ggml_backend_reg_get_proc_address` does. The module must stay loaded while the result is in use.
+    #[expect(clippy::missing_transmute_annotations, reason = "the fields give the types")]
+    pub unsafe fn of_module(lookup: impl Fn(&CStr) -> *mut c_void) -> Option<Reporter> {
+        let find = |name| NonNull::new(lookup(name));
+        // SAFETY: the caller promises the header's functions, and the tests hold the fields' types to the header.
+        unsafe {
+            Some(Reporter {
+                runtime: transmute(find(c"ggml_hip_report_runtime")?),
+                device: transmute(find(c"ggml_hip_report_device")?),
+                attempt: transmute(find(c"ggml_hip_report_attempt")?),
+                problem: transmute(find(c"ggml_hip_report_problem")?),
+                blas: transmute(find(c"ggml_hip_report_blas")?),
+            })
+        }
+    }
+
+    /// The BLAS that ggml's device of this number uses now: `builtin`, `rocblas` or, on NVIDIA's platform, `cublas`.
+    pub fn blas_name(&self, ggml_index: usize) -> Option<String> {
+        (self.blas)(ggml_index.try_into().ok()?).unless_empty()
     }
 
     /// Does what [`report()`] does, for this library.

@@ -1,6 +1,7 @@
 // The HIP backend's API for builds without ROCm: it links, and has no devices.
 #define GGML_USE_HIP
 
+#include "../runtime/verdicts.h"
 #include "ggml-backend-impl.h"
 #include "ggml-cuda.h"
 #include "ggml-impl.h"
@@ -57,3 +58,7 @@ bool ggml_backend_cuda_register_host_buffer(void *, size_t) {
 }
 
 void ggml_backend_cuda_unregister_host_buffer(void *) {}
+
+const char * ggml_hip_report_blas(int32_t) {
+    return "";
+}

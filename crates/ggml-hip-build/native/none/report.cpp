@@ -1,4 +1,5 @@
 // The answers of verdicts.h in a build that has no device guard: one without a GPU backend, or one for NVIDIA.
+// The two differ in ggml_hip_report_blas, so that is in backend.cpp and in nvidia/blas.cu.
 #include "../runtime/advice.h"
 #include "../runtime/verdicts.h"
 

@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include "../blas/builtin.h"
+#include "../runtime/verdicts.h"
 #include "ggml-hip-config.h"
 #include "ggml-impl.h"
 
@@ -211,4 +212,8 @@ cublasStatus_t strsm_batched(
     return to_cublas(blas::triangular_solve(call, stream_of(handle)));
 }
 
+}
+
+const char * ggml_hip_report_blas(int32_t) {
+    return ggml_hip::nvidia::uses_cublas() ? "cublas" : "builtin";
 }

@@ -4,6 +4,7 @@
 #include "ggml-cuda.h"
 #include "ggml-impl.h"
 #include "ggml-version.h"
+#include "reports.h"
 
 #include <string.h>
 
@@ -36,5 +37,5 @@ static bool fits_host(void) {
 }
 
 ggml_backend_reg_t ggml_backend_init(void) {
-    return fits_host() ? ggml_backend_cuda_reg() : NULL;
+    return fits_host() ? with_reports(ggml_backend_cuda_reg()) : NULL;
 }

@@ -63,3 +63,9 @@ bool ggml_hip_report_problem(int32_t index, ggml_hip_problem_report * report) {
     }
     return problem;
 }
+
+const char * ggml_hip_report_blas(int32_t ggml_index) {
+    const int * device = item_at(inventory().usable, ggml_index);
+    ggml_hip_device_report report;
+    return !device || !ggml_hip_report_device(*device, &report) ? "" : report.uses_rocblas ? "rocblas" : "builtin";
+}

@@ -1,5 +1,6 @@
 // The C interface to the device guard's findings. Released programs depend on its ABI: add to it, and change nothing.
 // The first call starts HIP. Any thread may call; strings are never null and last as long as the process.
+// A backend module exports none of these functions, but gives them out through ggml_backend_reg_get_proc_address.
 #pragma once
 
 #include <stdbool.h>
@@ -123,6 +124,10 @@ GGML_HIP_VERDICTS_API bool ggml_hip_report_attempt(int32_t index, struct ggml_hi
 
 // Any fault comes first. Returns false if there is no such problem.
 GGML_HIP_VERDICTS_API bool ggml_hip_report_problem(int32_t index, struct ggml_hip_problem_report * report);
+
+// The BLAS that one of ggml's devices uses now, as GGML_HIP_BLAS spells it. Empty if there is no such device.
+// NVIDIA's platform has no guard to report devices, but answers this: its choice is the same for every number.
+GGML_HIP_VERDICTS_API const char * ggml_hip_report_blas(int32_t ggml_index);
 
 #ifdef __cplusplus
 }

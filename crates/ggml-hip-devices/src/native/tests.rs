@@ -86,11 +86,15 @@ fn functions_match_the_header() {
     fn item_at<Item: Mirror>(_: fn(Reporter) -> ItemAt<Item>) -> String {
         format!("bool (*)(int32_t, {} *)", Item::C_TYPE)
     }
+    fn one_argument<In: Mirror, Out: Mirror>(_: fn(Reporter) -> extern "C" fn(In) -> Out) -> String {
+        format!("{} (*)({})", Out::C_TYPE, In::C_TYPE)
+    }
     let signatures = [
         has_type("&ggml_hip_report_runtime", &format!("{} (*)(void)", RuntimeReport::C_TYPE)),
         has_type("&ggml_hip_report_device", &item_at(|it| it.device)),
         has_type("&ggml_hip_report_attempt", &item_at(|it| it.attempt)),
         has_type("&ggml_hip_report_problem", &item_at(|it| it.problem)),
+        has_type("&ggml_hip_report_blas", &one_argument(|it| it.blas)),
     ];
     assert_eq!(complaints(&signatures.concat()), "");
 }
