@@ -2,14 +2,17 @@
 
 use super::backend::Backend;
 use super::text;
+use ggml_hip_sys::devices::{ProblemKind, Report, Reporter};
 use ggml_hip_sys::*;
 use std::ffi::{CString, c_char, c_void};
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 static LOG: Mutex<String> = Mutex::new(String::new());
+/// Set by `find`, unless the backend is a module that cannot report.
+static REPORTER: OnceLock<Reporter> = OnceLock::new();
 
 pub struct Gpu {
     device: ggml_backend_dev_t,
@@ -53,7 +56,8 @@ pub fn find(module: Option<&Path>) -> Result<Found, String> {
     let Some(module) = module else {
         // SAFETY: the indices are below the count.
         let devices = unsafe { (0..ggml_backend_dev_count()).map(|index| ggml_backend_dev_get(index)).collect() };
-        return Ok(Found { gpus: gpus_among(devices), problems: linked_problems() });
+        let report = REPORTER.get_or_init(Reporter::linked).report();
+        return Ok(Found { gpus: gpus_among(devices), problems: problems_in(&report) });
     };
     let registry = load(module)?;
     // SAFETY: the registry is loaded, and the indices are below its count.
@@ -61,14 +65,18 @@ pub fn find(module: Option<&Path>) -> Result<Found, String> {
         (0..ggml_backend_reg_dev_count(registry)).map(|index| ggml_backend_reg_dev_get(registry, index)).collect()
     };
     let gpus = gpus_among(devices);
-    // A module explains itself only in the log.
-    let is_relevant = |line: &&str| gpus.is_empty() || line.contains(" is left out: ");
-    let problems = log().lines().filter(is_relevant).map(|line| Problem { cause: line.into(), fix: None }).collect();
+    // SAFETY: the registry gives out functions by their names, and nothing is ever unloaded.
+    let reporter = unsafe { Reporter::of_module(|name| ggml_backend_reg_get_proc_address(registry, name.as_ptr())) };
+    let problems = match reporter.map(|reporter| REPORTER.get_or_init(|| reporter).report()) {
+        Some(report) if report.problems.iter().all(|it| it.kind != ProblemKind::NoBackend) => problems_in(&report),
+        // Upstream's modules and NVIDIA's have no device guard. Their log is passed on, unread, for people to judge.
+        _ if gpus.is_empty() => log().lines().map(|line| Problem { cause: line.into(), fix: None }).collect(),
+        _ => Vec::new(),
+    };
     Ok(Found { gpus, problems })
 }
 
-fn linked_problems() -> Vec<Problem> {
-    let report = devices::report();
+fn problems_in(report: &Report) -> Vec<Problem> {
     let restate = |subject: &str, problem: &devices::Problem| Problem {
         cause: format!("{subject}{}", problem.cause),
         fix: Some(problem.fix.clone()),
@@ -136,16 +144,9 @@ fn gpus_among(devices: Vec<ggml_backend_dev_t>) -> Vec<Gpu> {
     devices.into_iter().filter_map(describe).collect()
 }
 
-/// The log is the one place where a module tells its choice. On NVIDIA it does so at the first call, for all GPUs.
-pub fn announced_blas(gpu: &str) -> Option<&'static str> {
-    let (log, starts) = (log(), [format!("ggml-hip: {gpu} "), "ggml-hip: CUDA ".into()]);
-    let mut lines = log.lines().filter(|line| starts.iter().any(|start| line.starts_with(start)));
-    let (_, choice) = lines.find_map(|line| line.split_once(" uses "))?;
-    Some(match choice {
-        _ if choice.starts_with("the built-in") => "builtin",
-        _ if choice.starts_with("cuBLAS") => "cublas",
-        _ => "rocblas",
-    })
+/// The BLAS that the GPU uses now, if its backend tells. ggml ends a GPU's name with its number, as in `ROCm0`.
+pub fn announced_blas(gpu: &str) -> Option<String> {
+    REPORTER.get()?.blas_name(gpu.trim_start_matches(char::is_alphabetic).parse().ok()?)
 }
 
 fn log() -> String {
