@@ -183,7 +183,11 @@ impl Machine {
     }
 
     pub fn doctor(&self, arguments: &[&str]) -> Run {
-        Run::of(self.command(doctor_program()).arg("doctor").args(arguments))
+        self.ggml_hip("doctor", arguments)
+    }
+
+    pub fn ggml_hip(&self, subcommand: &str, arguments: &[&str]) -> Run {
+        Run::of(self.command(ggml_hip_program()).arg(subcommand).args(arguments))
     }
 
     /// It runs in the folder `work`.
@@ -198,12 +202,12 @@ impl Machine {
     }
 }
 
-fn doctor_program() -> &'static Path {
+fn ggml_hip_program() -> &'static Path {
     option_env!("CARGO_BIN_EXE_ggml-hip").map(Path::new).expect("the feature `cli` is on")
 }
 
 pub fn doctor_command() -> Command {
-    let mut command = Command::new(doctor_program());
+    let mut command = Command::new(ggml_hip_program());
     command.env_clear().arg("doctor");
     command
 }

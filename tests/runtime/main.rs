@@ -10,6 +10,7 @@ mod guard;
 mod libraries;
 mod loader;
 mod machine;
+mod reporter;
 #[cfg(all(hip_backend, unix))]
 mod scenarios;
 
@@ -29,6 +30,7 @@ fn main() {
         guard::all(),
         blas_choice::all(),
         doctor::all(),
+        reporter::all(),
     ];
     let trials = groups.into_iter().flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -255,6 +255,7 @@ hipError_t hipStreamCreateWithFlags(hipStream_t * stream, unsigned) {
 
 hipError_t hipDeviceEnablePeerAccess(int peer, unsigned) { return report("enable-peer", peer); }
 hipError_t hipMemAdvise(const void *, size_t, hipMemoryAdvise, int device) { return report("advise", device); }
+hipError_t hipMemGetInfo(size_t * free, size_t * total) { *free = *total = size_t(1) << 30; return hipSuccess; }
 hipError_t hipMalloc(void ** pointer, size_t size) { return allocate("malloc", pointer, size); }
 hipError_t hipMallocManaged(void ** pointer, size_t size, unsigned) { return allocate("managed", pointer, size); }
 hipError_t hipHostMalloc(void ** pointer, size_t size, unsigned) { return allocate("host-malloc", pointer, size); }
