@@ -108,6 +108,8 @@ fn a_malformed_override_is_reported() {
     for value in ["gfx1100", "11.0", "11.0.0 ", ""] {
         assert_has(&with(value), &format!("HSA_OVERRIDE_GFX_VERSION={value} is not of the form major.minor.stepping"));
     }
+    let for_one_node = Machine::new(&[built()]).set("HSA_OVERRIDE_GFX_VERSION_1", "11");
+    assert_has(&problem(&for_one_node, "wrong-override"), "Run `unset HSA_OVERRIDE_GFX_VERSION_1`");
     let found = Machine::new(&[built()]).set("HSA_OVERRIDE_GFX_VERSION", "11").doctor(&["--json"]).json();
     assert_eq!(found["problems"].as_array().unwrap().len(), 1, "the cause is known, so nothing else is guessed");
     assert_has(&with("11.3.0"), "names no known chip. Run `unset HSA_OVERRIDE_GFX_VERSION`");

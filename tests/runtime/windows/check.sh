@@ -32,6 +32,7 @@ dll rocblas-7.dll "$fake/rocblas.cpp" amdhip64_7.dll -Wl,-u,only_in_hip_7
 for part in runtime loader; do printf '#include "%s"\n' "$crate/crates/ggml-hip-build/native/$part"/*.cpp > $part.cpp; done
 cxx -Wall -Wextra -Werror -c runtime.cpp loader.cpp "$crate/tests/runtime/windows/program.cpp"
 cxx -Wall -Wextra -Werror -c runtime.cpp -DGGML_HIP_RUNTIME_LOADING=0 -o linked.o
+cxx -Wall -Wextra -Werror -c "$crate/crates/ggml-hip-build/native/none/report.cpp"
 x86_64-w64-mingw32-gcc-posix -Wall -Werror -mssse3 -c "$crate/crates/ggml-hip-build/native/cpu/required.c"
 x86_64-w64-mingw32-gcc-posix -Wall -Werror -c "$crate/crates/ggml-hip-build/native/cpu/check.c" "$crate/crates/ggml-hip-build/native/bundles/comgr_cache.c"
 echo 'extern "C" int run(); int main() { return run(); }' > main.cpp
@@ -99,4 +100,6 @@ has "fake: builtin" && lacks "a module is unregistered"
 put "SDK 6/bin" linked.exe
 run "ordinary linking" "SDK 6/bin/linked.exe"
 has 'SDK 6\bin\amdhip64_6.dll' && has "fake: rocblas/Sgemm"
+run "an override" "SDK 6/bin/linked.exe" HSA_OVERRIDE_GFX_VERSION=11.0.3
+has "problem: HSA_OVERRIDE_GFX_VERSION=11.0.3 does nothing on Windows"
 echo "all passed"

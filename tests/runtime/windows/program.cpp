@@ -65,6 +65,10 @@ extern "C" __declspec(dllexport) int run() {
     (void) ggml_hip_get_device_count(&count);
     const char * cache = std::getenv("AMD_COMGR_CACHE");
     std::fprintf(stderr, "runtime: %s\ncomgr cache: %s\n", ggml_hip_report_runtime().library, cache ? cache : "");
+    ggml_hip_problem_report problem;
+    for (int index = 0; ggml_hip_report_problem(index, &problem); index++) {
+        std::fprintf(stderr, "problem: %s\n", problem.cause);
+    }
     ggml_hip_blas_handle handle;
     if (count == 0 || ggml_hip_blas_create(&handle) != GGML_HIP_BLAS_SUCCESS) {
         return 0;

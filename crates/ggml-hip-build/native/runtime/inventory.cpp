@@ -49,8 +49,13 @@ Gpu describe(const Inventory & all, int device) {
 }
 
 void read_settings(Inventory & all) {
+    const char * override_name = "HSA_OVERRIDE_GFX_VERSION";
+    // On Windows `environ` is a copy, which can be stale or absent, so the plain name is looked up as well.
+    if (const auto value = variable(override_name)) {
+        all.overrides[override_name] = *value;
+    }
     for (char ** entry = environ; entry && *entry; entry++) {
-        if (starts_with(*entry, "HSA_OVERRIDE_GFX_VERSION")) {
+        if (starts_with(*entry, override_name)) {
             const std::string name = split(*entry, '=').front();
             all.overrides[name] = variable(name.c_str()).value_or("");
         }
