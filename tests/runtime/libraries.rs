@@ -20,7 +20,7 @@ pub fn hip_name(ahead: u32) -> String {
     format!("libamdhip64.so.{}", hip_major() + ahead)
 }
 
-/// Like a distribution's, it has no run path.
+/// Builds a fake library. Like a distribution's, it has no run path.
 fn library(name: &str, sources: &[&str], needs: &[&Library]) -> Library {
     let sources: Vec<_> =
         sources.iter().chain(&["trace"]).map(|name| format!("tests/runtime/fake/{name}.cpp")).collect();

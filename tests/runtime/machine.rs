@@ -190,7 +190,7 @@ impl Machine {
         Run::of(self.command(ggml_hip_program()).arg(subcommand).args(arguments))
     }
 
-    /// It runs in the folder `work`.
+    /// The command runs in the machine's folder `work`, and inherits no variables.
     fn command(&self, program: &Path) -> Command {
         let copy = self.programs.as_ref().map(|folder| folder.join(program.file_name().unwrap()));
         if let Some(copy) = copy.as_ref().filter(|copy| !copy.exists()) {

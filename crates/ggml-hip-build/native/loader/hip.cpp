@@ -89,19 +89,13 @@ struct LoadedHip {
     HipRuntime runtime;
 };
 
-const LoadedHip & loaded_hip() {
-    // Never destroyed: static destructors may still free ggml's buffers.
-    static const LoadedHip * const only = new LoadedHip;
-    return *only;
-}
-
 // Every launch of a kernel comes through here three times. After the first call it takes no lock.
 inline const HipFunctions * hip_functions() {
-    static const HipFunctions * const functions = loaded_hip().runtime.library ? &loaded_hip().functions : nullptr;
+    static const HipFunctions * const functions = hip_runtime().library ? &process_wide<LoadedHip>().functions : nullptr;
     return functions;
 }
 
-// Becomes whatever the function returns.
+// What every function returns while there is no runtime. It converts to each of their result types.
 struct WithoutHip {
     operator hipError_t() const { return hipErrorNoDevice; }
     operator const char *() const { return "no HIP runtime is loaded"; }
@@ -119,7 +113,7 @@ GGML_HIP_EACH_WORKING_FUNCTION(GGML_HIP_FORWARD_TO_HIP)
 GGML_HIP_EACH_RELEASING_FUNCTION(GGML_HIP_FORWARD_UNTIL_THE_END)
 
 const HipRuntime & hip_runtime() {
-    return loaded_hip().runtime;
+    return process_wide<LoadedHip>().runtime;
 }
 
 std::optional<Problem> fault_of_version(int version) {

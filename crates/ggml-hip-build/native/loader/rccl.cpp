@@ -45,21 +45,17 @@ struct LoadedRccl {
     std::string failure;
 };
 
-const LoadedRccl & loaded_rccl() {
-    static const LoadedRccl * const only = new LoadedRccl;
-    return *only;
-}
-
-// Becomes whatever the function returns.
+// What every function returns while there is no RCCL. It converts to each of their result types.
 struct WithoutRccl {
     operator ncclResult_t() const { return hip_has_ended() ? ncclSuccess : ncclSystemError; }
-    operator const char *() const { return loaded_rccl().failure.c_str(); }
+    operator const char *() const { return process_wide<LoadedRccl>().failure.c_str(); }
 };
 
 }
 
 #define GGML_HIP_FORWARD_TO_RCCL(name, count) \
-    GGML_HIP_FORWARD(RcclFunctions, hip_has_ended() ? nullptr : loaded_rccl().functions, WithoutRccl(), name, count)
+    GGML_HIP_FORWARD( \
+        RcclFunctions, hip_has_ended() ? nullptr : process_wide<LoadedRccl>().functions, WithoutRccl(), name, count)
 GGML_HIP_EACH_RCCL_FUNCTION(GGML_HIP_FORWARD_TO_RCCL)
 
 }

@@ -11,7 +11,7 @@ namespace ggml_hip {
 
 namespace {
 
-// The kernel file gets its address in place of HIP's handle.
+// The kernels of one source file. That file is given this object's address, since HIP's handle does not exist yet.
 struct KernelModule {
     using Call = std::function<void(const RegistrationFunctions &, KernelModule &)>;
 
@@ -19,17 +19,11 @@ struct KernelModule {
     std::vector<Call> waiting;
 };
 
-// Only the exiting thread, so that no other is told that its work is done.
+// This is set only on the exiting thread, so that no other is told that its work is done.
 thread_local bool is_past_the_end = false;
 
 class Registry {
 public:
-    // Made at first use and never destroyed, since other files' constructors and destructors call it.
-    static Registry & get() {
-        static Registry * const only = new Registry;
-        return *only;
-    }
-
     void ** add_module() {
         const std::lock_guard lock(mutex);
         return reinterpret_cast<void **>(&modules.emplace_back());
@@ -52,7 +46,7 @@ public:
 
     void replay(const RegistrationFunctions & functions) {
         // The kernel files set their exit handlers before HIP was loaded, so those run after HIP's destructors.
-        const bool can_unregister = run_before_libraries_end([] { get().remove_all(); });
+        const bool can_unregister = run_before_libraries_end([] { process_wide<Registry>().remove_all(); });
         const std::lock_guard lock(mutex);
         hip = functions;
         unregisters = can_unregister;
@@ -100,14 +94,14 @@ bool hip_has_ended() {
 }
 
 void replay_registrations(const RegistrationFunctions & functions) {
-    Registry::get().replay(functions);
+    process_wide<Registry>().replay(functions);
 }
 
 extern "C" {
 
 GGML_HIP_HIDDEN void ** __hipRegisterFatBinary(const void * bundle) {
-    void ** stand_in = Registry::get().add_module();
-    Registry::get().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
+    void ** stand_in = process_wide<Registry>().add_module();
+    process_wide<Registry>().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
         module.handle = hip.__hipRegisterFatBinary(bundle);
     });
     return stand_in;
@@ -116,7 +110,7 @@ GGML_HIP_HIDDEN void ** __hipRegisterFatBinary(const void * bundle) {
 GGML_HIP_HIDDEN void __hipRegisterFunction(
     void ** stand_in, const void * stub, char * device_name, const char * name, unsigned thread_limit, void * thread,
     void * block, void * block_size, void * grid_size, int * wave_size) {
-    Registry::get().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
+    process_wide<Registry>().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
         hip.__hipRegisterFunction(
             module.handle, stub, device_name, name, thread_limit, thread, block, block_size, grid_size, wave_size);
     });
@@ -125,13 +119,13 @@ GGML_HIP_HIDDEN void __hipRegisterFunction(
 GGML_HIP_HIDDEN void __hipRegisterVar(
     void ** stand_in, void * variable, char * host_name, char * device_name, int external, size_t size, int constant,
     int global) {
-    Registry::get().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
+    process_wide<Registry>().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
         hip.__hipRegisterVar(module.handle, variable, host_name, device_name, external, size, constant, global);
     });
 }
 
 GGML_HIP_HIDDEN void __hipUnregisterFatBinary(void ** stand_in) {
-    Registry::get().remove_module(stand_in);
+    process_wide<Registry>().remove_module(stand_in);
 }
 
 }

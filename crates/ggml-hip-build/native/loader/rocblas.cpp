@@ -14,7 +14,7 @@ namespace ggml_hip {
 
 namespace {
 
-// Its version is whichever hipBLAS needs.
+// Any major version of rocBLAS will do, as long as it is the one that hipBLAS needs.
 const LibraryName rocblas_name = {"rocBLAS", "rocblas", 0};
 const LibraryName hipblas_name = {"hipBLAS", "hipblas", hipblasVersionMajor};
 

@@ -14,15 +14,11 @@ const LibraryName hip_name = {"HIP", "amdhip64", HIP_VERSION_MAJOR};
 
 namespace {
 
+// The attempts of all searches, for the report.
 struct Journal {
     std::mutex mutex;
     std::vector<Attempt> attempts;
 };
-
-Journal & journal() {
-    static Journal * const only = new Journal;
-    return *only;
-}
 
 // Each search passes the same forbidden places, and rocBLAS is looked for once for each kind of GPU.
 bool is_repeat(const Attempt & one, const Attempt & other) {
@@ -49,8 +45,8 @@ int other_hip_needed_by(const Candidate & candidate) {
 }
 
 std::vector<Attempt> attempts_so_far() {
-    const std::lock_guard lock(journal().mutex);
-    return journal().attempts;
+    const std::lock_guard lock(process_wide<Journal>().mutex);
+    return process_wide<Journal>().attempts;
 }
 
 Search::Search(const LibraryName & name, const std::vector<Place> & all) : name(name) {
@@ -127,8 +123,8 @@ std::optional<SharedLibrary> Search::load(const Candidate & candidate, const Bin
 void Search::record(
     const std::string & origin, const fs::path & path, ggml_hip_outcome outcome, const std::string & why) {
     attempts.push_back({name.title, origin, to_text(path), outcome, why});
-    const std::lock_guard lock(journal().mutex);
-    std::vector<Attempt> & all = journal().attempts;
+    const std::lock_guard lock(process_wide<Journal>().mutex);
+    std::vector<Attempt> & all = process_wide<Journal>().attempts;
     const auto repeats_it = [&](const Attempt & other) { return is_repeat(other, attempts.back()); };
     if (std::none_of(all.begin(), all.end(), repeats_it)) {
         all.push_back(attempts.back());
@@ -148,7 +144,7 @@ std::string Search::failure() const {
     }
     std::vector<std::string> folders;
     for (const Attempt & attempt : attempts) {
-        // It can be long, and the doctor lists it.
+        // The system's path can be long, so the message leaves its folders to the doctor.
         const std::string folder = attempt.origin == origins::system ? "the system's library path" : attempt.path;
         if (attempt.outcome == GGML_HIP_ABSENT && std::count(folders.begin(), folders.end(), folder) == 0) {
             folders.push_back(folder);

@@ -1,4 +1,4 @@
-// ggml's own function, which the build renames, aborts on a machine without a usable GPU.
+// Gives plain memory where no GPU is usable. ggml's own function, which the build renames, aborts there.
 #include "ggml-cuda.h"
 
 extern "C" ggml_backend_buffer_type_t upstream_ggml_backend_cuda_host_buffer_type();

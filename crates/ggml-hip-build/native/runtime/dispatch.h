@@ -5,7 +5,7 @@
 #include "../shim/ggml-hip-calls.h"
 
 struct ggml_hip_blas_context {
-    // HIP's number for it.
+    // HIP's number for the device on which ggml made this handle.
     int device;
     hipStream_t stream = nullptr;
     // Made at the first call that goes to rocBLAS, since it costs time and device memory.

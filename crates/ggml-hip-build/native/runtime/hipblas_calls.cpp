@@ -25,7 +25,7 @@ template <typename Pointer> Pointer data(const blas::Matrices & matrices) {
     return static_cast<Pointer>(const_cast<void *>(matrices.data));
 }
 
-// It came in as an int.
+// The leading dimension. ggml passed it as an int, so narrowing it again loses nothing.
 int ld(const blas::Matrices & matrices) {
     return static_cast<int>(matrices.leading_dimension);
 }

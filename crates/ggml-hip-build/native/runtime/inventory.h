@@ -35,7 +35,7 @@ struct Inventory {
     int ggml_index(int runtime_device) const;
 };
 
-// The first call starts HIP.
+// The first call starts HIP and settles the verdicts. Any thread may call it.
 const Inventory & inventory();
 
 }

@@ -15,7 +15,7 @@ struct Attempt {
     std::string detail;
 };
 
-// It has a library or a fault.
+// The HIP runtime's library, or else the fault that kept it from loading.
 struct HipRuntime {
     std::optional<SharedLibrary> library;
     std::optional<Problem> fault;
@@ -33,7 +33,7 @@ bool hip_has_ended();
 // What is wrong with a runtime that reports this version. Asking for the version starts it, so this comes late.
 std::optional<Problem> fault_of_version(int version);
 
-// It has a library or, as a clause for a message, the reason why not.
+// A library, or else the reason why there is none, as a clause for a message.
 struct Loaded {
     std::optional<SharedLibrary> library;
     std::string error;

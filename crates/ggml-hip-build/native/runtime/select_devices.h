@@ -41,7 +41,7 @@ struct Circumstances {
 
 struct Verdict {
     ggml_hip_verdict kind;
-    // ggml_hip_device_report says what these hold.
+    // Why the GPU is left out and what to do or, if it is usable, why it has the BLAS that it has.
     std::string reason, fix;
     bool uses_rocblas = false;
 };

@@ -32,6 +32,13 @@ inline std::set<fs::path> entries_in(const fs::path & folder) {
     return entries;
 }
 
+// The one object of a type. It is made at its first use and never destroyed, since the constructors and destructors of
+// other files' globals may need it, to register kernels or to free ggml's buffers.
+template <typename Type> Type & process_wide() {
+    static Type * const only = new Type;
+    return *only;
+}
+
 // A library in this process. It is never unloaded.
 class SharedLibrary {
 public:
@@ -55,7 +62,7 @@ private:
     void * handle;
 };
 
-// For messages. On Windows it is UTF-8, and unlike path::string it never throws.
+// Spells a path for a message. On Windows that is UTF-8, and unlike path::string it never throws.
 std::string to_text(const fs::path & path);
 
 // A variable as it is now. On Windows getenv reads a copy, which misses what Rust's set_var does.

@@ -1,4 +1,4 @@
-// The operations on strings that C++17 lacks.
+// The operations on strings that the guard and the loader share.
 #pragma once
 
 #include <string>

@@ -13,7 +13,7 @@
 
 namespace ggml_hip {
 
-// No path or variable is longer.
+// Windows allows no longer path or variable, so a buffer of this size always suffices.
 constexpr DWORD longest_windows_text = 32768;
 
 inline std::wstring file_of_module(HMODULE module) {
