@@ -45,6 +45,10 @@ mod bindings {
 
 pub use bindings::*;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod wrapper;
+
 unsafe extern "C" {
     fn ggml_hip_sys_own_ggml();
 }

@@ -61,13 +61,13 @@ impl<'a> Graph<'a> {
 
     fn norm(&self, x: Tensor, scale: Tensor) -> Tensor {
         let c = self.context.0;
-        // SAFETY: as in `new`.
+        // SAFETY: the tensors outlive the graph, and these calls only describe work.
         unsafe { ggml_mul(c, ggml_rms_norm(c, x, self.config.norm_epsilon), scale) }
     }
 
     fn feed_forward(&self, layer: &Layer, x: Tensor) -> Tensor {
         let c = self.context.0;
-        // SAFETY: as in `new`.
+        // SAFETY: the tensors outlive the graph, and these calls only describe work.
         unsafe {
             let gated = ggml_swiglu_split(c, ggml_mul_mat(c, layer.gate, x), ggml_mul_mat(c, layer.up, x));
             ggml_mul_mat(c, layer.down, gated)
@@ -78,7 +78,7 @@ impl<'a> Graph<'a> {
         let c = self.context.0;
         let &Config { heads, kv_heads, head_width, .. } = self.config;
         let kv_width = kv_heads * head_width;
-        // SAFETY: as in `new`.
+        // SAFETY: the tensors outlive the graph, and these calls only describe work.
         unsafe {
             let [span, count, ..] = (*self.mask).ne;
             let query = self.rotate(ggml_mul_mat(c, layer.query, x), heads);
@@ -110,7 +110,7 @@ impl<'a> Graph<'a> {
         let (c, &Config { head_width, rope_base, .. }) = (self.context.0, self.config);
         // Hugging Face's weights pair each number with the one half a head away, which ggml calls NeoX.
         let (width, mode, no_factors) = (head_width as i32, GGML_ROPE_TYPE_NEOX as i32, std::ptr::null_mut());
-        // SAFETY: as in `new`.
+        // SAFETY: the tensors outlive the graph, and these calls only describe work.
         unsafe {
             let x = ggml_reshape_3d(c, x, head_width, heads, (*x).ne[1]);
             // The numbers after the base turn off YaRN's scaling.

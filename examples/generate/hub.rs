@@ -4,7 +4,7 @@ use super::Result;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, fmt, fs, io};
+use std::{env, fs, io};
 use ureq::config::RedirectAuthHeaders;
 use ureq::http::{Method, Request, Response};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -12,16 +12,9 @@ use ureq::tls::{RootCerts, TlsConfig};
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
 
 /// The model is not in the cache, and could not be downloaded.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Unavailable(String);
-
-impl fmt::Display for Unavailable {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Unavailable {}
 
 /// Returns a folder that holds all of [`FILES`].
 pub fn find(model: &str) -> Result<PathBuf> {
@@ -67,7 +60,7 @@ fn download(model: &str, repository: &Path) -> Result<PathBuf> {
     fs::create_dir_all(&snapshot)?;
     for file in missing_files(&snapshot) {
         let response = request(Method::GET, &format!("{base}/{commit}/{file}"), "HF_HUB_DOWNLOAD_TIMEOUT")?;
-        // With either, a body that breaks off is an error in reading it.
+        // Only with a length or with chunks does a body that breaks off show as an error.
         match response.body().content_length() {
             Some(bytes) => eprintln!("downloading {file} ({:.1} MB)", bytes as f64 / 1e6),
             None if response.headers().contains_key("transfer-encoding") => eprintln!("downloading {file}"),

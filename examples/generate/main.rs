@@ -1,14 +1,17 @@
 //! Runs a small Llama-family language model on this crate's bindings. See `docs/generate.md`.
 
-pub mod config;
-pub mod devices;
-pub mod graph;
-pub mod hub;
-pub mod llama;
-pub mod options;
-pub mod text;
-pub mod weights;
+mod config;
+mod devices;
+mod graph;
+mod hub;
+mod llama;
+mod options;
+#[cfg(test)]
+mod tests;
+mod text;
+mod weights;
 
+use clap::Parser;
 use config::Config;
 use devices::Devices;
 use llama::Llama;
@@ -17,11 +20,15 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 use text::Text;
-use weights::Weights;
+use weights::{Format, Weights};
 
-pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
+    #[cfg(test)]
+    if !tests::wants_the_example() {
+        return tests::main();
+    }
     let Err(error) = run(&Options::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error}");
     // Lets a script tell a missing network from a fault.
@@ -35,9 +42,11 @@ fn run(options: &Options) -> Result<()> {
     let prompt = text.encode(&options.prompt, options.raw)?;
     let length = config.sequence_length(prompt.len(), options.tokens)?;
 
-    let devices = Devices::open(options.gpu_layers, options.threads)?;
-    let weights = Weights::load(&folder, &config, options.format, &devices)?;
-    eprintln!("model: {}, {}, {:.0} MB", options.model, options.format.name, weights.bytes() as f64 / 1e6);
+    // ggml's threads wait by spinning, and a small model cannot keep many busy.
+    let cores = std::thread::available_parallelism().map_or(1, |count| count.get().min(8));
+    let devices = Devices::open(options.gpu_layers.unwrap_or(usize::MAX), options.threads.unwrap_or(cores))?;
+    let weights = Weights::load(&folder, &config, Format::named(&options.weights).expect("clap checked it"), &devices)?;
+    eprintln!("model: {}, {}, {:.0} MB", options.model, options.weights, weights.bytes() as f64 / 1e6);
     let mut llama = Llama::new(&config, &weights, &devices, length)?;
 
     let start = Instant::now();
@@ -71,7 +80,7 @@ fn run(options: &Options) -> Result<()> {
 }
 
 /// Draws from the softmax of the logits, by taking the largest after adding Gumbel noise.
-pub fn sample(logits: &[f32], temperature: f32, random: &mut fastrand::Rng) -> u32 {
+fn sample(logits: &[f32], temperature: f32, random: &mut fastrand::Rng) -> u32 {
     let mut noise = || if temperature > 0.0 { -temperature * (-random.f64().ln()).ln() as f32 } else { 0.0 };
     let scores = logits.iter().map(|logit| logit + noise()).zip(0..);
     scores.max_by(|a, b| a.0.total_cmp(&b.0)).expect("the vocabulary is not empty").1

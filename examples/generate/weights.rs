@@ -141,11 +141,10 @@ fn find<'a>(file: &SafeTensors<'a>, name: &str, shape: &[i64]) -> Result<TensorV
 /// The tensor must have memory, and the source's shape.
 unsafe fn fill(tensor: Tensor, source: &TensorView) {
     let count: usize = source.shape().iter().product();
-    // A copy, because the file need not align its numbers.
-    let mut stored = vec![0f32; source.data().len().div_ceil(4)];
-    // SAFETY: `stored` has room for the source's bytes, `values` for its numbers, and `converted` for the tensor.
+    // The numbers are copied, because the file need not align them.
+    let stored: Vec<f32> = bytemuck::pod_collect_to_vec(source.data());
+    // SAFETY: `stored` holds the source's numbers, `values` has room for them, and `converted` for the tensor.
     unsafe {
-        stored.as_mut_ptr().cast::<u8>().copy_from(source.data().as_ptr(), source.data().len());
         let mut values = vec![0f32; count];
         match source.dtype() {
             Dtype::BF16 => ggml_bf16_to_fp32_row(stored.as_ptr().cast(), values.as_mut_ptr(), count as i64),
@@ -154,15 +153,8 @@ unsafe fn fill(tensor: Tensor, source: &TensorView) {
         }
         let (kind, [row_length, rows, ..], bytes) = ((*tensor).type_, (*tensor).ne, ggml_nbytes(tensor));
         let mut converted = vec![0u32; bytes.div_ceil(4)];
-        ggml_quantize_chunk(
-            kind,
-            values.as_ptr(),
-            converted.as_mut_ptr().cast(),
-            0,
-            rows,
-            row_length,
-            std::ptr::null(),
-        );
+        let no_importance = std::ptr::null();
+        ggml_quantize_chunk(kind, values.as_ptr(), converted.as_mut_ptr().cast(), 0, rows, row_length, no_importance);
         ggml_backend_tensor_set(tensor, converted.as_ptr().cast(), 0, bytes);
     }
 }

@@ -9,7 +9,7 @@ use libtest_mimic::{Failed, Trial};
 use xtask::code_objects;
 
 use crate::linked::{self, Matrix};
-use crate::{output_of, support};
+use crate::output_of;
 
 /// The inputs give results of about 1 for every k. Sums in f32 then err by about 1e-6, and a single rounding to
 /// f16 by up to 5e-4, so the bound has room for the one and none for the other.

@@ -1,15 +1,15 @@
 //! Multiplies f16 matrices on ggml's first GPU.
 
 use std::path::PathBuf;
-use std::ptr;
 
+use ggml_hip_sys::wrapper::backend::Backend;
+use ggml_hip_sys::wrapper::graph::{Graph, Role, op};
+use ggml_hip_sys::wrapper::types::{F16, F32, decode, encode};
 use ggml_hip_sys::*;
-
-const F16_NAN: ggml_fp16_t = 0x7e00;
 
 /// Rows of f16, with NaN before and between them.
 pub struct Matrix {
-    storage: Vec<ggml_fp16_t>,
+    storage: Vec<u8>,
     start: usize,
     stride: usize,
     rows: usize,
@@ -18,65 +18,47 @@ pub struct Matrix {
 
 impl Matrix {
     pub fn rounded(values: &[f32], length: usize, start: usize, padding: usize) -> Matrix {
-        let mut storage = vec![F16_NAN; start];
+        let mut storage = vec![f32::NAN; start];
         for row in values.chunks(length) {
-            // SAFETY: it only converts a number.
-            storage.extend(row.iter().map(|&value| unsafe { ggml_fp32_to_fp16(value) }));
-            storage.extend(vec![F16_NAN; padding]);
+            storage.extend(row);
+            storage.extend(vec![f32::NAN; padding]);
         }
-        Matrix { storage, start, stride: length + padding, rows: values.len() / length, length }
+        Matrix { storage: encode(F16, &storage), start, stride: length + padding, rows: values.len() / length, length }
     }
 
     pub fn exact_rows(&self) -> Vec<Vec<f64>> {
-        // SAFETY: it only converts a number.
-        let widen = |&half| f64::from(unsafe { ggml_fp16_to_fp32(half) });
-        self.storage[self.start..]
-            .chunks(self.stride)
-            .map(|row| row[..self.length].iter().map(widen).collect())
-            .collect()
+        let widen = |row: &[f32]| row[..self.length].iter().copied().map(f64::from).collect();
+        decode(F16, &self.storage)[self.start..].chunks(self.stride).map(widen).collect()
     }
 }
 
 /// The dot product of each row of `a` with each of `b`: from a BLAS call with an f32 result, and from `ggml_mul_mat`.
 pub fn multiply(a: &Matrix, b: &Matrix) -> [Vec<f32>; 2] {
-    // SAFETY: the usual life of a graph. Each copy has its tensor's size, and each view lies in its storage.
-    unsafe {
-        let backend = ggml_backend_cuda_init(0);
-        let context = ggml_init(ggml_init_params { mem_size: 1 << 20, mem_buffer: ptr::null_mut(), no_alloc: true });
-        let operands = [a, b].map(|matrix| {
-            let storage = ggml_new_tensor_1d(context, GGML_TYPE_F16, matrix.storage.len() as i64);
-            ggml_view_2d(
-                context,
-                storage,
-                matrix.length as i64,
-                matrix.rows as i64,
-                2 * matrix.stride,
-                2 * matrix.start,
-            )
-        });
-        let through_ggml = ggml_mul_mat(context, operands[0], operands[1]);
-        let direct = ggml_dup_tensor(context, through_ggml);
-        let graph = ggml_new_graph(context);
-        ggml_build_forward_expand(graph, through_ggml);
-        let buffer = ggml_backend_alloc_ctx_tensors(context, backend);
-        assert!(!buffer.is_null());
-        for (view, matrix) in operands.into_iter().zip([a, b]) {
-            ggml_backend_tensor_set((*view).view_src, matrix.storage.as_ptr().cast(), 0, 2 * matrix.storage.len());
-        }
-        let mut results = [(); 2].map(|()| vec![f32::NAN; a.rows * b.rows]);
-        for (tensor, values) in [direct, through_ggml].into_iter().zip(&results) {
-            ggml_backend_tensor_set(tensor, values.as_ptr().cast(), 0, ggml_nbytes(tensor));
-        }
-        call_blas(&*operands[0], &*operands[1], &*direct);
-        assert_eq!(ggml_backend_graph_compute(backend, graph), GGML_STATUS_SUCCESS);
-        for (tensor, values) in [direct, through_ggml].into_iter().zip(&mut results) {
-            ggml_backend_tensor_get(tensor, values.as_mut_ptr().cast(), 0, ggml_nbytes(tensor));
-        }
-        ggml_backend_buffer_free(buffer);
-        ggml_free(context);
-        ggml_backend_free(backend);
-        results
+    let graph = Graph::new(Role::Tested);
+    let [left, right] = [a, b].map(|&Matrix { ref storage, start, stride, rows, length }| {
+        let whole = graph.blank(F16, [storage.len() as i64 / 2]);
+        op!(&graph, ggml_view_2d(whole, length as i64, rows as i64, 2 * stride, 2 * start))
+    });
+    let through_ggml = op!(&graph, ggml_mul_mat(left, right));
+    let direct = graph.blank(F32, [a.rows as i64, b.rows as i64]);
+    graph.output(through_ggml);
+
+    // SAFETY: the caller has found a usable GPU, and the linked backend is never unloaded.
+    let gpu = unsafe { Backend::open(ggml_backend_reg_dev_get(ggml_backend_cuda_reg(), 0)) };
+    let memory = gpu.expect("the GPU starts").allocate(graph, 0).unwrap();
+    let (graph, results) = (memory.graph(), [direct, through_ggml].map(|result| memory.elements(result)));
+    for (view, matrix) in [(left, a), (right, b)] {
+        memory.write(memory.elements(graph.owner(view)).start, &matrix.storage);
     }
+    for result in &results {
+        memory.write(result.start, &encode(F32, &vec![f32::NAN; a.rows * b.rows]));
+    }
+    // SAFETY: the tensors are on the device that was just written to, and each view lies in its matrix's storage.
+    unsafe {
+        call_blas(&graph.fields(left), &graph.fields(right), &graph.fields(direct));
+        memory.compute(1).unwrap();
+    }
+    results.map(|result| decode(F32, &memory.read(result)))
 }
 
 /// Through the entry points that ggml calls, which `native/shim/ggml-hip-calls.h` declares.
@@ -86,6 +68,7 @@ pub fn multiply(a: &Matrix, b: &Matrix) -> [Vec<f32>; 2] {
 #[cfg(hip_backend)]
 unsafe fn call_blas(a: &ggml_tensor, b: &ggml_tensor, c: &ggml_tensor) {
     use std::ffi::{c_int, c_void};
+    use std::ptr;
     type Pointer = *mut c_void;
     #[rustfmt::skip]
     unsafe extern "C" {

@@ -5,7 +5,7 @@ use std::path::Path;
 use ggml_hip_sys::chips::Family;
 use libtest_mimic::{Failed, Trial};
 
-use crate::{compiler, in_crate, output_of, support};
+use crate::{compiler, in_library, output_of};
 
 /// What the kernels are designed to be on one family.
 struct Design {
@@ -50,16 +50,14 @@ pub fn trials() -> Vec<Trial> {
 /// Why nothing can be compiled for `chip`. Any other failure is left for the test to report.
 fn obstacle(chip: &str) -> Option<String> {
     let Ok(mut command) = compiler(chip) else { return Some(support::NO_ROCM.into()) };
-    let error =
-        output_of(command.args(["-###", "-c"]).arg(in_crate("crates/ggml-hip-build/native/blas/gemm.hip"))).err()?;
+    let error = output_of(command.args(["-###", "-c"]).arg(in_library("gemm.hip"))).err()?;
     let unknown = error.contains("invalid target ID") || error.contains("unsupported HIP gpu architecture");
     unknown.then(|| format!("the HIP compiler is too old for {chip}"))
 }
 
 fn check(design: &Design) -> Result<(), Failed> {
     for (element, multiply) in ["f32", "f16", "bf16"].into_iter().zip(design.multiplies) {
-        let assembly =
-            assemble(design.chip, &in_crate(&format!("crates/ggml-hip-build/native/blas/gemm_{element}.hip")))?;
+        let assembly = assemble(design.chip, &in_library(&format!("gemm_{element}.hip")))?;
         for (shape, occupancy) in ["Large", "Deep", "Small", "Skinny"].into_iter().zip(design.occupancy) {
             let kernel = Kernel::find(&assembly, shape)?;
             kernel.check_resources(occupancy)?;
@@ -68,7 +66,7 @@ fn check(design: &Design) -> Result<(), Failed> {
             kernel.check_uses(design.wide_reads[1])?;
         }
     }
-    let assembly = assemble(design.chip, &in_crate("crates/ggml-hip-build/native/blas/triangular_solve.hip"))?;
+    let assembly = assemble(design.chip, &in_library("triangular_solve.hip"))?;
     Kernel::find(&assembly, "substitution_kernel")?.check_resources(design.occupancy[4])
 }
 

@@ -1,6 +1,8 @@
 //! The built-in BLAS: the machine code that the real compiler makes of it, and its results on a GPU.
 
+#[cfg(feature = "cli")]
 mod end_to_end;
+#[cfg(feature = "cli")]
 mod linked;
 mod machine_code;
 mod results;
@@ -15,7 +17,10 @@ fn main() -> ExitCode {
     unsafe { std::env::set_var("GGML_HIP_BLAS", "builtin") };
     let mut trials = machine_code::trials();
     trials.extend(results::trials());
+    #[cfg(feature = "cli")]
     trials.extend(end_to_end::trials());
+    #[cfg(not(feature = "cli"))]
+    trials.push(support::trial("end_to_end", Some("the feature `cli`, which has the wrapper of ggml, is off"), || ()));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -23,12 +28,9 @@ fn in_crate(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The library's source files.
-fn sources() -> Vec<PathBuf> {
-    let entries =
-        in_crate("crates/ggml-hip-build/native/blas").read_dir().expect("crates/ggml-hip-build/native/blas exists");
-    let paths = entries.map(|entry| entry.expect("crates/ggml-hip-build/native/blas is readable").path());
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "hip")).collect()
+/// A file of the built-in BLAS, or its folder for an empty name.
+fn in_library(name: &str) -> PathBuf {
+    in_crate("crates/ggml-hip-build/native/blas").join(name)
 }
 
 /// The HIP compiler, with the flags that the build script gives it for these files.

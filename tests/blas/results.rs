@@ -5,8 +5,9 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use libtest_mimic::{Failed, Trial};
+use xtask::engine::files;
 
-use crate::{compiler, in_crate, output_of, sources, support};
+use crate::{compiler, in_crate, in_library, output_of};
 
 pub fn trials() -> Vec<Trial> {
     let chip = support::gpu_chip();
@@ -38,8 +39,8 @@ fn build_driver(chip: &str) -> Result<PathBuf, String> {
     let mut command = compiler(chip)?;
     command
         .arg("-I")
-        .arg(in_crate("crates/ggml-hip-build/native/blas"))
-        .args(sources())
+        .arg(in_library(""))
+        .args(files::matching(&in_library(""), "*.hip"))
         .arg(in_crate("tests/blas/driver/check.cpp"));
     output_of(command.args(["--hip-link", "-frtlib-add-rpath", "-o"]).arg(&driver))?;
     Ok(driver)

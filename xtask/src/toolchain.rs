@@ -32,7 +32,7 @@ impl Toolchain {
         eprintln!("xtask: using a private ROCm, because {}", reason.headline());
         let install = System::real(env).distribution().install_rocm();
         let private = PrivateRocm::ensure(&private_dir(env)?, needs);
-        private.map(Toolchain::Private).map_err(|cause| Error::new(cause).fix(format!("or install ROCm: {install}")))
+        private.map(Toolchain::Private).map_err(|cause| cause.fix(format!("or install ROCm: {install}")))
     }
 
     pub fn installed(env: &Env) -> Result<Toolchain> {

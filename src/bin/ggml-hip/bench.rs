@@ -6,55 +6,54 @@ mod sides;
 mod text;
 mod timing;
 
-use crate::options::{self, flag, repeatable, valued};
-use crate::progress::Progress;
-use crate::worker::child;
-use clap::{ArgMatches, Command, value_parser};
+use crate::{options::Shared, progress, worker::child};
+use clap::value_parser;
+use ggml_hip_sys::ggml_type;
 use products::Product;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sides::Side;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use timing::Request;
 
 pub const NAME: &str = "bench";
+const AFTER_HELP: &str =
+    "Ratios are speeds over that of the first side. The exit status is 1 if a case fails or none is timed.";
 
-pub fn command() -> Command {
-    Command::new(NAME)
-        .about("Times matrix products: the vendor's BLAS beside the built-in one, or one module beside another")
-        .after_help(
-            "Ratios are speeds over that of the first side. The exit status is 1 if a case fails or none is timed.",
-        )
-        .arg(flag("quick", "Use tiny shapes and few rounds, to try the command"))
-        .arg(
-            repeatable(
-                "shape",
-                "MxNxK",
-                "Time M rows of weights by N columns, each K long, in place of the usual shapes",
-            )
-            .value_parser(products::parse_shape),
-        )
-        .arg(
-            repeatable("type", "TYPE", "Types of weights [default: f32,f16,q4_K,q8_0]")
-                .value_delimiter(',')
-                .value_parser(products::parse_type),
-        )
-        .arg(
-            repeatable("blas", "BLAS", "Values of GGML_HIP_BLAS to compare [default for one backend: rocblas,builtin]")
-                .value_delimiter(',')
-                .value_parser(["rocblas", "builtin", "auto"]),
-        )
-        .arg(
-            valued("rounds", "COUNT", "Timed rounds for each case and side [default: 15, or 3 with --quick]")
-                .value_parser(value_parser!(u32).range(1..)),
-        )
-        .arg(valued("device", "NAME", "Use this GPU, such as ROCm1, and not the first"))
-        .args(options::shared())
+/// Times matrix products: the vendor's BLAS beside the built-in one, or one module beside another
+#[derive(clap::Parser)]
+#[command(name = NAME, after_help = AFTER_HELP)]
+pub struct Options {
+    /// Use tiny shapes and few rounds, to try the command
+    #[arg(long)]
+    quick: bool,
+    /// Time M rows of weights by N columns, each K long, in place of the usual shapes
+    #[arg(long, value_name = "MxNxK", value_parser = products::parse_shape)]
+    shape: Vec<[i64; 3]>,
+    /// Types of weights [default: f32,f16,q4_K,q8_0]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = products::parse_type)]
+    types: Vec<ggml_type>,
+    /// Values of GGML_HIP_BLAS to compare [default for one backend: rocblas,builtin]
+    #[arg(long, value_delimiter = ',', value_parser = ["rocblas", "builtin", "auto"])]
+    blas: Vec<String>,
+    /// Timed rounds for each case and side [default: 15, or 3 with --quick]
+    #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..))]
+    rounds: Option<u32>,
+    /// Use this GPU, such as ROCm1, and not the first
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+    #[command(flatten)]
+    shared: Shared,
 }
 
-/// What one side made of one product.
-enum Cell {
-    /// The seconds for one product in each round.
-    Timed(Vec<f64>),
+/// What one side made of one product: the seconds that it took in each round.
+type Cell = Result<Vec<f64>, NoTime>;
+
+/// Why a side has no time for a product, as the JSON report gives it.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "status", content = "detail", rename_all = "lowercase")]
+enum NoTime {
     Unavailable,
     Unsupported,
     Failed(String),
@@ -66,17 +65,16 @@ struct Statistics {
     spread: f64,
 }
 
-impl Cell {
-    fn statistics(&self) -> Option<Statistics> {
-        let Cell::Timed(rounds) = self else { return None };
-        let mut sorted = rounds.clone();
+impl Statistics {
+    fn of(rounds: &[f64]) -> Statistics {
+        let mut sorted = rounds.to_vec();
         sorted.sort_by(f64::total_cmp);
         let quantile = |share: f64| {
             let position = share * (sorted.len() - 1) as f64;
             let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
             below + (above - below) * position.fract()
         };
-        Some(Statistics { median: quantile(0.5), spread: (quantile(0.75) - quantile(0.25)) / quantile(0.5) })
+        Statistics { median: quantile(0.5), spread: (quantile(0.75) - quantile(0.25)) / quantile(0.5) }
     }
 }
 
@@ -88,74 +86,77 @@ struct Row {
 impl Row {
     /// The speed of a side over that of the first.
     fn ratio(&self, side: usize) -> Option<f64> {
-        Some(self.cells[0].statistics()?.median / self.cells[side].statistics()?.median)
+        let median = |side: usize| Some(Statistics::of(self.cells[side].as_ref().ok()?).median);
+        Some(median(0)? / median(side)?)
     }
 }
 
-/// Over the rows that both sides timed.
+/// The mean of a side's ratios, over the rows that both it and the first side timed.
 fn geometric_mean(rows: &[Row], side: usize) -> Option<f64> {
     let logarithms: Vec<f64> = rows.iter().filter_map(|row| row.ratio(side)).map(f64::ln).collect();
     (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 
-pub fn run(arguments: &ArgMatches) -> io::Result<ExitCode> {
-    if arguments.get_flag("worker") {
-        return child::serve(arguments, timing::answer);
+pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result<ExitCode> {
+    if shared.worker {
+        let mut prepared = None;
+        return child::serve(shared, |gpu, request| timing::answer(gpu, request, &mut prepared));
     }
-    let (is_quick, as_json) = (arguments.get_flag("quick"), arguments.get_flag("json"));
-    let products = products::all(is_quick, options::all(arguments, "shape"), options::all(arguments, "type"))?;
-    let products = options::select(arguments, products, Product::name)?;
-    if arguments.get_flag("list") {
+    let products = shared.select(products::all(quick, &options.shape, &options.types)?, Product::name)?;
+    if shared.list {
         let names: Vec<String> = products.iter().map(Product::name).collect();
-        let list = if as_json { format!("{:#}", json!(names)) } else { names.join("\n") };
+        let list = if shared.json { format!("{:#}", json!(names)) } else { names.join("\n") };
         return writeln!(io::stdout(), "{list}").map(|()| ExitCode::SUCCESS);
     }
-    let rounds = arguments.get_one("rounds").copied().unwrap_or(if is_quick { 3 } else { 15 });
-    let mut sides = sides::start(arguments)?;
-    let mut output: Box<dyn Write> = if as_json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
+    let rounds = options.rounds.unwrap_or(if quick { 3 } else { 15 });
+    let mut sides = sides::start(options)?;
+    let mut output: Box<dyn Write> = if shared.json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
     text::sides(&mut output, &sides)?;
 
     let mut rows = Vec::new();
     if sides.iter().any(|side| side.gpu.is_ok()) {
         let table = text::Table::new(&products, sides.len());
         table.heading(&mut output, rounds)?;
-        let mut progress = Progress::new(products.len());
-        for product in products {
-            progress.start(&product.name());
-            let row = Row { product, cells: measure(&mut sides, product, rounds, is_quick) };
-            progress.clear();
+        for &product in &products {
+            let bar = progress::show(&product.name(), rows.len(), products.len());
+            let row = Row { product, cells: measure(&mut sides, product, rounds, quick) };
+            drop(bar);
             table.row(&mut output, &row)?;
             rows.push(row);
         }
         table.means(&mut output, &rows)?;
         text::blas_in_use(&mut output, &sides)?;
     }
-    if as_json {
+    if shared.json {
         writeln!(io::stdout(), "{:#}", json::report(&sides, &rows))?;
     }
     let cells = || rows.iter().flat_map(|row| &row.cells);
-    let is_sound =
-        cells().any(|cell| matches!(cell, Cell::Timed(_))) && !cells().any(|cell| matches!(cell, Cell::Failed(_)));
+    let is_sound = cells().any(Result::is_ok) && !cells().any(|cell| matches!(cell, Err(NoTime::Failed(_))));
     Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The sides take turns, in an order that reverses each round, so that heat and clocks treat them alike.
 fn measure(sides: &mut [Side], product: Product, rounds: u32, is_quick: bool) -> Vec<Cell> {
-    let prepare = |side: &mut Side| match side.ask(timing::preparation(product, is_quick)) {
-        Ok(_) => Cell::Timed(Vec::new()),
-        Err(cell) => cell,
-    };
-    let mut cells: Vec<Cell> = sides.iter_mut().map(prepare).collect();
+    let mut cells: Vec<Cell> = sides.iter_mut().map(|side| side.ask(Request::prepare(product, is_quick))).collect();
     let mut order: Vec<usize> = (0..sides.len()).collect();
     for _ in 0..rounds {
         for &side in &order {
-            let Cell::Timed(times) = &mut cells[side] else { continue };
-            match sides[side].ask(json!(timing::ROUND)) {
-                Ok(reply) => times.push(reply["seconds"].as_f64().expect("a round's reply is its time")),
-                Err(cell) => cells[side] = cell,
+            if cells[side].is_ok() {
+                cells[side] = sides[side].ask(Request::Round);
             }
         }
         order.reverse();
     }
     cells
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_median_and_the_spread_ignore_an_outlier() {
+        let Statistics { median, spread } = Statistics::of(&[5.0, 900.0, 3.0, 4.0, 1.0]);
+        assert_eq!((median, spread), (4.0, 0.5));
+    }
 }

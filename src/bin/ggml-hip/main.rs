@@ -1,15 +1,14 @@
-//! The `ggml-hip` program.
+//! The `ggml-hip` program, which explains, checks and times the backend that it is built with.
 
 mod bench;
 mod doctor;
-mod ggml;
 mod options;
 mod progress;
 mod selftest;
 mod tolerance;
 mod worker;
 
-use clap::Command;
+use clap::{Command, CommandFactory, FromArgMatches};
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
@@ -19,12 +18,16 @@ fn main() -> ExitCode {
         .about("Tools for ggml on AMD GPUs")
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .subcommands([doctor::command(), selftest::command(), bench::command()])
+        .subcommands([doctor::command(), selftest::Options::command(), bench::Options::command()])
         .get_matches();
     let outcome = match arguments.subcommand() {
         Some((doctor::NAME, arguments)) => doctor::run(arguments),
-        Some((selftest::NAME, arguments)) => selftest::run(arguments),
-        Some((bench::NAME, arguments)) => bench::run(arguments),
+        Some((selftest::NAME, arguments)) => {
+            selftest::run(&FromArgMatches::from_arg_matches(arguments).expect("clap checked"))
+        }
+        Some((bench::NAME, arguments)) => {
+            bench::run(&FromArgMatches::from_arg_matches(arguments).expect("clap checked"))
+        }
         _ => unreachable!("clap accepts only the subcommands above"),
     };
     outcome.unwrap_or_else(|error| {

@@ -7,13 +7,10 @@ mod json;
 mod outcome;
 mod text;
 
-use crate::options::{self, flag, repeatable, valued};
-use crate::progress::Progress;
 use crate::worker::{self, Gpu, Loss, Worker, child};
+use crate::{options::Shared, progress};
 use cases::{Case, Tier};
-use clap::{ArgMatches, Command, value_parser};
 use outcome::{Outcome, Status, Tally};
-use serde_json::json;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -24,15 +21,25 @@ pub const NAME: &str = "selftest";
 /// After so many in a row the GPU is taken for stuck, and each further case would only wait out its time.
 const MOST_HANGS: usize = 3;
 
-pub fn command() -> Command {
-    Command::new(NAME)
-        .about("Checks ggml's operations on each GPU against the CPU")
-        .after_help("The exit status is 0 only if there is a GPU, and on each some case passes and none fails.")
-        .arg(flag("quick", "Run only the cases with tiny shapes"))
-        .arg(flag("verbose", "Show every case, with its error").short('v'))
-        .arg(repeatable("device", "NAME", "Test only this GPU, such as ROCm0"))
-        .arg(valued("seed", "NUMBER", "Draw other inputs").value_parser(value_parser!(u64)).default_value("0"))
-        .args(options::shared())
+/// Checks ggml's operations on each GPU against the CPU
+#[derive(clap::Parser)]
+#[command(name = NAME)]
+#[command(after_help = "The exit status is 0 only if there is a GPU, and on each some case passes and none fails.")]
+pub struct Options {
+    /// Run only the cases with tiny shapes
+    #[arg(long)]
+    quick: bool,
+    /// Show every case, with its error
+    #[arg(long, short)]
+    verbose: bool,
+    /// Test only this GPU, such as ROCm0
+    #[arg(long, value_name = "NAME")]
+    device: Vec<String>,
+    /// Draw other inputs
+    #[arg(long, value_name = "NUMBER", default_value = "0")]
+    seed: u64,
+    #[command(flatten)]
+    shared: Shared,
 }
 
 /// What happened on one GPU.
@@ -48,51 +55,44 @@ struct Checked<'a> {
     time: Duration,
 }
 
-pub fn run(arguments: &ArgMatches) -> io::Result<ExitCode> {
-    if arguments.get_flag("worker") {
-        return child::serve(arguments, check::answer);
-    }
+pub fn run(&Options { quick, verbose, ref device, seed, ref shared }: &Options) -> io::Result<ExitCode> {
     let mut cases = cases::all();
-    cases.retain(|case| case.tier == Tier::Quick || !arguments.get_flag("quick"));
-    let cases = options::select(arguments, cases, |case| case.name.clone())?;
-    let as_json = arguments.get_flag("json");
-    if arguments.get_flag("list") {
-        let list = if as_json { format!("{:#}", json::list(&cases)) } else { text::list(&cases) };
+    if shared.worker {
+        // Both ends have the same list, so a request is the name of a case and a seed.
+        return child::serve(shared, |gpu, (name, seed): (String, u64)| {
+            let case = cases.iter().find(|case| case.name == name).expect("the parent has the same cases");
+            check::run(gpu, case, seed).unwrap_or_else(|early| early)
+        });
+    }
+    cases.retain(|case| case.tier == Tier::Quick || !quick);
+    let cases = shared.select(cases, |case| case.name.clone())?;
+    if shared.list {
+        let list = if shared.json { format!("{:#}", json::list(&cases)) } else { text::list(&cases) };
         return writeln!(io::stdout(), "{list}").map(|()| ExitCode::SUCCESS);
     }
 
-    let workers = options::setups(NAME, arguments)?.into_iter().map(Worker::start).collect::<io::Result<Vec<_>>>()?;
-    let wanted = wanted_gpus(arguments, &workers)?;
+    let workers = shared.setups(NAME)?.into_iter().map(Worker::start).collect::<io::Result<Vec<_>>>()?;
+    let gpus: Vec<Gpu> = workers.iter().flat_map(|worker| worker.gpus.clone()).collect();
+    // Without any GPU, the problems say more than a wrong name would.
+    let named = device.iter().filter(|_| !gpus.is_empty()).map(|name| Ok(&worker::gpu_named(name, &gpus)?.name));
+    let wanted: Vec<&String> = named.collect::<io::Result<_>>()?;
     let is_any_without_gpu = workers.iter().any(|worker| worker.gpus.is_empty());
     let problems: Vec<String> = workers.iter().flat_map(problems).collect();
-    let seed = options::defaulted(arguments, "seed");
-    let output: Box<dyn Write> = if as_json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
-    let mut printer = text::Printer { output, is_verbose: arguments.get_flag("verbose") };
+    let output: Box<dyn Write> = if shared.json { Box::new(io::sink()) } else { Box::new(io::stdout()) };
+    let mut printer = text::Printer { output, is_verbose: verbose };
 
     let mut runs = Vec::new();
     for mut worker in workers {
-        for gpu in worker.gpus.clone().into_iter().filter(|gpu| wanted.is_empty() || wanted.contains(&gpu.name)) {
+        for gpu in worker.gpus.clone().into_iter().filter(|gpu| wanted.is_empty() || wanted.contains(&&gpu.name)) {
             runs.push(test(&mut worker, gpu, &cases, seed, &mut printer)?);
         }
     }
     let passed = !is_any_without_gpu && runs.iter().all(|run| Tally::of(&run.results).is_success());
     printer.verdict(&problems, &runs, passed)?;
-    if as_json {
+    if shared.json {
         writeln!(io::stdout(), "{:#}", json::report(&runs, &problems, seed, passed))?;
     }
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn wanted_gpus(arguments: &ArgMatches, workers: &[Worker]) -> io::Result<Vec<String>> {
-    let gpus = || workers.iter().flat_map(|worker| &worker.gpus);
-    if gpus().next().is_none() {
-        return Ok(Vec::new());
-    }
-    let spelling = |name: String| match gpus().find(|gpu| gpu.name.eq_ignore_ascii_case(&name)) {
-        Some(gpu) => Ok(gpu.name.clone()),
-        None => Err(worker::unknown_gpu(&name, gpus())),
-    };
-    options::all(arguments, "device").into_iter().map(spelling).collect()
 }
 
 fn problems(worker: &Worker) -> Vec<String> {
@@ -112,18 +112,17 @@ fn test<'a>(
 ) -> io::Result<Run<'a>> {
     let mut run = Run { gpu, module: worker.setup.module.clone(), results: Vec::new() };
     printer.heading(&run)?;
-    let mut progress = Progress::new(cases.len());
     let mut reason_to_stop = None;
     for group in cases.chunk_by(|a, b| a.group() == b.group()) {
         for case in group {
-            progress.start(&case.name);
+            let bar = progress::show(&case.name, run.results.len(), cases.len());
             let start = Instant::now();
             let outcome = match &reason_to_stop {
                 Some(reason) => Outcome::new(Status::NotRun, reason),
                 None => attempt(worker, &mut run.gpu, case, seed),
             };
             let checked = Checked { case, outcome, time: start.elapsed() };
-            progress.clear();
+            drop(bar);
             printer.case(&checked)?;
             run.results.push(checked);
             reason_to_stop = reason_to_stop.or_else(|| reason_for_stopping(&run.results));
@@ -135,8 +134,8 @@ fn test<'a>(
 }
 
 fn attempt(worker: &mut Worker, gpu: &mut Gpu, case: &Case, seed: u64) -> Outcome {
-    match worker.ask(gpu, json!({ "case": case.name, "seed": seed })) {
-        Ok(reply) => Outcome::from_json(&reply),
+    match worker.ask(gpu, (&case.name, seed)) {
+        Ok(outcome) => outcome,
         Err(loss @ Loss::Crashed(_)) => Outcome::new(Status::Crashed, loss),
         Err(loss @ Loss::Hung(_)) => Outcome::new(Status::Hung, loss),
         Err(loss @ Loss::NoRestart(_)) => Outcome::new(Status::NotRun, loss),

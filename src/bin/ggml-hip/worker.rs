@@ -1,12 +1,14 @@
 //! All work on a GPU happens in a child process, because ggml aborts on any error, a kernel can hang, and the BLAS
-//! is chosen once in a process. Requests and replies are lines of JSON.
+//! is chosen once in a process. Each message between the two is a line of JSON.
 
 pub mod child;
 mod process;
+pub mod registry;
 
-use crate::ggml::registry::Problem;
 use process::Process;
-use serde_json::{Value, json};
+use registry::Problem;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
@@ -18,16 +20,18 @@ const REPLY_MARK: &str = "ggml-hip reply: ";
 /// A short limit for the cases must not cut short the driver's start.
 const LEAST_START_TIME: Duration = Duration::from_secs(60);
 
+/// How to start a worker.
 #[derive(Clone)]
 pub struct Setup {
     pub subcommand: &'static str,
     pub module: Option<PathBuf>,
-    /// In place of the user's `GGML_HIP_BLAS`.
+    /// The worker gets this in place of the user's `GGML_HIP_BLAS`.
     pub blas: Option<String>,
     pub timeout: Duration,
 }
 
-#[derive(Clone)]
+/// A GPU as its worker describes it. The fields are also keys of the JSON reports.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Gpu {
     pub name: String,
     pub description: String,
@@ -36,11 +40,8 @@ pub struct Gpu {
     pub blas: Option<String>,
 }
 
-impl Gpu {
-    pub fn to_json(&self) -> Value {
-        json!({ "name": self.name, "description": self.description, "id": self.id, "blas": self.blas })
-    }
-}
+/// A worker's first message: its GPUs and why there are not more, or why its module does not load.
+type Greeting = Result<(Vec<Gpu>, Vec<Problem>), String>;
 
 /// Why no reply came.
 pub enum Loss {
@@ -72,43 +73,28 @@ impl Worker {
     /// A backend that crashes or hangs as it starts has no GPUs, and that as its problem.
     pub fn start(setup: Setup) -> io::Result<Worker> {
         let mut process = Process::spawn(&mut command(&setup)?)?;
-        let greeting = match process.receive(setup.timeout.max(LEAST_START_TIME)) {
+        let greeting: Greeting = match process.receive(setup.timeout.max(LEAST_START_TIME)) {
             Ok(greeting) => greeting,
             Err(loss) => {
                 let problems = vec![Problem { cause: format!("while the backend started, {loss}"), fix: None }];
                 return Ok(Worker { setup, gpus: Vec::new(), problems, process: None });
             }
         };
-        if let Some(error) = greeting["error"].as_str() {
-            return Err(io::Error::other(error));
-        }
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let gpu = |gpu: &Value| Gpu {
-            name: text(&gpu["name"]),
-            description: text(&gpu["description"]),
-            id: text(&gpu["id"]),
-            blas: gpu["blas"].as_str().map(String::from),
-        };
-        let problem = |problem: &Value| Problem {
-            cause: text(&problem["cause"]),
-            fix: problem["fix"].as_str().map(String::from),
-        };
-        let list = |key: &str| greeting[key].as_array().into_iter().flatten();
-        let (gpus, problems) = (list("gpus").map(gpu).collect(), list("problems").map(problem).collect());
+        let (gpus, problems) = greeting.map_err(io::Error::other)?;
         Ok(Worker { setup, gpus, problems, process: Some(process) })
     }
 
     /// After a loss, the next request goes to a new process.
-    pub fn ask(&mut self, gpu: &mut Gpu, request: Value) -> Result<Value, Loss> {
+    pub fn ask<Answer: DeserializeOwned>(&mut self, gpu: &mut Gpu, request: impl Serialize) -> Result<Answer, Loss> {
         let mut process = match self.process.take() {
             Some(process) => process,
             None => self.restart(gpu).map_err(Loss::NoRestart)?,
         };
-        process.send(&json!({ "gpu": gpu.name, "request": request }));
-        let mut reply = process.receive(self.setup.timeout)?;
+        process.send((&gpu.name, request));
+        let (answer, blas): (Answer, Option<String>) = process.receive(self.setup.timeout)?;
         self.process = Some(process);
-        gpu.blas = reply["blas"].as_str().map(String::from).or(gpu.blas.take());
-        Ok(reply["answer"].take())
+        gpu.blas = blas.or(gpu.blas.take());
+        Ok(answer)
     }
 
     fn restart(&self, gpu: &Gpu) -> Result<Process, String> {
@@ -136,8 +122,10 @@ fn command(setup: &Setup) -> io::Result<Command> {
     Ok(command)
 }
 
-/// The error for a `--device` that no worker has.
-pub fn unknown_gpu<'a>(name: &str, gpus: impl Iterator<Item = &'a Gpu>) -> io::Error {
-    let known: Vec<String> = gpus.map(|gpu| format!("{} ({})", gpu.name, gpu.description)).collect();
-    io::Error::other(format!("there is no GPU named {name}. Give --device one of: {}", known.join(", ")))
+/// The GPU that `--device` names.
+pub fn gpu_named<'a>(name: &str, gpus: &'a [Gpu]) -> io::Result<&'a Gpu> {
+    gpus.iter().find(|gpu| gpu.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let known: Vec<String> = gpus.iter().map(|gpu| format!("{} ({})", gpu.name, gpu.description)).collect();
+        io::Error::other(format!("there is no GPU named {name}. Give --device one of: {}", known.join(", ")))
+    })
 }

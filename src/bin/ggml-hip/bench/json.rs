@@ -1,8 +1,8 @@
 //! The timings for programs. Keys are only ever added.
 
 use super::sides::Side;
-use super::{Cell, Row, Statistics, geometric_mean};
-use crate::ggml::types;
+use super::{Row, Statistics, geometric_mean};
+use ggml_hip_sys::wrapper::types;
 use serde_json::{Value, json};
 
 pub fn report(sides: &[Side], rows: &[Row]) -> Value {
@@ -10,7 +10,7 @@ pub fn report(sides: &[Side], rows: &[Row]) -> Value {
         json!({
             "module": side.worker.setup.module.as_ref().map(|module| module.to_string_lossy()),
             "blas": side.worker.setup.blas,
-            "device": side.gpu.as_ref().ok().map(|gpu| gpu.to_json()),
+            "device": side.gpu.as_ref().ok(),
             "unavailable": side.gpu.as_ref().err(),
             "geometric_mean": geometric_mean(rows, index),
         })
@@ -25,22 +25,18 @@ fn case(row: &Row) -> Value {
 }
 
 fn result(row: &Row, side: usize) -> Value {
-    let cell = &row.cells[side];
-    match cell {
-        Cell::Timed(rounds) => {
-            let Statistics { median, spread } = cell.statistics().expect("it was timed");
-            json!({
-                "status": "timed",
-                "seconds": median,
-                "spread": spread,
-                "rounds": rounds,
-                "tflops": row.product.teraflops(median),
-                "weight_gb_per_second": row.product.weight_bytes() as f64 / median / 1e9,
-                "ratio": row.ratio(side),
-            })
-        }
-        Cell::Unavailable => json!({ "status": "unavailable" }),
-        Cell::Unsupported => json!({ "status": "unsupported" }),
-        Cell::Failed(cause) => json!({ "status": "failed", "detail": cause }),
-    }
+    let rounds = match &row.cells[side] {
+        Ok(rounds) => rounds,
+        Err(no_time) => return json!(no_time),
+    };
+    let Statistics { median, spread } = Statistics::of(rounds);
+    json!({
+        "status": "timed",
+        "seconds": median,
+        "spread": spread,
+        "rounds": rounds,
+        "tflops": row.product.teraflops(median),
+        "weight_gb_per_second": row.product.weight_bytes() as f64 / median / 1e9,
+        "ratio": row.ratio(side),
+    })
 }

@@ -1,6 +1,6 @@
-//! The products that are timed.
+//! Chooses the products to time: a model's usual ones, or those that the options name.
 
-use crate::ggml::types::{self, F16, F32};
+use ggml_hip_sys::wrapper::types::{self, F16, F32};
 use ggml_hip_sys::*;
 use std::io;
 
@@ -33,10 +33,10 @@ impl Product {
     }
 }
 
-pub fn all(is_quick: bool, shapes: Vec<[i64; 3]>, kinds: Vec<ggml_type>) -> io::Result<Vec<Product>> {
-    let kinds = if kinds.is_empty() { USUAL_TYPES.to_vec() } else { kinds };
+pub fn all(is_quick: bool, shapes: &[[i64; 3]], kinds: &[ggml_type]) -> io::Result<Vec<Product>> {
+    let kinds = if kinds.is_empty() { &USUAL_TYPES } else { kinds };
     let groups = if !shapes.is_empty() {
-        vec![("custom", shapes)]
+        vec![("custom", shapes.to_vec())]
     } else if is_quick {
         vec![("prompt", vec![[32, 24, 256]]), ("token", vec![[16, 1, 256]])]
     } else {

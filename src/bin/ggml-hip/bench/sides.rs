@@ -1,16 +1,13 @@
 //! What is compared: a worker for each backend and BLAS, all on the same GPU.
 
-use super::{Cell, NAME};
-use crate::ggml::registry::Problem;
-use crate::options;
-use crate::worker::{self, Gpu, Setup, Worker};
-use clap::ArgMatches;
-use serde_json::Value;
+use super::timing::Request;
+use super::{Cell, NAME, NoTime, Options};
+use crate::worker::{self, Gpu, Setup, Worker, registry::Problem};
 use std::io;
 
 pub struct Side {
     pub worker: Worker,
-    /// Or why this side cannot use it.
+    /// The chosen GPU, or why this side cannot use it.
     pub gpu: Result<Gpu, String>,
 }
 
@@ -21,21 +18,15 @@ impl Side {
         parts.join(", ")
     }
 
-    /// The error is what to show in place of a time.
-    pub fn ask(&mut self, request: Value) -> Result<Value, Cell> {
-        let gpu = self.gpu.as_mut().map_err(|_| Cell::Unavailable)?;
-        let reply = self.worker.ask(gpu, request).map_err(|loss| Cell::Failed(loss.to_string()))?;
-        match reply["error"].as_str() {
-            Some(error) => Err(Cell::Failed(error.into())),
-            None if reply["unsupported"] == true => Err(Cell::Unsupported),
-            None => Ok(reply),
-        }
+    pub fn ask(&mut self, request: Request) -> Cell {
+        let gpu = self.gpu.as_mut().map_err(|_| NoTime::Unavailable)?;
+        self.worker.ask(gpu, request).map_err(|loss| NoTime::Failed(loss.to_string()))?
     }
 }
 
-pub fn start(arguments: &ArgMatches) -> io::Result<Vec<Side>> {
-    let backends = options::setups(NAME, arguments)?;
-    let choices: Vec<Option<String>> = match options::all::<String>(arguments, "blas") {
+pub fn start(options: &Options) -> io::Result<Vec<Side>> {
+    let backends = options.shared.setups(NAME)?;
+    let choices: Vec<Option<String>> = match options.blas.clone() {
         named if !named.is_empty() => named.into_iter().map(Some).collect(),
         _ if backends.len() == 1 => vec![Some("rocblas".into()), Some("builtin".into())],
         _ => vec![None],
@@ -46,20 +37,13 @@ pub fn start(arguments: &ArgMatches) -> io::Result<Vec<Side>> {
             workers.push(Worker::start(Setup { blas: blas.clone(), ..backend.clone() })?);
         }
     }
-    let chosen = choose_gpu(&workers, arguments.get_one("device"))?;
-    Ok(workers.into_iter().map(|worker| Side { gpu: find_again(&worker, chosen.as_ref()), worker }).collect())
-}
-
-/// A side that leaves a GPU out numbers the rest differently, so names are those of the side with the most.
-fn choose_gpu(workers: &[Worker], name: Option<&String>) -> io::Result<Option<Gpu>> {
+    // A side that leaves a GPU out numbers the rest differently, so names are those of the side with the most.
     let gpus = workers.iter().rev().map(|worker| &worker.gpus).max_by_key(|gpus| gpus.len()).expect("there is a side");
-    match name {
-        Some(name) if !gpus.is_empty() => {
-            let named = gpus.iter().find(|gpu| gpu.name.eq_ignore_ascii_case(name));
-            named.cloned().map(Some).ok_or_else(|| worker::unknown_gpu(name, gpus.iter()))
-        }
-        _ => Ok(gpus.first().cloned()),
-    }
+    let chosen = match &options.device {
+        Some(name) if !gpus.is_empty() => Some(worker::gpu_named(name, gpus)?.clone()),
+        _ => gpus.first().cloned(),
+    };
+    Ok(workers.into_iter().map(|worker| Side { gpu: find_again(&worker, chosen.as_ref()), worker }).collect())
 }
 
 fn find_again(worker: &Worker, chosen: Option<&Gpu>) -> Result<Gpu, String> {

@@ -2,7 +2,7 @@
 
 use super::products::Product;
 use super::sides::Side;
-use super::{Cell, Row, Statistics, geometric_mean};
+use super::{NoTime, Row, Statistics, geometric_mean};
 use std::io::{Result, Write};
 
 const CELL_WIDTH: usize = 30;
@@ -47,19 +47,19 @@ impl Table {
     }
 
     pub fn row(&self, out: &mut impl Write, row: &Row) -> Result<()> {
-        let cell = |side: usize| match (&row.cells[side], row.cells[side].statistics()) {
-            (_, Some(Statistics { median, spread })) => columns(
+        let cell = |side: usize| match row.cells[side].as_deref().map(Statistics::of) {
+            Ok(Statistics { median, spread }) => columns(
                 &figure(median * 1e6),
                 &figure(row.product.teraflops(median)),
                 &format!("{:.1}%", spread * 100.0),
             ),
-            (Cell::Unavailable, _) => "unavailable".into(),
-            (Cell::Unsupported, _) => "unsupported".into(),
-            _ => "FAILED".into(),
+            Err(NoTime::Unavailable) => "unavailable".into(),
+            Err(NoTime::Unsupported) => "unsupported".into(),
+            Err(NoTime::Failed(_)) => "FAILED".into(),
         };
         self.line(out, &row.product.name(), cell, |side| ratio(row.ratio(side)))?;
         for (number, cell) in (1..).zip(&row.cells) {
-            if let Cell::Failed(cause) = cell {
+            if let Err(NoTime::Failed(cause)) = cell {
                 writeln!(out, "    [{number}] {}", cause.replace('\n', "\n    "))?;
             }
         }
@@ -103,7 +103,7 @@ fn ratio(ratio: Option<f64>) -> String {
     ratio.map_or("-".into(), |ratio| format!("{ratio:.3}"))
 }
 
-/// At least three significant digits.
+/// Writes a number with at least three significant digits.
 fn figure(value: f64) -> String {
     match value {
         ..0.01 => format!("{value:.2e}"),

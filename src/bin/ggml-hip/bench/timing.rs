@@ -1,19 +1,15 @@
 //! Times a product in the worker.
 
-use super::products::Product;
-use crate::ggml::backend::{Backend, Memory};
-use crate::ggml::graph::{Graph, Role, Tensor, op};
-use crate::ggml::types::{self, F32};
-use crate::ggml::values;
+use super::{Cell, NoTime, products::Product};
 use crate::tolerance;
-use crate::worker::child::Requests;
 use fastrand::Rng;
-use serde_json::{Value, json};
-use std::io;
+use ggml_hip_sys::ggml_type;
+use ggml_hip_sys::wrapper::backend::{Backend, Memory};
+use ggml_hip_sys::wrapper::graph::{Graph, Role, Tensor, op};
+use ggml_hip_sys::wrapper::{types, types::F32, values};
+use serde::{Deserialize, Serialize};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
-
-/// The request to time the prepared product once more.
-pub const ROUND: &str = "round";
 
 const WARM_UP: Duration = Duration::from_millis(100);
 const ROUND_TIME: Duration = Duration::from_millis(15);
@@ -23,54 +19,58 @@ const ROUND_TIME: Duration = Duration::from_millis(15);
 const WORKING_SET: usize = 384 << 20;
 const MOST_COPIES: usize = 64;
 
-pub fn preparation(product: Product, is_quick: bool) -> Value {
-    let bytes = product.weight_bytes() + types::size_of(F32, (product.size[0] * product.size[1]) as usize);
-    let copies = if is_quick { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) };
-    json!({ "type": product.kind, "size": product.size, "copies": copies })
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Sets up a product with so many copies of its weights, checks it, and warms it up.
+    Prepare { kind: ggml_type, size: [i64; 3], copies: usize },
+    /// Times the prepared product once more.
+    Round,
 }
 
-pub fn answer(gpu: &Backend, mut requests: Requests) -> io::Result<()> {
-    while let Some(request) = requests.next() {
-        let number = |value: &Value| value.as_i64().expect("the parent sends numbers");
-        let [m, n, k] = [0, 1, 2].map(|index| number(&request["size"][index]));
-        let graph = Graph::new(Role::Tested);
-        let activations = graph.blank(F32, [k, n]);
-        for _ in 0..number(&request["copies"]) {
-            graph.output(op!(graph, ggml_mul_mat(graph.blank(number(&request["type"]) as _, [k, m]), activations)));
-        }
-        if gpu.unsupported(&graph).is_some() {
-            requests.reply(json!({ "unsupported": true }))?;
-            continue;
-        }
-        let prepared = gpu.allocate(&graph, 0).and_then(|memory| {
-            fill_and_verify(&graph, &memory)?;
-            Ok((warm_up(&memory)?, memory))
-        });
-        requests.reply(json!({ "error": prepared.as_ref().err() }))?;
-        let Ok((repeats, memory)) = prepared else { continue };
-        while requests.next_if(|request| request == ROUND).is_some() {
-            // The first run takes the GPU over from the other side's process.
-            requests.reply(match memory.compute(1).and_then(|()| time(&memory, repeats)) {
-                Ok(time) => json!({ "seconds": time.as_secs_f64() / (repeats * graph.outputs().len()) as f64 }),
-                Err(error) => json!({ "error": error }),
-            })?;
-        }
+impl Request {
+    pub fn prepare(product @ Product { kind, size, .. }: Product, is_quick: bool) -> Request {
+        let bytes = product.weight_bytes() + types::size_of(F32, (size[0] * size[1]) as usize);
+        Request::Prepare { kind, size, copies: if is_quick { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) } }
     }
-    Ok(())
+}
+
+/// A product in memory, with how many runs fill a round and the times of its rounds so far.
+type Prepared = (Memory, usize, Vec<f64>);
+
+pub fn answer(gpu: &Rc<Backend>, request: Request, prepared: &mut Option<Prepared>) -> Cell {
+    let Request::Prepare { kind, size: [m, n, k], copies } = request else {
+        let (memory, repeats, rounds) = prepared.as_mut().expect("the parent prepares a product first");
+        // The first run takes the GPU over from the other side's process.
+        time(memory, 1)?;
+        rounds.push(time(memory, *repeats)?.as_secs_f64() / (*repeats * memory.graph().outputs().len()) as f64);
+        return Ok(rounds.clone());
+    };
+    // The GPU may have no room for two products.
+    *prepared = None;
+    let graph = Graph::new(Role::Tested);
+    let activations = graph.blank(F32, [k, n]);
+    let weights: Vec<Tensor> = (0..copies).map(|_| graph.blank(kind, [k, m])).collect();
+    weights.iter().for_each(|&copy| graph.output(op!(&graph, ggml_mul_mat(copy, activations))));
+    if gpu.unsupported(&graph).is_some() {
+        return Err(NoTime::Unsupported);
+    }
+    let memory = gpu.allocate(graph, 0).map_err(NoTime::Failed)?;
+    fill_and_verify(&memory, [&weights, &[activations]])?;
+    let repeats = warm_up(&memory)?;
+    *prepared = Some((memory, repeats, Vec::new()));
+    Ok(Vec::new())
 }
 
 /// The speed of a wrong result is worth nothing, so some elements are worked out here too.
-fn fill_and_verify(graph: &Graph, memory: &Memory) -> Result<(), String> {
-    let results = graph.outputs();
+fn fill_and_verify(memory: &Memory, copies_of_operands: [&[Tensor]; 2]) -> Result<(), NoTime> {
     let mut random = Rng::with_seed(0);
-    let operands = |result: Tensor| [0, 1].map(|index| graph.fields(result).src[index]);
-    let [weights, activations] = operands(results[0]).map(|tensor| {
-        let fields = graph.fields(tensor);
-        (fields, values::uneven(fields.type_, (fields.ne[0] * fields.ne[1]) as usize, &mut random))
+    let [weights, activations] = copies_of_operands.map(|copies| {
+        let fields = memory.graph().fields(copies[0]);
+        let bytes = values::uneven(fields.type_, (fields.ne[0] * fields.ne[1]) as usize, &mut random);
+        copies.iter().for_each(|&copy| memory.write(memory.elements(copy).start, &bytes));
+        (fields, bytes)
     });
-    memory.write(memory.elements(operands(results[0])[1]).start, &activations.1);
-    results.iter().for_each(|&result| memory.write(memory.elements(operands(result)[0]).start, &weights.1));
-    memory.compute(1)?;
+    time(memory, 1)?;
 
     let [m, n] = [weights.0.ne[1] as usize, activations.0.ne[1] as usize];
     let (mut found, mut expected) = (Vec::new(), Vec::new());
@@ -80,32 +80,33 @@ fn fill_and_verify(graph: &Graph, memory: &Memory) -> Result<(), String> {
             types::decode(fields.type_, &bytes[index * fields.nb[1]..][..fields.nb[1]])
         });
         expected.push(left.iter().zip(right).map(|(&a, b)| f64::from(a) * f64::from(b)).sum::<f64>() as f32);
-        let start = memory.elements(results[0]).start + (column * m + row) * size_of::<f32>();
+        let start = memory.elements(memory.graph().outputs()[0]).start + (column * m + row) * size_of::<f32>();
         found.extend(types::decode(F32, &memory.read(start..start + size_of::<f32>())));
     }
     let allowed = tolerance::product(weights.0.type_, weights.0.ne[0]).max(tolerance::TF32);
     match tolerance::compare(&found, &expected, allowed) {
         worst if worst.wrong == 0 => Ok(()),
-        worst => Err(format!(
+        worst => Err(NoTime::Failed(format!(
             "the result is wrong: an element is {:?}, not {:?}. Run `ggml-hip selftest`",
             found[worst.index], expected[worst.index]
-        )),
+        ))),
     }
 }
 
 /// Returns how many runs fill a round.
-fn warm_up(memory: &Memory) -> Result<usize, String> {
+fn warm_up(memory: &Memory) -> Result<usize, NoTime> {
     // ggml records the graph on its second run.
-    memory.compute(1)?;
+    time(memory, 1)?;
     let (start, mut runs) = (Instant::now(), 0);
     while start.elapsed() < WARM_UP {
-        memory.compute(1)?;
+        time(memory, 1)?;
         runs += 1;
     }
     Ok((f64::from(runs) * ROUND_TIME.div_duration_f64(start.elapsed())).ceil().max(1.0) as usize)
 }
 
-fn time(memory: &Memory, repeats: usize) -> Result<Duration, String> {
+fn time(memory: &Memory, repeats: usize) -> Result<Duration, NoTime> {
     let start = Instant::now();
-    memory.compute(repeats).map(|()| start.elapsed())
+    // SAFETY: a graph of plain products has no views and no indices.
+    unsafe { memory.compute(repeats) }.map(|()| start.elapsed()).map_err(NoTime::Failed)
 }

@@ -1,4 +1,7 @@
 //! The cases. A name starts with its group, and goes on with the operation, the variant, the types and the shape.
+//!
+//! Each module below describes related operations with the names imported here. A case must keep its views and its
+//! indices inside the tensors that they refer to, because kernels do not check them.
 
 mod attention;
 mod convolution;
@@ -11,7 +14,11 @@ mod rope;
 mod rows;
 mod training;
 
-use crate::ggml::graph::{Graph, Role, Shape, Tensor};
+use crate::tolerance::*;
+use ggml_hip_sys::wrapper::graph::{Graph, Role, Shape, Tensor, op};
+use ggml_hip_sys::wrapper::types::{self, BF16, F16, F32, FLOATS, I32, I64, name};
+use ggml_hip_sys::{wrapper::values, *};
+use std::ptr;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tier {
@@ -72,7 +79,7 @@ impl Cases {
         self.all.last_mut().expect("one was just added")
     }
 
-    /// A case for each of [`SHAPES`].
+    /// Adds a case for each of [`SHAPES`].
     fn add_shapes(&mut self, name: &str, tolerance: f64, describe: impl Fn(&Graph, Shape) -> Tensor + Copy + 'static) {
         for (tier, shape) in SHAPES {
             self.add(tier, format!("{name}/{}", sizes(&shape)), tolerance, move |graph| describe(graph, shape));
@@ -80,7 +87,7 @@ impl Cases {
     }
 }
 
-/// Such as `67x3x2`.
+/// Writes sizes as they appear in a name, such as `67x3x2`.
 fn sizes(sizes: &[i64]) -> String {
     sizes.iter().map(i64::to_string).collect::<Vec<_>>().join("x")
 }

@@ -1,28 +1,28 @@
 //! Surrounds a graph's tensors with NaN, so that a stray read spoils the result and a stray write shows.
 
-use crate::ggml::backend::Memory;
-use crate::ggml::graph::{Graph, Tensor};
-use crate::ggml::types;
 use fastrand::Rng;
+use ggml_hip_sys::wrapper::backend::Memory;
+use ggml_hip_sys::wrapper::graph::Tensor;
+use ggml_hip_sys::wrapper::types;
 use ggml_hip_sys::*;
 
 /// Bytes between tensors.
 pub const GAP: usize = 4096;
 
 /// What the buffer holds before the graph runs: the inputs, and NaN everywhere else.
-pub fn image(graph: &Graph, memory: &Memory, seed: u64) -> Vec<u8> {
+pub fn image(memory: &Memory, seed: u64) -> Vec<u8> {
     // Each pair of bytes is NaN as f16, as bf16 and as the top of an f32. The other bits vary, or a kernel that ran
     // past the ends of both its input and its output would write just what was there.
     let mut random = Rng::with_seed(seed);
     let pattern: Vec<u8> = (0..1021).flat_map(|_| (random.u16(..) | 0x7fc0).to_ne_bytes()).collect();
     let mut image = pattern.repeat(memory.size().div_ceil(pattern.len()));
     image.truncate(memory.size());
-    for (tensor, contents) in graph.inputs().iter() {
+    for (tensor, contents) in memory.graph().inputs().iter() {
         image[memory.elements(*tensor)].copy_from_slice(&contents(&mut random.fork()));
     }
     // Kernels read the padding of quantised rows, and count on zeros.
     for (tensor, place) in &memory.places {
-        if types::traits(graph.fields(*tensor).type_).is_quantized {
+        if types::traits(memory.graph().fields(*tensor).type_).is_quantized {
             image[memory.elements(*tensor).end..place.end].fill(0);
         }
     }
@@ -30,7 +30,8 @@ pub fn image(graph: &Graph, memory: &Memory, seed: u64) -> Vec<u8> {
 }
 
 /// Describes the first change to a gap, or to a tensor that no operation writes.
-pub fn stray_write(graph: &Graph, memory: &Memory, before: &[u8], after: &[u8]) -> Option<String> {
+pub fn stray_write(memory: &Memory, before: &[u8], after: &[u8]) -> Option<String> {
+    let graph = memory.graph();
     let only_views = [GGML_OP_NONE, GGML_OP_VIEW, GGML_OP_RESHAPE, GGML_OP_PERMUTE, GGML_OP_TRANSPOSE];
     let writers = graph.nodes().into_iter().filter(|&node| !only_views.contains(&graph.fields(node).op));
     let written: Vec<Tensor> = writers.map(|node| graph.owner(node)).chain(graph.outputs()).collect();

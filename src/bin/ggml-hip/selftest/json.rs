@@ -3,7 +3,7 @@
 use super::cases::{Case, Tier};
 use super::outcome::Tally;
 use super::{Checked, Run};
-use crate::ggml::graph::Role;
+use ggml_hip_sys::wrapper::graph::Role;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -21,16 +21,15 @@ pub fn report(runs: &[Run], problems: &[String], seed: u64, passed: bool) -> Val
 }
 
 fn device(run: &Run) -> Value {
-    let Tally { passed, failed, skipped, not_run } = Tally::of(&run.results);
-    let mut device = run.gpu.to_json();
+    let mut device = json!(run.gpu);
     device["module"] = json!(run.module.as_ref().map(|module| module.to_string_lossy()));
-    device["counts"] = json!({ "passed": passed, "failed": failed, "skipped": skipped, "not_run": not_run });
+    device["counts"] = json!(Tally::of(&run.results));
     device["cases"] = run.results.iter().map(case).collect();
     device
 }
 
 fn case(checked: &Checked) -> Value {
-    let mut case = checked.outcome.to_json();
+    let mut case = json!(checked.outcome);
     case["name"] = json!(checked.case.name);
     case["tolerance"] = json!(checked.case.tolerance);
     case["seconds"] = json!(checked.time.as_secs_f64());

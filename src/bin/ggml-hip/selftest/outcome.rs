@@ -1,10 +1,11 @@
-//! How a case can end.
+//! How a case can end, and how many ended in each way. The fields and the statuses appear in the JSON report.
 
 use super::Checked;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Status {
     Passed,
     /// The device does not offer the operation.
@@ -19,21 +20,9 @@ pub enum Status {
     NotRun,
 }
 
-const NAMES: [(Status, &str); 9] = [
-    (Status::Passed, "passed"),
-    (Status::Skipped, "skipped"),
-    (Status::Wrong, "wrong"),
-    (Status::NotFinite, "not-finite"),
-    (Status::StrayWrite, "stray-write"),
-    (Status::Error, "error"),
-    (Status::Crashed, "crashed"),
-    (Status::Hung, "hung"),
-    (Status::NotRun, "not-run"),
-];
-
 impl Status {
-    pub fn name(self) -> &'static str {
-        NAMES.iter().find(|(status, _)| *status == self).expect("every status has a name").1
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().expect("a status is written as its name").into()
     }
 
     pub fn is_failure(self) -> bool {
@@ -41,6 +30,7 @@ impl Status {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Outcome {
     pub status: Status,
     /// That of the worst element, where the result was compared and is finite.
@@ -52,17 +42,9 @@ impl Outcome {
     pub fn new(status: Status, detail: impl ToString) -> Outcome {
         Outcome { status, error: None, detail: detail.to_string() }
     }
-
-    pub fn to_json(&self) -> Value {
-        json!({ "status": self.status.name(), "error": self.error, "detail": self.detail })
-    }
-
-    pub fn from_json(value: &Value) -> Outcome {
-        let status = NAMES.iter().find(|(_, name)| value["status"] == *name).map_or(Status::Error, |found| found.0);
-        Outcome { status, error: value["error"].as_f64(), detail: value["detail"].as_str().unwrap_or_default().into() }
-    }
 }
 
+#[derive(Serialize)]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,

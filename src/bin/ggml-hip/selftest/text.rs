@@ -33,7 +33,7 @@ impl Printer {
             return Ok(());
         }
         let status = outcome.status.name();
-        let status = if outcome.status.is_failure() { status.to_uppercase() } else { status.into() };
+        let status = if outcome.status.is_failure() { status.to_uppercase() } else { status };
         let error = outcome.error.map(|error| format!(": error {}, allowed {}", number(error), number(case.tolerance)));
         writeln!(self.output, "  {status} {}{}", case.name, error.unwrap_or_default())?;
         outcome.detail.lines().try_for_each(|line| writeln!(self.output, "      {line}"))

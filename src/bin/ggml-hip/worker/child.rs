@@ -1,74 +1,58 @@
 //! The worker's own end: it names its GPUs, then answers requests until its input closes.
 
-use super::REPLY_MARK;
-use crate::ggml::backend::Backend;
-use crate::ggml::registry::{self, Gpu, announced_blas};
-use clap::ArgMatches;
-use serde_json::{Value, json};
+use super::registry::{self, announced_blas};
+use super::{Gpu, Greeting, REPLY_MARK};
+use crate::options::Shared;
+use ggml_hip_sys::wrapper::backend::Backend;
+use serde::{Serialize, de::DeserializeOwned};
 use std::io::{self, Write};
-use std::iter::Peekable;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::rc::Rc;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-/// The requests for one GPU, up to the first for another.
-pub struct Requests<'a> {
-    gpu: &'a str,
-    messages: &'a mut Peekable<mpsc::IntoIter<Value>>,
-}
-
-impl Requests<'_> {
-    pub fn reply(&self, answer: Value) -> io::Result<()> {
-        send(json!({ "answer": answer, "blas": announced_blas(self.gpu) }))
-    }
-
-    pub fn next_if(&mut self, is_wanted: impl FnOnce(&Value) -> bool) -> Option<Value> {
-        let message = self.messages.next_if(|message| message["gpu"] == self.gpu && is_wanted(&message["request"]));
-        message.map(|mut message| message["request"].take())
-    }
-}
-
-impl Iterator for Requests<'_> {
-    type Item = Value;
-
-    fn next(&mut self) -> Option<Value> {
-        self.next_if(|_| true)
-    }
-}
-
-/// `answer` takes every request and replies to each.
-pub fn serve(arguments: &ArgMatches, answer: fn(&Backend, Requests) -> io::Result<()>) -> io::Result<ExitCode> {
-    let mut messages = listen().into_iter().peekable();
-    let found = match registry::find(arguments.get_one::<PathBuf>("backend").map(PathBuf::as_path)) {
+/// Replies to each request with what `answer` makes of it, on the GPU that the request names.
+pub fn serve<Request: DeserializeOwned, Answer: Serialize>(
+    options: &Shared,
+    mut answer: impl FnMut(&Rc<Backend>, Request) -> Answer,
+) -> io::Result<ExitCode> {
+    let lines = listen();
+    // SAFETY: the only other thread just reads lines, and the user chose the module.
+    let found = match unsafe { registry::find(options.backend.first().map(PathBuf::as_path)) } {
         Ok(found) => found,
-        Err(error) => return send(json!({ "error": error })).map(|()| ExitCode::FAILURE),
+        Err(error) => return send(Greeting::Err(error)).map(|()| ExitCode::FAILURE),
     };
-    let describe = |gpu: &Gpu| json!({ "name": gpu.name, "description": gpu.description, "id": gpu.id, "blas": announced_blas(&gpu.name) });
-    let problems: Value =
-        found.problems.iter().map(|problem| json!({ "cause": problem.cause, "fix": problem.fix })).collect();
-    send(json!({ "gpus": found.gpus.iter().map(describe).collect::<Value>(), "problems": problems }))?;
-    while let Some(message) = messages.peek() {
-        let gpu = found.gpus.iter().find(|gpu| message["gpu"] == gpu.name).expect("the parent names a listed GPU");
-        answer(&gpu.open().map_err(io::Error::other)?, Requests { gpu: &gpu.name, messages: &mut messages })?;
+    let describe = |registry::Gpu { name, description, id, .. }: &_| {
+        let blas = announced_blas(name).map(String::from);
+        Gpu { name: name.clone(), description: description.clone(), id: id.clone(), blas }
+    };
+    send(Greeting::Ok((found.gpus.iter().map(describe).collect(), found.problems)))?;
+    let mut in_use = None;
+    for line in lines {
+        let (name, request): (String, Request) = serde_json::from_str(&line)?;
+        let gpu = found.gpus.iter().find(|gpu| gpu.name == name).expect("the parent names a listed GPU");
+        let kept = in_use.take().filter(|(last, _)| *last == name).map(|(_, backend)| backend);
+        let backend = kept.map_or_else(|| gpu.open(), Ok).map_err(io::Error::other)?;
+        send((answer(&backend, request), announced_blas(&name)))?;
+        in_use = Some((name, backend));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn send(value: Value) -> io::Result<()> {
-    io::stdout().write_all(format!("{REPLY_MARK}{value}\n").as_bytes())
+fn send(message: impl Serialize) -> io::Result<()> {
+    io::stdout().write_all(format!("{REPLY_MARK}{}\n", serde_json::to_string(&message)?).as_bytes())
 }
 
-fn listen() -> mpsc::Receiver<Value> {
-    let (sender, messages) = mpsc::channel();
+fn listen() -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel();
     thread::spawn(move || {
-        let mut requests = io::stdin().lines().map_while(|line| line.ok()?.parse().ok());
-        let _ = requests.try_for_each(|request| sender.send(request));
+        let _ = io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line));
         drop(sender);
         // If the parent was killed while a kernel hung, nobody else would end this process.
         thread::sleep(Duration::from_secs(15));
         std::process::abort();
     });
-    messages
+    lines
 }

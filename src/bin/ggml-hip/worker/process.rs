@@ -1,7 +1,7 @@
 //! The parent's end of a worker: its pipes, its time limits and its end.
 
 use super::{Loss, REPLY_MARK};
-use serde_json::Value;
+use serde::{Serialize, de::DeserializeOwned};
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// For leaving in good order, which profilers need. A process stuck in the driver may never go, even when killed.
+/// Profilers need the process to leave in good order. A process stuck in the driver may never go, even when killed.
 const TIME_TO_END: Duration = Duration::from_secs(10);
 const LINES_KEPT: usize = 12;
 
@@ -34,13 +34,13 @@ impl Process {
     }
 
     /// If the process has gone, `receive` tells how.
-    pub fn send(&mut self, request: &Value) {
+    pub fn send(&mut self, request: impl Serialize) {
         if let Some(input) = &mut self.child.stdin {
-            let _ = input.write_all(format!("{request}\n").as_bytes());
+            let _ = input.write_all(format!("{}\n", serde_json::json!(request)).as_bytes());
         }
     }
 
-    pub fn receive(&mut self, limit: Duration) -> Result<Value, Loss> {
+    pub fn receive<Reply: DeserializeOwned>(&mut self, limit: Duration) -> Result<Reply, Loss> {
         let deadline = Instant::now() + limit;
         let mut output = VecDeque::new();
         while let Some(time_left) = deadline.checked_duration_since(Instant::now()) {
@@ -52,7 +52,7 @@ impl Process {
                     return Err(Loss::Crashed(Vec::from(output).join("\n")));
                 }
             };
-            if let Some(reply) = line.split_once(REPLY_MARK).and_then(|(_, reply)| reply.parse().ok()) {
+            if let Some(reply) = line.split_once(REPLY_MARK).and_then(|(_, reply)| serde_json::from_str(reply).ok()) {
                 return Ok(reply);
             }
             relay(&line);

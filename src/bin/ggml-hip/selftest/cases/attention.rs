@@ -1,11 +1,6 @@
 //! Flash attention, and the indexer of sparse attention.
 
-use super::{Cases, Full, Quick, Tier};
-use crate::ggml::graph::{Graph, Tensor, op};
-use crate::ggml::types::{BF16, F16, F32, name};
-use crate::tolerance;
-use ggml_hip_sys::*;
-use std::ptr;
+use super::*;
 
 #[derive(Clone, Copy)]
 struct Attention {
@@ -15,7 +10,7 @@ struct Attention {
     widths: [i64; 2],
     queries: i64,
     keys: i64,
-    /// Those of the queries, and those of the cache.
+    /// How many heads the queries have, and how many the cache.
     heads: [i64; 2],
     sequences: i64,
     extra: Extra,
@@ -93,24 +88,13 @@ pub fn all(cases: &mut Cases) {
             [(Quick.only_if(kind == F16), 4, 2, 19), (Full, 32, 5, 256), (Full, 64, 9, 301)]
         {
             // With a matrix unit, keys and queries of any type are multiplied as f16.
-            let tolerance = tolerance::product(F16, 128);
-            cases.add(
-                tier,
-                format!("lightning_indexer/{}/{heads}x{queries}x{keys}", name(kind)),
-                tolerance,
-                move |g| {
-                    let (query, key) = (g.f32([128, heads, queries]), g.factor(kind, [128, 1, keys]));
-                    op!(
-                        g,
-                        ggml_lightning_indexer(
-                            query,
-                            key,
-                            g.f32([heads, queries]),
-                            causal_mask(g, F16, keys, queries, 1)
-                        )
-                    )
-                },
-            );
+            let tolerance = product(F16, 128);
+            let name = format!("lightning_indexer/{}/{heads}x{queries}x{keys}", name(kind));
+            cases.add(tier, name, tolerance, move |g| {
+                let (query, key) = (g.f32([128, heads, queries]), g.factor(kind, [128, 1, keys]));
+                let (weights, mask) = (g.f32([heads, queries]), causal_mask(g, F16, keys, queries, 1));
+                op!(g, ggml_lightning_indexer(query, key, weights, mask))
+            });
         }
     }
 }
@@ -135,7 +119,7 @@ fn add(cases: &mut Cases, tier: Tier, attention: Attention) {
         heads[1]
     );
     // Whatever the cache's type, the weighted values may be summed in f16.
-    let tolerance = tolerance::product(kinds[0], keys).max(tolerance::product(F16, keys));
+    let tolerance = product(kinds[0], keys).max(product(F16, keys));
     cases.add(tier, name, tolerance, move |g| {
         // The layouts are a model's: heads lie closer together than tokens.
         let query = g.swap_middle(g.between(F32, [widths[0], heads[0], queries, sequences], -4.0..4.0));
@@ -143,14 +127,18 @@ fn add(cases: &mut Cases, tier: Tier, attention: Attention) {
         let key = cache(0);
         let value =
             if widths[0] == LATENT_WIDTH { g.corner(key, [widths[1], keys, heads[1], sequences]) } else { cache(1) };
-        let mask =
-            if extra == Extra::Unmasked { ptr::null_mut() } else { causal_mask(g, F16, keys, queries, sequences) };
-        let (bias, cap) =
-            (if extra == Extra::Alibi { 8.0 } else { 0.0 }, if extra == Extra::Softcap { 2.0 } else { 0.0 });
-        let result = op!(g, ggml_flash_attn_ext(query, key, value, mask, (widths[0] as f32).sqrt().recip(), bias, cap));
+        let mask = (extra != Extra::Unmasked).then(|| causal_mask(g, F16, keys, queries, sequences));
+        let mask = mask.map_or(ptr::null_mut(), |mask| g.pointer(mask));
+        let [query, key, value] = [query, key, value].map(|tensor| g.pointer(tensor));
+        let scale = (widths[0] as f32).sqrt().recip();
+        let bias = if extra == Extra::Alibi { 8.0 } else { 0.0 };
+        let cap = if extra == Extra::Softcap { 2.0 } else { 0.0 };
+        // SAFETY: the tensors are of this graph, and ggml takes a null mask for none.
+        let result = unsafe { g.adopt(ggml_flash_attn_ext(g.context(), query, key, value, mask, scale, bias, cap)) };
         if extra == Extra::Sinks {
+            let sinks = g.between(F32, [heads[0]], 4.0..7.0);
             // SAFETY: both tensors are of this graph.
-            unsafe { ggml_flash_attn_ext_add_sinks(result, g.between(F32, [heads[0]], 4.0..7.0)) };
+            unsafe { ggml_flash_attn_ext_add_sinks(g.pointer(result), g.pointer(sinks)) };
         }
         result
     });

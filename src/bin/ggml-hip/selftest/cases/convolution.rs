@@ -1,10 +1,6 @@
 //! Convolutions, pooling and resampling.
 
-use super::{Cases, Full, Quick, sizes};
-use crate::ggml::graph::op;
-use crate::ggml::types::{F16, F32, FLOATS, name};
-use crate::tolerance::{ARITHMETIC, EXACT, SUMS, product, stored_as};
-use ggml_hip_sys::*;
+use super::*;
 
 pub fn all(cases: &mut Cases) {
     for (tier, size @ [width, height, inputs, outputs]) in [(Quick, [9, 7, 2, 3]), (Full, [35, 29, 16, 24])] {
@@ -13,21 +9,8 @@ pub fn all(cases: &mut Cases) {
             let named = |label: &str| format!("{label}/{}/{}", name(kind), sizes(&size));
             let kernel = [3, 2, inputs, outputs];
             cases.add(tier, named("im2col/1d"), EXACT, move |g| {
-                op!(
-                    g,
-                    ggml_im2col(
-                        g.blank(kind, [3, inputs, outputs]),
-                        g.f32([width, inputs, 2]),
-                        2,
-                        0,
-                        1,
-                        0,
-                        1,
-                        0,
-                        false,
-                        kind
-                    )
-                )
+                let (kernel, signal) = (g.blank(kind, [3, inputs, outputs]), g.f32([width, inputs, 2]));
+                op!(g, ggml_im2col(kernel, signal, 2, 0, 1, 0, 1, 0, false, kind))
             });
             cases.add(tier, named("im2col/2d"), EXACT, move |g| {
                 op!(g, ggml_im2col(g.blank(kind, kernel), g.f32(image), 2, 1, 1, 0, 1, 2, true, kind))
@@ -47,14 +30,8 @@ pub fn all(cases: &mut Cases) {
                 op!(g, ggml_conv_3d_direct(kernel, volume, 2, 1, 1, 1, 0, 0, 1, 2, 1, inputs as i32, 1, outputs as i32))
             });
             cases.add(tier, named("conv_transpose_2d"), product(kind, 6 * inputs), move |g| {
-                op!(
-                    g,
-                    ggml_conv_transpose_2d_p0(
-                        g.factor(kind, [3, 2, outputs, inputs]),
-                        g.f32([width, height, inputs]),
-                        2
-                    )
-                )
+                let kernel = g.factor(kind, [3, 2, outputs, inputs]);
+                op!(g, ggml_conv_transpose_2d_p0(kernel, g.f32([width, height, inputs]), 2))
             });
         }
         let named = |label: &str| format!("{label}/{}", sizes(&size));
@@ -84,8 +61,10 @@ pub fn all(cases: &mut Cases) {
             ("antialiased", GGML_SCALE_MODE_BILINEAR | GGML_SCALE_FLAG_ANTIALIAS),
         ];
         for (label, mode) in modes {
+            #[allow(clippy::unnecessary_cast, reason = "enumerations are signed under MSVC")]
+            let mode = mode as u32;
             cases.add(tier, named(&format!("upscale/{label}")), SUMS, move |g| {
-                op!(g, ggml_interpolate(g.f32(image), width + 4, height - 3, inputs, 2, mode as _))
+                op!(g, ggml_interpolate(g.f32(image), width + 4, height - 3, inputs, 2, mode))
             });
         }
     }

@@ -1,10 +1,6 @@
 //! Operations on single elements, and on pairs.
 
-use super::{Cases, Full, Quick, SHAPES, sizes};
-use crate::ggml::graph::{Graph, Shape, Tensor, op};
-use crate::ggml::types::{BF16, F16, F32, FLOATS, I32, name};
-use crate::tolerance::{ANGLES, ARITHMETIC, EXACT, HALF, SUMS, stored_as};
-use ggml_hip_sys::*;
+use super::*;
 
 type Unary = fn(&Graph, Tensor) -> Tensor;
 type Binary = fn(&Graph, Tensor, Tensor) -> Tensor;
@@ -36,22 +32,18 @@ pub fn unary(cases: &mut Cases) {
     for (label, function, tolerance) in activations {
         for (kind, (tier, shape)) in FLOATS.into_iter().flat_map(|kind| SHAPES.map(|shape| (kind, shape))) {
             let tier = tier.only_if(kind == F32 || label == "silu" || (kind == F16 && tolerance != EXACT));
-            cases.add(
-                tier,
-                format!("{label}/{}/{}", name(kind), sizes(&shape)),
-                stored_as(kind, tolerance),
-                move |g| op!(g, ggml_unary(g.between(kind, shape, -4.0..4.0), function)),
-            );
+            let name = format!("{label}/{}/{}", name(kind), sizes(&shape));
+            cases.add(tier, name, stored_as(kind, tolerance), move |g| {
+                op!(g, ggml_unary(g.between(kind, shape, -4.0..4.0), function))
+            });
         }
     }
     // An exponential overflows on the way, which must not end in NaN.
     for (label, function, tolerance) in activations.into_iter().filter(|(label, ..)| !label.starts_with("exp")) {
-        cases.add(
-            Quick.only_if(["silu", "gelu"].contains(&label)),
-            format!("{label}/large_values"),
-            tolerance,
-            move |g| op!(g, ggml_unary(g.between(F32, [259], -200.0..200.0), function)),
-        );
+        let tier = Quick.only_if(["silu", "gelu"].contains(&label));
+        cases.add(tier, format!("{label}/large_values"), tolerance, move |g| {
+            op!(g, ggml_unary(g.between(F32, [259], -200.0..200.0), function))
+        });
     }
 
     let functions: [(&str, f32, f64, Unary); 8] = [

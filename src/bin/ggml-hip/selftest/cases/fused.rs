@@ -1,11 +1,6 @@
 //! Chains of operations that the backend runs as one kernel, and graphs that it records and replays.
 
-use super::{Cases, Full, Quick, rope};
-use crate::ggml::graph::{Graph, Tensor, op};
-use crate::ggml::types::{F16, F32, I32, I64, name};
-use crate::ggml::values;
-use crate::tolerance::{ANGLES, ARITHMETIC, HALF, SUMS, product};
-use ggml_hip_sys::*;
+use super::*;
 
 pub fn all(cases: &mut Cases) {
     cases.add_shapes("rms_norm_mul", SUMS, |g, shape| weighted_norm(g, g.f32(shape)));
@@ -86,7 +81,7 @@ fn route(g: &Graph, experts: i64, used: i64, tokens: i64) -> Tensor {
 }
 
 /// The feed-forward block for one token.
-fn gated_products(cases: &mut Cases, tier: super::Tier, kind: ggml_type, m: i64, k: i64) {
+fn gated_products(cases: &mut Cases, tier: Tier, kind: ggml_type, m: i64, k: i64) {
     // The errors of two products, each multiplied by the other product.
     let tolerance = 3.0 * product(kind, k);
     cases.add(tier, format!("gated_products/{}/{m}x1x{k}", name(kind)), tolerance, move |g| {

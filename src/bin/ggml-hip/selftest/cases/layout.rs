@@ -1,17 +1,12 @@
 //! Operations that move and convert elements.
 
-use super::{Cases, Full, Quick, SHAPES, sizes};
-use crate::ggml::graph::{Graph, Tensor, op};
-use crate::ggml::types::{self, BF16, F16, F32, FLOATS, I32, I64, name};
-use crate::ggml::values;
-use crate::tolerance::{ARITHMETIC, EXACT, HALF};
-use ggml_hip_sys::*;
+use super::*;
 
-/// Those that the GPU can quantise to, for the cache of keys and values.
+/// The types that the GPU can quantise to, for the cache of keys and values.
 const CACHE_TYPES: [ggml_type; 6] =
     [GGML_TYPE_Q8_0, GGML_TYPE_Q4_0, GGML_TYPE_Q4_1, GGML_TYPE_Q5_0, GGML_TYPE_Q5_1, GGML_TYPE_IQ4_NL];
 
-/// Of this type on the CPU too.
+/// An input that has this type on the CPU too, since the type is what these cases are about.
 fn stored<const N: usize>(g: &Graph, kind: ggml_type, shape: [i64; N]) -> Tensor {
     match kind {
         I32 => g.indices(I32, shape, 100_000),
@@ -76,36 +71,22 @@ pub fn indexing(cases: &mut Cases) {
         let is_quantised = types::traits(kind).is_quantized;
         let (odd, tolerance) = if is_quantised { (0, ARITHMETIC) } else { (3, EXACT) };
         for (tier, [width, rows, taken, batch]) in [(Quick, [256 + odd, 5, 3, 1]), (Full, [2304 + odd, 19, 33, 3])] {
-            cases.add(
-                tier,
-                format!("get_rows/{}/{}", name(kind), sizes(&[width, taken, batch])),
-                tolerance,
-                move |g| {
-                    op!(g, ggml_get_rows(stored(g, kind, [width, rows, batch]), g.indices(I32, [taken, batch], rows)))
-                },
-            );
+            let name = format!("get_rows/{}/{}", name(kind), sizes(&[width, taken, batch]));
+            cases.add(tier, name, tolerance, move |g| {
+                op!(g, ggml_get_rows(stored(g, kind, [width, rows, batch]), g.indices(I32, [taken, batch], rows)))
+            });
         }
     }
     for kind in FLOATS.into_iter().chain(CACHE_TYPES) {
         let (odd, tolerance) = if types::traits(kind).is_quantized { (0, HALF) } else { (3, EXACT) };
         for (tier, index, [width, rows, given]) in [(Quick, I64, [96 + odd, 7, 3]), (Full, I32, [1056 + odd, 67, 33])] {
-            cases.add(
-                tier,
-                format!("set_rows/{}/{}/{}", name(kind), name(index), sizes(&[width, given])),
-                tolerance,
-                move |g| {
-                    let shape = [width, given, 2, 2];
-                    let source = if odd == 0 { quantisable(g, kind, shape) } else { g.f32(shape) };
-                    op!(
-                        g,
-                        ggml_set_rows(
-                            stored(g, kind, [width, rows, 2, 2]),
-                            source,
-                            g.distinct(index, [given, 1, 2], rows)
-                        )
-                    )
-                },
-            );
+            let name = format!("set_rows/{}/{}/{}", name(kind), name(index), sizes(&[width, given]));
+            cases.add(tier, name, tolerance, move |g| {
+                let shape = [width, given, 2, 2];
+                let source = if odd == 0 { quantisable(g, kind, shape) } else { g.f32(shape) };
+                let target = stored(g, kind, [width, rows, 2, 2]);
+                op!(g, ggml_set_rows(target, source, g.distinct(index, [given, 1, 2], rows)))
+            });
         }
     }
     cases.add(Quick, "set_rows/f16_to_f16", EXACT, |g| {

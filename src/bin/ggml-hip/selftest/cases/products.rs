@@ -1,17 +1,13 @@
 //! Matrix products. Sizes are m x n x k: rows of weights, columns of activations, and the length of each.
 
-use super::{Cases, Full, Quick, Tier, sizes};
-use crate::ggml::graph::{Graph, Tensor, op};
-use crate::ggml::types::{self, BF16, F16, F32, FLOATS, I32, name};
-use crate::tolerance::{self, SUMS, TF32};
-use ggml_hip_sys::*;
+use super::*;
 
 /// One of each way in which kernels read weights. They get the variants that do not depend on the type.
 const SAMPLE_TYPES: [ggml_type; 5] = [F32, F16, BF16, GGML_TYPE_Q8_0, GGML_TYPE_Q4_K];
 
 /// ggml's own f32 matrix kernel takes whole tiles of weights, and few columns.
 fn bound(kind: ggml_type, [m, n, k]: [i64; 3]) -> f64 {
-    if kind == F32 && m % 32 == 0 && k % 32 == 0 && n <= 16 { TF32 } else { tolerance::product(kind, k) }
+    if kind == F32 && m % 32 == 0 && k % 32 == 0 && n <= 16 { TF32 } else { product(kind, k) }
 }
 
 /// The first odd number of blocks from `least` elements on.
@@ -67,7 +63,7 @@ pub fn dense(cases: &mut Cases) {
             let activations = g.generated(F32, [k, n], |_, random| (random * 1024.0).round() / 1024.0);
             let result = op!(g, ggml_mul_mat(g.factor(F16, [k, m]), activations));
             // SAFETY: the tensor is of this graph.
-            unsafe { ggml_prec_set_acc(result, GGML_PREC_F32) };
+            unsafe { ggml_prec_set_acc(g.pointer(result), GGML_PREC_F32) };
             result
         });
     }
@@ -106,7 +102,7 @@ fn hadamard(g: &Graph, order: i64) -> Tensor {
     });
     let result = op!(g, ggml_mul_mat(matrix, g.f32([order, 5])));
     // SAFETY: the tensor is of this graph.
-    unsafe { ggml_mul_mat_set_hint(result, GGML_HINT_SRC0_IS_HADAMARD) };
+    unsafe { ggml_mul_mat_set_hint(g.pointer(result), GGML_HINT_SRC0_IS_HADAMARD) };
     result
 }
 

@@ -1,11 +1,6 @@
 //! State-space models, linear attention, and the streams of hyper-connections.
 
-use super::{Cases, Full, Quick, sizes};
-use crate::ggml::graph::{Graph, Tensor, op};
-use crate::ggml::types::{F32, I32};
-use crate::tolerance::{SUMS, product};
-use ggml_hip_sys::GGML_TYPE_F16;
-use std::ptr;
+use super::*;
 
 pub fn all(cases: &mut Cases) {
     state_spaces(cases);
@@ -32,7 +27,7 @@ fn state_spaces(cases: &mut Cases) {
     ];
     for (tier, size @ [state, width, heads, tokens, sequences]) in scans {
         // NVIDIA turns a long scan into products of f16 matrices.
-        let tolerance = if tokens > 64 { product(GGML_TYPE_F16, state) } else { SUMS };
+        let tolerance = if tokens > 64 { product(F16, state) } else { SUMS };
         cases.add(tier, format!("ssm_scan/{}", sizes(&size)), tolerance, move |g| {
             // Mamba has a decay for each element of the state, and Mamba-2 one for each head.
             let (decays, groups) = if width == 1 { (state, 1) } else { (1, heads.min(2)) };
@@ -55,18 +50,8 @@ fn linear_attention(cases: &mut Cases) {
             op!(g, ggml_rwkv_wkv6(g.f32(shape), g.f32(shape), g.f32(shape), g.f32([width, heads]), decay(g), state(g)))
         });
         cases.add(tier, format!("rwkv_wkv7/{}", sizes(&size)), SUMS, move |g| {
-            op!(
-                g,
-                ggml_rwkv_wkv7(
-                    g.f32(shape),
-                    decay(g),
-                    g.f32(shape),
-                    g.f32(shape),
-                    short(g, shape),
-                    short(g, shape),
-                    state(g)
-                )
-            )
+            let (receptance, decay, key, value) = (g.f32(shape), decay(g), g.f32(shape), g.f32(shape));
+            op!(g, ggml_rwkv_wkv7(receptance, decay, key, value, short(g, shape), short(g, shape), state(g)))
         });
         cases.add(tier, format!("gated_linear_attn/{}", sizes(&size)), SUMS, move |g| {
             op!(g, ggml_gated_linear_attn(g.f32(shape), g.f32(shape), g.f32(shape), decay(g), state(g), 0.125))
@@ -80,18 +65,8 @@ fn linear_attention(cases: &mut Cases) {
                 let value = g.f32([width, heads, tokens, sequences]);
                 let gate = g.between(F32, [gates, heads, tokens, sequences], -1.0..0.0);
                 let rate = g.between(F32, [1, heads, tokens, sequences], 0.0..1.0);
-                op!(
-                    g,
-                    ggml_gated_delta_net(
-                        query,
-                        key,
-                        value,
-                        gate,
-                        rate,
-                        g.f32([width, width, heads, sequences]),
-                        snapshots
-                    )
-                )
+                let state = g.f32([width, width, heads, sequences]);
+                op!(g, ggml_gated_delta_net(query, key, value, gate, rate, state, snapshots))
             });
         }
     }
@@ -118,8 +93,11 @@ fn hyper_connections(cases: &mut Cases) {
         });
         for (label, is_mixed) in [("post", true), ("post_identity", false)] {
             cases.add(tier, named(label), SUMS, move |g| {
-                let mix = if is_mixed { g.f32([STREAMS, STREAMS, tokens]) } else { ptr::null_mut() };
-                op!(g, ggml_dsv4_hc_post(g.f32([width, tokens]), g.f32(streams), g.f32([STREAMS, tokens]), mix))
+                let mix = if is_mixed { g.pointer(g.f32([STREAMS, STREAMS, tokens])) } else { ptr::null_mut() };
+                let [x, residual, weights] =
+                    [g.f32([width, tokens]), g.f32(streams), g.f32([STREAMS, tokens])].map(|it| g.pointer(it));
+                // SAFETY: the tensors are of this graph, and ggml takes a null mix for the identity.
+                unsafe { g.adopt(ggml_dsv4_hc_post(g.context(), x, residual, weights, mix)) }
             });
         }
     }

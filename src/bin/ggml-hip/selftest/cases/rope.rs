@@ -1,11 +1,6 @@
 //! Rotary position embeddings.
 
-use super::{Cases, Full, Quick, sizes};
-use crate::ggml::graph::{Graph, Tensor, op};
-use crate::ggml::types::{F16, F32, I32, name};
-use crate::tolerance::{ANGLES, stored_as};
-use ggml_hip_sys::*;
-use std::ptr;
+use super::*;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Variant {
@@ -39,25 +34,25 @@ pub fn all(cases: &mut Cases) {
 fn rotate(g: &Graph, kind: ggml_type, [width, heads, tokens]: [i64; 3], mode: u32, variant: Variant) -> Tensor {
     let is_yarn = variant == Variant::Yarn;
     let whole = g.between(kind, [if is_yarn { width + 16 } else { width }, heads, tokens], -1.0..1.0);
-    let x = g.corner(whole, [width, heads, tokens, 1]);
+    let x = g.pointer(g.corner(whole, [width, heads, tokens, 1]));
     let rotated = if is_yarn || mode == GGML_ROPE_TYPE_VISION { width as i32 / 2 } else { width as i32 };
-    let factors = if is_yarn { g.between(F32, [width / 2], 1.0..2.0) } else { ptr::null_mut() };
+    let factors = if is_yarn { g.pointer(g.between(F32, [width / 2], 1.0..2.0)) } else { ptr::null_mut() };
     let (scale, mix, gain) = if is_yarn { (0.25, 0.75, 1.1) } else { (1.0, 0.0, 1.0) };
     let has_sections = mode & GGML_ROPE_TYPE_MROPE != 0;
-    let positions = g.indices(I32, [if has_sections { 4 * tokens } else { tokens }], 256);
+    let positions = g.pointer(g.indices(I32, [if has_sections { 4 * tokens } else { tokens }], 256));
     let mut sections = match mode {
         GGML_ROPE_TYPE_VISION => [rotated / 2, rotated / 2, 0, 0],
         _ => [rotated / 2 - 2 * (rotated / 8), rotated / 8, rotated / 8, 0],
     };
     let function = if variant == Variant::Backward { ggml_rope_multi_back } else { ggml_rope_multi };
-    let (sections, mode) = (sections.as_mut_ptr(), mode as i32);
-    // SAFETY: the tensors are of this graph, and ggml copies the four sections.
+    let (c, sections, mode) = (g.context(), sections.as_mut_ptr(), mode as i32);
+    // SAFETY: the tensors are of this graph, the factors may be null, and ggml copies the four sections.
     unsafe {
-        function(g.context, x, positions, factors, rotated, sections, mode, 512, 1e4, scale, mix, gain, 32.0, 1.0)
+        g.adopt(function(c, x, positions, factors, rotated, sections, mode, 512, 1e4, scale, mix, gain, 32.0, 1.0))
     }
 }
 
-/// As a model calls it.
+/// RoPE with the defaults that most models use, which is the form that the backend fuses.
 pub fn plain(g: &Graph, x: Tensor, mode: u32) -> Tensor {
     let [width, _, tokens, _] = g.fields(x).ne;
     op!(g, ggml_rope(x, g.indices(I32, [tokens], 256), width as i32, mode as i32))

@@ -1,10 +1,6 @@
 //! Operations on whole rows. Their kernels change with the length of a row.
 
-use super::{Cases, Full, Quick, Tier, sizes};
-use crate::ggml::graph::{Graph, Shape, Tensor, op};
-use crate::ggml::types::{F16, F32, I32, name};
-use crate::tolerance::{EXACT, SUMS};
-use ggml_hip_sys::*;
+use super::*;
 
 type Operation = fn(&Graph, Tensor) -> Tensor;
 
@@ -53,10 +49,10 @@ pub fn norms(cases: &mut Cases) {
         for (tier, keys, queries) in [(Quick, 37, 2), (Full, 32, 5), (Full, 256, 33), (Full, 1024, 7), (Full, 4099, 3)]
         {
             cases.add(tier, format!("soft_max/mask_alibi_sinks/{}/{keys}x{queries}", name(kind)), SUMS, move |g| {
-                let mask = super::attention::causal_mask(g, kind, keys, queries, 1);
+                let mask = attention::causal_mask(g, kind, keys, queries, 1);
                 let result = op!(g, ggml_soft_max_ext(input(g, [keys, queries, 3, 2]), mask, 0.7, 8.0));
                 // SAFETY: both tensors are of this graph.
-                unsafe { ggml_soft_max_add_sinks(result, g.f32([3])) };
+                unsafe { ggml_soft_max_add_sinks(g.pointer(result), g.pointer(g.f32([3]))) };
                 result
             });
         }

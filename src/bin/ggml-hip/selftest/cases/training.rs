@@ -1,10 +1,6 @@
 //! Gradients, losses and optimisers.
 
-use super::Cases;
-use crate::ggml::graph::{Graph, Shape, Tensor, op};
-use crate::ggml::types::{F32, I32};
-use crate::tolerance::SUMS;
-use ggml_hip_sys::*;
+use super::*;
 
 pub fn all(cases: &mut Cases) {
     cases.add_shapes("silu_back", SUMS, |g, shape| {
@@ -18,10 +14,8 @@ pub fn all(cases: &mut Cases) {
         op!(g, ggml_repeat_back(g.f32([a, 3 * b, c, 2 * d]), g.blank(F32, shape)))
     });
     cases.add_shapes("get_rows_back", SUMS, |g, [width, rows, ..]| {
-        op!(
-            g,
-            ggml_get_rows_back(g.f32([width, 2 * rows]), g.indices(I32, [2 * rows], rows), g.blank(F32, [width, rows]))
-        )
+        let (gradient, taken) = (g.f32([width, 2 * rows]), g.indices(I32, [2 * rows], rows));
+        op!(g, ggml_get_rows_back(gradient, taken, g.blank(F32, [width, rows])))
     });
     cases.add_shapes("cross_entropy_loss", SUMS, |g, shape| {
         op!(g, ggml_cross_entropy_loss(g.between(F32, shape, -4.0..4.0), probabilities(g, shape)))
@@ -52,6 +46,6 @@ fn probabilities(g: &Graph, shape: Shape) -> Tensor {
 fn parameter(g: &Graph, shape: Shape) -> Tensor {
     let tensor = g.f32(shape);
     // SAFETY: the tensor is of this graph.
-    unsafe { ggml_set_param(tensor) };
+    unsafe { ggml_set_param(g.pointer(tensor)) };
     tensor
 }

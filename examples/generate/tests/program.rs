@@ -1,18 +1,14 @@
 //! Runs the example as a program, and makes a tiny model for it.
 
+use super::assert_has;
 use safetensors::{Dtype, tensor::TensorView};
 use serde_json::json;
 use std::fs;
 use std::process::Command;
-use support::assert_has;
 use tempfile::TempDir;
 
-/// Makes this test program act as the example, which `cargo test --test generate` does not build.
-const SWITCH: &str = "GENERATE_TEST_AS_EXAMPLE";
-
-pub fn is_requested() -> bool {
-    std::env::var_os(SWITCH).is_some()
-}
+/// Makes this test program act as the example, since `cargo test` builds no other.
+pub const SWITCH: &str = "GENERATE_TEST_AS_EXAMPLE";
 
 pub fn generate() -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());

@@ -1,13 +1,13 @@
 //! The host's apt, pointed at Debian's suite with a state of its own: it verifies, resolves and downloads.
 
-use std::ffi::OsString;
-use std::fs;
 use std::io::{IsTerminal, stderr};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::packages::Package;
-use super::{cannot, host, mirror, output_of};
+use super::{host, mirror, output_of};
+use crate::engine::error::{Error, Result};
+use crate::engine::files;
 
 pub const SUITE: &str = "forky";
 /// Debian's archive key 04B5 4C3C DCA7 9751 B16B C6B5 2256 29DF 75B1 88BD, which signs `SUITE`. It is carried here
@@ -21,16 +21,19 @@ pub struct Apt {
 
 impl Apt {
     /// Keeps apt's state in `folder`, and fetches the index.
-    pub fn with_index(folder: &Path) -> Result<Apt, String> {
+    pub fn with_index(folder: &Path) -> Result<Apt> {
         let apt = Apt { folder: folder.to_owned(), architecture: host::debian_architecture()? };
-        for name in ["lists/partial", "archives/partial", "keys", "empty"] {
-            fs::create_dir_all(folder.join(name)).map_err(cannot("create", &folder.join(name)))?;
+        for name in ["lists/partial", "archives/partial", "empty"] {
+            files::create_dir(&folder.join(name))?;
         }
-        apt.write("keys/debian.asc", ARCHIVE_KEY)?;
-        apt.write("status", "")?;
+        files::write(&folder.join("keys/debian.asc"), ARCHIVE_KEY)?;
+        files::write(&folder.join("status"), "")?;
         // The host's hooks, pins and relaxed checks are not for this suite, but its way to the network is.
         let network = output_of(Command::new("apt-config").args(["dump", "Acquire::http", "Acquire::https"]))?;
-        apt.write("apt.conf", &format!("Dir::Etc::main \"/dev/null\";\nDir::Etc::parts \"/dev/null\";\n{network}"))?;
+        files::write(
+            &folder.join("apt.conf"),
+            format!("Dir::Etc::main \"/dev/null\";\nDir::Etc::parts \"/dev/null\";\n{network}"),
+        )?;
 
         let mut failures = String::new();
         for mirror in mirror::candidates()? {
@@ -40,50 +43,50 @@ impl Apt {
             }
         }
         let failures = mirror::without_credentials(&failures);
-        Err(format!("{failures}Check the network, or name another Debian mirror in {}.", mirror::SETTING))
+        bail!("{failures}Check the network, or name another Debian mirror in {}.", mirror::SETTING)
     }
 
     /// The major version of the clang that hipcc drives.
-    pub fn clang_of_hipcc(&self) -> Result<u32, String> {
+    pub fn clang_of_hipcc(&self) -> Result<u32> {
         let hipcc = self.describe(&["hipcc".to_owned()])?;
-        hipcc.iter().find_map(Package::clang_dependency).ok_or_else(|| {
-            format!(
-                "Debian {SUITE}'s hipcc no longer depends on a clang-N package. Please report this to ggml-hip-sys."
-            )
-        })
+        let changed = format!("Debian {SUITE}'s hipcc no longer depends on a clang-N package");
+        let clang = hipcc.iter().find_map(Package::clang_dependency);
+        clang.ok_or_else(|| Error::new(format!("{changed}. Please report this to ggml-hip-sys.")))
     }
 
     /// What `names` add to the packages in `status`; `None` if any of those would have to change.
-    pub fn resolve(&self, status: &str, names: &[String]) -> Result<Option<Vec<Package>>, String> {
-        self.write("status", status)?;
+    pub fn resolve(&self, status: &str, names: &[String]) -> Result<Option<Vec<Package>>> {
+        files::write(&self.folder.join("status"), status)?;
         let simulation = match output_of(self.install(names).arg("--simulate")) {
             Ok(simulation) => simulation,
             Err(_) if !status.is_empty() => return Ok(None),
-            Err(error) => return Err(format!("{error}\nDebian {SUITE} changes daily: try again later.")),
+            Err(error) => bail!("{error}\nDebian {SUITE} changes daily: try again later."),
         };
         additions(&simulation).map(|added| self.describe(&added)).transpose()
     }
 
     /// Downloads what the last `resolve` of `names` returned, checked against the signed index.
-    pub fn download(&self, names: &[String]) -> Result<(), String> {
+    pub fn download(&self, names: &[String]) -> Result<()> {
         let mut command = self.install(names);
         command.arg("--download-only");
         if stderr().is_terminal() {
             command.args(["-o", "quiet=0"]).stdout(stderr());
         }
-        output_of(&mut command).map(drop).map_err(|error| {
-            format!("{}\nRun the command again: finished downloads are kept.", mirror::without_credentials(&error))
-        })
+        let Err(error) = output_of(&mut command) else { return Ok(()) };
+        bail!(
+            "{}\nRun the command again: finished downloads are kept.",
+            mirror::without_credentials(&error.to_string())
+        )
     }
 
     pub fn archive(&self, package: &Package) -> PathBuf {
         self.folder.join("archives").join(package.archive_name())
     }
 
-    fn update(&self, mirror: &str) -> Result<(), String> {
-        self.write("sources.list", &format!("deb {mirror} {SUITE} main\n"))?;
+    fn update(&self, mirror: &str) -> Result<()> {
+        files::write(&self.folder.join("sources.list"), format!("deb {mirror} {SUITE} main\n"))?;
         match output_of(self.tool("apt-get").arg("update")) {
-            Err(error) if error.contains(" is expired (invalid since") => {
+            Err(error) if error.to_string().contains(" is expired (invalid since") => {
                 eprintln!(
                     "The index at {} is past its date, so it may lack recent fixes. Using it with \
                      Acquire::Check-Valid-Until=false; signatures are still checked.",
@@ -95,7 +98,7 @@ impl Apt {
         }
     }
 
-    fn describe(&self, names: &[String]) -> Result<Vec<Package>, String> {
+    fn describe(&self, names: &[String]) -> Result<Vec<Package>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
@@ -125,9 +128,7 @@ impl Apt {
             ("Dir::Etc::trustedparts", "keys"),
         ];
         for (option, place) in places {
-            let mut setting = OsString::from(format!("{option}="));
-            setting.push(self.folder.join(place));
-            command.arg("-o").arg(setting);
+            command.arg("-o").arg([option.as_ref(), self.folder.join(place).as_os_str()].join("=".as_ref()));
         }
         let settings = [
             &format!("APT::Architecture={}", self.architecture),
@@ -143,11 +144,6 @@ impl Apt {
         ];
         command.args(settings.into_iter().flat_map(|setting| ["-o", setting]));
         command
-    }
-
-    fn write(&self, name: &str, text: &str) -> Result<(), String> {
-        let path = self.folder.join(name);
-        fs::write(&path, text).map_err(cannot("write", &path))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::process::Command;
 
 use super::{host, output_of};
+use crate::engine::error::Result;
 
 pub const SETTING: &str = "GGML_HIP_DEBIAN_MIRROR";
 const DEFAULT: &str = "http://deb.debian.org/debian";
 
 /// The mirrors to try, in order. The machine's own may carry only its release, so Debian's comes after it.
-pub fn candidates() -> Result<Vec<String>, String> {
+pub fn candidates() -> Result<Vec<String>> {
     if let Some(setting) = std::env::var_os(SETTING).filter(|setting| !setting.is_empty()) {
         return Ok(vec![from_setting(&setting.to_string_lossy())?]);
     }
@@ -27,14 +28,11 @@ pub fn without_credentials(text: &str) -> String {
     })
 }
 
-fn from_setting(setting: &str) -> Result<String, String> {
+fn from_setting(setting: &str) -> Result<String> {
     let address = setting.trim();
     let has_scheme = address.starts_with(|first: char| first.is_ascii_alphabetic()) && address.contains(":/");
     if !has_scheme || address.contains(char::is_whitespace) {
-        return Err(format!(
-            "{SETTING} must be one address, such as {DEFAULT}, not `{}`",
-            without_credentials(address)
-        ));
+        bail!("{SETTING} must be one address, such as {DEFAULT}, not `{}`", without_credentials(address));
     }
     Ok(normalise(address))
 }
@@ -93,7 +91,7 @@ mod tests {
     fn the_setting_is_one_address() {
         assert_eq!(from_setting(" file:/srv/debian/\n").unwrap(), "copy:/srv/debian");
         for bad in ["mirror.example", "[trusted=yes] http://mirror.example", "http://a.example\ndeb http://b.example"] {
-            assert!(from_setting(bad).unwrap_err().contains(SETTING), "{bad}");
+            assert!(from_setting(bad).unwrap_err().to_string().contains(SETTING), "{bad}");
         }
     }
 

@@ -1,8 +1,8 @@
-//! Seeded contents for tensors.
+//! Draws the contents of tensors from a seeded generator, so that a run can be repeated.
 
 use super::types::{self, GRID_TYPES};
+use crate::ggml_type;
 use fastrand::Rng;
-use ggml_hip_sys::ggml_type;
 use std::ops::Range;
 
 /// A larger tensor is made of runs from this many elements, since quantising is slower than the work under test.
@@ -43,6 +43,7 @@ fn grid_block(kind: ggml_type, random: &mut Rng) -> Vec<u8> {
     }
 }
 
+/// Fills `count` elements by appending runs of the blocks that `bytes` already holds.
 fn extend(kind: ggml_type, mut bytes: Vec<u8>, count: usize, random: &mut Rng) -> Vec<u8> {
     let (size, block_size) = (types::size_of(kind, count), types::traits(kind).type_size);
     let blocks = bytes.len() / block_size;

@@ -1,15 +1,14 @@
-//! Free space, flushing and careful deletion.
+//! Checks that a disk can take the root, and that nothing uses a root before it is deleted.
 
-use std::ffi::CString;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::mem::MaybeUninit;
-use std::os::fd::AsRawFd;
-use std::os::unix::ffi::OsStrExt;
+use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use super::cannot;
+use rustix::fs::{StatVfsMountFlags, statvfs, syncfs};
+
+use crate::engine::error::{IoContext, Result};
+use crate::engine::files;
 
 pub fn human_size(bytes: u64) -> String {
     match bytes {
@@ -18,65 +17,42 @@ pub fn human_size(bytes: u64) -> String {
     }
 }
 
-pub fn file_system_of(path: &Path) -> io::Result<libc::statvfs> {
-    let path = CString::new(path.as_os_str().as_bytes())?;
-    let mut facts = MaybeUninit::uninit();
-    // SAFETY: `path` is a C string, and `facts` is read only after statvfs has filled it.
-    unsafe {
-        match libc::statvfs(path.as_ptr(), facts.as_mut_ptr()) {
-            0 => Ok(facts.assume_init()),
-            _ => Err(io::Error::last_os_error()),
-        }
-    }
-}
-
 /// Fails unless the disk of `folder` can hold `bytes` more, and run programs.
-pub fn check_room(folder: &Path, bytes: u64) -> Result<(), String> {
-    let facts = file_system_of(folder).map_err(cannot("measure the free space in", folder))?;
+pub fn check_room(folder: &Path, bytes: u64) -> Result<()> {
+    let facts = statvfs(folder).map_err(io::Error::from).doing("measure the free space in", folder)?;
     let (free, folder) = (facts.f_bavail.saturating_mul(facts.f_frsize), folder.display());
-    if facts.f_flag & libc::ST_NOEXEC != 0 {
-        return Err(format!("{folder} is mounted noexec, so no compiler can run from it. Use another cache folder."));
+    if facts.f_flag.contains(StatVfsMountFlags::NOEXEC) {
+        bail!("{folder} is mounted noexec, so no compiler can run from it. Use another cache folder.");
     }
     if free < bytes {
         let (needed, free) = (human_size(bytes), human_size(free));
-        return Err(format!(
-            "the private ROCm needs {needed} in {folder}, but only {free} is free. \
-             Free some space, or use a cache folder on another disk."
-        ));
+        let cause = format!("the private ROCm needs {needed} in {folder}, but only {free} is free");
+        bail!("{cause}. Free some space, or use a cache folder on another disk.");
     }
     Ok(())
 }
 
 /// Puts what was written on the disk, so that a power cut cannot leave a marker without its files.
-pub fn flush(folder: &Path) -> Result<(), String> {
-    let file = File::open(folder).map_err(cannot("open", folder))?;
-    // SAFETY: `file` keeps the descriptor open.
-    match unsafe { libc::syncfs(file.as_raw_fd()) } {
-        0 => Ok(()),
-        _ => Err(cannot("flush", folder)(io::Error::last_os_error())),
-    }
+pub fn flush(folder: &Path) -> Result<()> {
+    File::open(folder).and_then(|file| Ok(syncfs(file)?)).doing("flush", folder)
 }
 
 /// Fails if something is mounted in `folder`, or if a process runs with it as its private root.
-pub fn check_unused(folder: &Path) -> Result<(), String> {
-    let table = Path::new("/proc/self/mounts");
-    let mounts = fs::read(table).map_err(cannot("read", table))?;
+pub fn check_unused(folder: &Path) -> Result<()> {
+    let mounts = files::read("/proc/self/mounts".as_ref())?;
     let shown = folder.display();
     if let Some(mount) = mount_within(&String::from_utf8_lossy(&mounts), folder) {
-        return Err(format!("cannot replace {shown} while {} is mounted. Unmount it first.", mount.display()));
+        bail!("cannot replace {shown} while {} is mounted. Unmount it first.", mount.display());
     }
-    match process_inside(folder) {
-        Some(id) => Err(format!("cannot replace {shown} while process {id} runs in it. Try again when it has ended.")),
-        None => Ok(()),
+    if let Some(id) = process_inside(folder) {
+        bail!("cannot replace {shown} while process {id} runs in it. Try again when it has ended.");
     }
+    Ok(())
 }
 
-pub fn remove_tree(folder: &Path) -> Result<(), String> {
+pub fn remove_tree(folder: &Path) -> Result<()> {
     check_unused(folder)?;
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("remove", folder)(error)),
-        _ => Ok(()),
-    }
+    files::remove_dir(folder)
 }
 
 fn mount_within(mounts: &str, folder: &Path) -> Option<PathBuf> {
@@ -114,7 +90,8 @@ mod tests {
 
     #[test]
     fn a_full_disk_is_refused_with_the_size() {
-        let error = check_room(Path::new(env!("CARGO_MANIFEST_DIR")), 9_000_000_000_000_000_000).unwrap_err();
+        let error =
+            check_room(Path::new(env!("CARGO_MANIFEST_DIR")), 9_000_000_000_000_000_000).unwrap_err().to_string();
         assert!(error.contains("needs 9000000000.0 GB"), "{error}");
     }
 }

@@ -1,12 +1,11 @@
 //! Options and model folders, right and wrong.
 
-use crate::example::{sample, weights::FORMATS};
-use crate::program::{fails, generate, succeeds, tiny_model};
+use super::program::{fails, generate, succeeds, tiny_model};
+use crate::{sample, weights::FORMATS};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use std::fs;
 use std::process::Command;
-use support::trials;
 use tempfile::TempDir;
 
 pub fn all() -> Vec<Trial> {
@@ -79,7 +78,7 @@ fn wrong_configurations_are_explained() {
 }
 
 fn broken_files_are_named() {
-    for file in crate::example::hub::FILES {
+    for file in crate::hub::FILES {
         let model = tiny_model();
         let path = model.path().join(file);
         let bytes = fs::read(&path).unwrap();

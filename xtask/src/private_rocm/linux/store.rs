@@ -1,11 +1,12 @@
 //! The folder in the cache: where things lie, and the record of how far set-up got.
 
 use std::fs::{self, File, TryLockError};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use super::disk;
 use super::packages::{Group, Groups, Package};
-use super::{cannot, disk};
+use crate::engine::error::{Error, IoContext, Result};
+use crate::engine::files;
 
 const FOLDER: &str = "private-rocm";
 /// The groups that the root holds, or will hold once an interrupted set-up is completed.
@@ -16,24 +17,17 @@ const STATUS: &str = "status";
 const COMPLETE: &str = "complete";
 
 pub struct Store {
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Store {
-    pub fn create(cache_dir: &Path) -> Result<Store, String> {
-        let folder = cache_dir.join(FOLDER);
-        let folder = fs::create_dir_all(&folder).and_then(|()| folder.canonicalize()).map_err(|error| {
-            format!("cannot create {}: {error}. Choose a cache folder that you can write to.", folder.display())
-        })?;
-        Ok(Store { folder })
+    pub fn create(cache_dir: &Path) -> Result<Store> {
+        let advise = |error| Error::new(format!("{error}. Choose a cache folder that you can write to."));
+        Ok(Store { folder: files::create_dir(&cache_dir.join(FOLDER)).map_err(advise)? })
     }
 
     pub fn open(cache_dir: &Path) -> Option<Store> {
         Some(Store { folder: cache_dir.join(FOLDER).canonicalize().ok()? })
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
     }
 
     pub fn root(&self) -> PathBuf {
@@ -46,23 +40,20 @@ impl Store {
     }
 
     /// Keeps other set-ups out until the file is dropped or the process dies.
-    pub fn lock(&self) -> Result<File, String> {
+    pub fn lock(&self) -> Result<File> {
         let path = self.folder.join("lock");
-        let file = File::create(&path).map_err(cannot("create", &path))?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                eprintln!("Waiting for another set-up of the private ROCm in {}", self.folder.display());
-                file.lock().map_err(cannot("lock", &path))?;
-            }
-            Err(TryLockError::Error(error)) => return Err(cannot("lock", &path)(error)),
+        let file = File::create(&path).doing("create", &path)?;
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            eprintln!("Waiting for another set-up of the private ROCm in {}", self.folder.display());
         }
+        // On Linux this returns at once if the attempt above took the lock.
+        file.lock().doing("lock", &path)?;
         Ok(file)
     }
 
     /// What the root holds, if it is complete.
     pub fn complete_groups(&self) -> Option<Groups> {
-        // Read first: an extension drops the marker before it records more groups.
+        // The groups are read first, because an extension drops the marker before it records more groups.
         let groups = self.recorded_groups();
         (self.folder.join(COMPLETE).exists() && self.has_root()).then_some(groups)
     }
@@ -78,13 +69,14 @@ impl Store {
     }
 
     /// Marks the root as being changed.
-    pub fn begin(&self, groups: &Groups) -> Result<(), String> {
+    pub fn begin(&self, groups: &Groups) -> Result<()> {
         self.remove(COMPLETE)?;
-        self.write(GROUPS, &groups.iter().map(|group| format!("{}\n", group.name())).collect::<String>())
+        let names: String = groups.iter().map(|group| format!("{}\n", group.name())).collect();
+        files::replace(&self.folder.join(GROUPS), names)
     }
 
-    pub fn discard_root(&self) -> Result<(), String> {
-        // Checked before the record changes, so that a refusal leaves a working root.
+    pub fn discard_root(&self) -> Result<()> {
+        // This is checked before the record changes, so that a refusal leaves a working root.
         disk::check_unused(&self.root())?;
         self.remove(COMPLETE)?;
         self.remove(STATUS)?;
@@ -92,27 +84,20 @@ impl Store {
     }
 
     /// Records that `added` is unpacked, and that the root is whole again.
-    pub fn finish(&self, added: &[Package]) -> Result<(), String> {
+    pub fn finish(&self, added: &[Package]) -> Result<()> {
         disk::flush(&self.folder)?;
-        self.write(STATUS, &(self.status() + &added.iter().map(Package::status_paragraph).collect::<String>()))?;
-        self.write(COMPLETE, "")
+        let status = self.status() + &added.iter().map(Package::status_paragraph).collect::<String>();
+        files::replace(&self.folder.join(STATUS), status)?;
+        files::replace(&self.folder.join(COMPLETE), "")
     }
 
     fn has_root(&self) -> bool {
         self.root().join("usr/bin/hipcc").symlink_metadata().is_ok()
     }
 
-    fn write(&self, name: &str, text: &str) -> Result<(), String> {
-        let (draft, path) = (self.folder.join("draft"), self.folder.join(name));
-        fs::write(&draft, text).and_then(|()| fs::rename(&draft, &path)).map_err(cannot("write", &path))
-    }
-
-    fn remove(&self, name: &str) -> Result<(), String> {
+    fn remove(&self, name: &str) -> Result<()> {
         let path = self.folder.join(name);
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("remove", &path)(error)),
-            _ => Ok(()),
-        }
+        if path.exists() { fs::remove_file(&path).doing("remove", &path) } else { Ok(()) }
     }
 }
 
@@ -154,7 +139,7 @@ mod tests {
         let cache = tempfile::tempdir().unwrap();
         let store = Store::create(cache.path()).unwrap();
         let _lock = store.lock().unwrap();
-        let other = File::open(store.folder().join("lock")).unwrap();
+        let other = File::open(store.folder.join("lock")).unwrap();
         assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
     }
 }

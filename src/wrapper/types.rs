@@ -1,6 +1,7 @@
 //! ggml's element types, and their conversion from and to f32.
 
-use ggml_hip_sys::*;
+use crate::*;
+use bytemuck::{cast_slice, pod_collect_to_vec};
 
 pub const F32: ggml_type = GGML_TYPE_F32;
 pub const F16: ggml_type = GGML_TYPE_F16;
@@ -49,8 +50,7 @@ pub fn size_of(kind: ggml_type, elements: usize) -> usize {
 
 pub fn encode(kind: ggml_type, values: &[f32]) -> Vec<u8> {
     match kind {
-        // SAFETY: any memory of f32 can be read as bytes.
-        F32 => unsafe { values.align_to::<u8>() }.1.to_vec(),
+        F32 => cast_slice(values).to_vec(),
         I32 => values.iter().flat_map(|&value| (value as i32).to_ne_bytes()).collect(),
         I64 => values.iter().flat_map(|&value| (value as i64).to_ne_bytes()).collect(),
         _ => {
@@ -59,10 +59,8 @@ pub fn encode(kind: ggml_type, values: &[f32]) -> Vec<u8> {
             let mut words = vec![0u64; size.div_ceil(8)];
             let from_float = traits(kind).from_float_ref.expect("ggml can convert to this type");
             // SAFETY: `values` is whole blocks, and `words` is aligned and large enough for them.
-            unsafe {
-                from_float(values.as_ptr(), words.as_mut_ptr().cast(), values.len() as i64);
-                words.align_to::<u8>().1[..size].to_vec()
-            }
+            unsafe { from_float(values.as_ptr(), words.as_mut_ptr().cast(), values.len() as i64) };
+            cast_slice(&words)[..size].to_vec()
         }
     }
 }
@@ -71,16 +69,13 @@ pub fn decode(kind: ggml_type, bytes: &[u8]) -> Vec<f32> {
     match kind {
         I32 => bytes.as_chunks().0.iter().map(|&bytes| i32::from_ne_bytes(bytes) as f32).collect(),
         I64 => bytes.as_chunks().0.iter().map(|&bytes| i64::from_ne_bytes(bytes) as f32).collect(),
-        F32 => bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect(),
+        F32 => pod_collect_to_vec(bytes),
         _ => {
             let mut values = vec![0.0; bytes.len() / traits(kind).type_size * traits(kind).blck_size as usize];
-            let mut words = vec![0u64; bytes.len().div_ceil(8)];
+            let words: Vec<u64> = pod_collect_to_vec(bytes);
             let to_float = traits(kind).to_float.expect("ggml can convert from this type");
             // SAFETY: `words` is an aligned copy of the blocks, and `values` has room for their elements.
-            unsafe {
-                words.align_to_mut::<u8>().1[..bytes.len()].copy_from_slice(bytes);
-                to_float(words.as_ptr().cast(), values.as_mut_ptr(), values.len() as i64);
-            }
+            unsafe { to_float(words.as_ptr().cast(), values.as_mut_ptr(), values.len() as i64) };
             values
         }
     }

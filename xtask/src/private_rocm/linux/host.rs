@@ -5,6 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::view;
+use crate::engine::error::Result;
 
 pub fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
@@ -20,11 +21,11 @@ pub fn cargo_is_the_distributions() -> bool {
     cargo().is_some_and(|cargo| view::is_covered(&cargo) && !cargo.iter().any(|name| name == "toolchains"))
 }
 
-pub fn debian_architecture() -> Result<&'static str, String> {
+pub fn debian_architecture() -> Result<&'static str> {
     match env::consts::ARCH {
         "x86_64" => Ok("amd64"),
         "aarch64" => Ok("arm64"),
-        other => Err(format!("the private ROCm is for x86_64 and aarch64, not {other}")),
+        other => bail!("the private ROCm is for x86_64 and aarch64, not {other}"),
     }
 }
 
@@ -34,7 +35,7 @@ pub fn os_release(key: &str) -> Option<String> {
 }
 
 /// Fails unless the tools that download and unpack are there, as they are on every Debian and Ubuntu.
-pub fn check_tools() -> Result<(), String> {
+pub fn check_tools() -> Result<()> {
     let tools = [("apt-get", "apt"), ("apt-cache", "apt"), ("apt-config", "apt"), ("dpkg-deb", "dpkg"), ("tar", "tar")];
     let (missing, mut packages): (Vec<_>, Vec<_>) =
         tools.into_iter().filter(|(tool, _)| find_program(tool).is_none()).unzip();
@@ -42,7 +43,7 @@ pub fn check_tools() -> Result<(), String> {
         return Ok(());
     }
     packages.dedup();
-    Err(format!("setting up the private ROCm needs {} on PATH: {}", missing.join(", "), install_advice(&packages)))
+    bail!("setting up the private ROCm needs {} on PATH: {}", missing.join(", "), install_advice(&packages))
 }
 
 /// How to install `packages`, which have the same names on all the distributions known here.

@@ -1,13 +1,12 @@
 //! Downloads from a stand-in for the hub.
 
-use crate::program::{fails, generate, succeeds, tiny_model};
+use super::program::{fails, generate, succeeds, tiny_model};
 use libtest_mimic::Trial;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
-use support::trials;
 
 const REPOSITORY: &str = "models--owner--tiny";
 const COMMIT: &str = "c0ffee";
@@ -36,7 +35,7 @@ fn hub(fault: Fault) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
     let model = tiny_model();
-    let files = crate::example::hub::FILES.map(|name| (name, fs::read(model.path().join(name)).unwrap()));
+    let files = crate::hub::FILES.map(|name| (name, fs::read(model.path().join(name)).unwrap()));
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
             let lines = BufReader::new(&stream).lines().map_while(Result::ok);

@@ -1,13 +1,13 @@
 //! The real model against PyTorch. `docs/generate.md` has the recipe for `reference.jsonl`.
 
-use crate::example::weights::{Format, Weights};
-use crate::example::{config::Config, devices::Devices, hub, llama::Llama, options::DEFAULT_MODEL, sample, text::Text};
-use crate::program::{generate, succeeds};
+use super::program::{generate, succeeds};
+use super::{assert_has, trial};
+use crate::weights::{Format, Weights};
+use crate::{config::Config, devices::Devices, hub, llama::Llama, options::DEFAULT_MODEL, sample, text::Text};
 use libtest_mimic::Trial;
 use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
-use support::{assert_has, trial, trials};
 
 static MODEL: LazyLock<Result<PathBuf, String>> = LazyLock::new(|| match hub::find(DEFAULT_MODEL) {
     Err(error) if error.is::<hub::Unavailable>() => Err(error.to_string()),

@@ -1,22 +1,22 @@
 //! Turns downloaded packages into a working root, without running their scripts.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::num::NonZero;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use super::{cannot, namespace, output_of};
+use super::{namespace, output_of};
+use crate::engine::error::{Error, IoContext, Result};
+use crate::engine::files;
 
 /// Debian's own CA bundle in the root, for a host that has none.
 pub const CA_BUNDLE: &str = "etc/ssl/certs/ca-certificates.crt";
 
-pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<(), String> {
-    let stage = root.join(namespace::STAGE);
-    fs::create_dir_all(&stage).map_err(cannot("create", &stage))?;
+pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<()> {
+    files::create_dir(&root.join(namespace::STAGE))?;
     extract_all(archives, root)?;
     // The rest is what the packages' scripts would have done, as far as a toolchain needs it.
     link_common_names(root, clang_major)?;
@@ -25,7 +25,7 @@ pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<(),
     output_of(Command::new(root.join("usr/sbin/ldconfig")).arg("-r").arg(root)).map(drop)
 }
 
-fn extract_all(archives: &[PathBuf], root: &Path) -> Result<(), String> {
+fn extract_all(archives: &[PathBuf], root: &Path) -> Result<()> {
     let next = AtomicUsize::new(0);
     let extract_some = || {
         while let Some(archive) = archives.get(next.fetch_add(1, Ordering::Relaxed)) {
@@ -33,7 +33,7 @@ fn extract_all(archives: &[PathBuf], root: &Path) -> Result<(), String> {
                 next.store(archives.len(), Ordering::Relaxed);
                 // If it is damaged, the next try must not find it again.
                 let _ = fs::remove_file(archive);
-                return Err(format!("cannot unpack {}: {error}\nRun the command again.", archive.display()));
+                bail!("cannot unpack {}: {error}\nRun the command again.", archive.display());
             }
         }
         Ok(())
@@ -45,8 +45,8 @@ fn extract_all(archives: &[PathBuf], root: &Path) -> Result<(), String> {
     })
 }
 
-fn extract(archive: &Path, root: &Path) -> Result<(), String> {
-    let (reader, writer) = io::pipe().map_err(|error| format!("cannot make a pipe: {error}"))?;
+fn extract(archive: &Path, root: &Path) -> Result<()> {
+    let (reader, writer) = io::pipe().doing("make a pipe for", archive)?;
     thread::scope(|scope| {
         let decompress =
             scope.spawn(|| output_of(Command::new("dpkg-deb").arg("--fsys-tarfile").arg(archive).stdout(writer)));
@@ -56,12 +56,12 @@ fn extract(archive: &Path, root: &Path) -> Result<(), String> {
             output_of(Command::new("tar").args(options).env_remove("TAR_OPTIONS").current_dir(root).stdin(reader));
         // When one fails the other usually does too, and either may hold the cause.
         let results = [decompress.join().expect("decompression does not panic"), written];
-        let errors: Vec<String> = results.into_iter().filter_map(Result::err).collect();
-        if errors.is_empty() { Ok(()) } else { Err(errors.join("\n")) }
+        let errors: Vec<String> = results.into_iter().filter_map(|result| Some(result.err()?.to_string())).collect();
+        if errors.is_empty() { Ok(()) } else { Err(Error::new(errors.join("\n"))) }
     })
 }
 
-fn link_common_names(root: &Path, clang_major: u32) -> Result<(), String> {
+fn link_common_names(root: &Path, clang_major: u32) -> Result<()> {
     // Debian's plain `lld` package may belong to another LLVM, which would be a second large download.
     let lld = format!("ld.lld-{clang_major}");
     let links = [
@@ -72,25 +72,19 @@ fn link_common_names(root: &Path, clang_major: u32) -> Result<(), String> {
         ("pager", "more"),
         ("ld.lld", &lld),
     ];
-    for (name, target) in links {
-        let link = root.join("usr/bin").join(name);
-        match symlink(target, &link) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(cannot("create", &link)(error)),
-            _ => {}
-        }
-    }
-    Ok(())
+    let links = links.map(|(name, target)| (root.join("usr/bin").join(name), target));
+    // A package may have brought its own file of that name.
+    links.iter().filter(|(link, _)| link.symlink_metadata().is_err()).try_for_each(|(link, to)| files::link(to, link))
 }
 
-fn bundle_certificates(root: &Path) -> Result<(), String> {
+fn bundle_certificates(root: &Path) -> Result<()> {
     let folder = root.join("usr/share/ca-certificates/mozilla");
     let mut bundle = Vec::new();
-    for entry in fs::read_dir(&folder).map_err(cannot("read", &folder))? {
-        bundle.extend(entry.and_then(|entry| fs::read(entry.path())).map_err(cannot("read", &folder))?);
+    for entry in fs::read_dir(&folder).doing("read", &folder)? {
+        bundle.extend(entry.and_then(|entry| fs::read(entry.path())).doing("read", &folder)?);
         bundle.push(b'\n');
     }
-    let path = root.join(CA_BUNDLE);
-    fs::write(&path, bundle).map_err(cannot("write", &path))
+    files::write(&root.join(CA_BUNDLE), bundle)
 }
 
 #[cfg(test)]
@@ -102,7 +96,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let archive = folder.path().join("broken.deb");
         fs::write(&archive, "not a package").unwrap();
-        let error = extract_all(std::slice::from_ref(&archive), folder.path()).unwrap_err();
+        let error = extract_all(std::slice::from_ref(&archive), folder.path()).unwrap_err().to_string();
         assert!(error.contains("broken.deb"), "{error}");
         assert!(!archive.exists());
     }

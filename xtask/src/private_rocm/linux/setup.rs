@@ -8,12 +8,13 @@ use super::entry::Entry;
 use super::packages::{Groups, Package};
 use super::store::Store;
 use super::{host, output_of, unpack};
+use crate::engine::error::{Error, Result};
 
 /// Room for the package index and apt's caches of it.
 const INDEX_BYTES: u64 = 200_000_000;
 
 /// Makes the root hold `wanted` as well as what it has, and returns all that it then holds.
-pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups, String> {
+pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups> {
     let _lock = store.lock()?;
     wanted.extend(store.recorded_groups());
     if store.complete_groups().as_ref() == Some(&wanted) {
@@ -21,7 +22,7 @@ pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups
     }
     host::check_tools()?;
     if !store.downloads().exists() {
-        disk::check_room(store.folder(), INDEX_BYTES)?;
+        disk::check_room(&store.folder, INDEX_BYTES)?;
     }
 
     let apt = Apt::with_index(&store.downloads())?;
@@ -32,7 +33,7 @@ pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups
         "{} the private ROCm ({}) in {}: {} packages of Debian {SUITE}, {} to download, {} on disk.",
         if plan.extends { "Extending" } else { "Setting up" },
         wanted.iter().map(|group| group.name()).collect::<Vec<_>>().join(", "),
-        store.folder().display(),
+        store.folder.display(),
         plan.packages.len(),
         human_size(download_bytes),
         human_size(unpacked_bytes),
@@ -46,7 +47,7 @@ pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups
     }
     let archives: Vec<_> = plan.packages.iter().map(|package| apt.archive(package)).collect();
     let downloaded: u64 = archives.iter().filter_map(|archive| fs::metadata(archive).ok()).map(|file| file.len()).sum();
-    disk::check_room(store.folder(), (download_bytes + unpacked_bytes).saturating_sub(downloaded))?;
+    disk::check_room(&store.folder, (download_bytes + unpacked_bytes).saturating_sub(downloaded))?;
 
     // A complete root stays usable until everything is downloaded.
     apt.download(&plan.names)?;
@@ -56,8 +57,9 @@ pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups
     store.begin(&wanted)?;
     eprintln!("Unpacking...");
     unpack::unpack(&archives, &store.root(), plan.clang_major)?;
-    output_of(entry.command(&store.root(), "hipcc".as_ref()).arg("--version"))
-        .map_err(|error| format!("the private ROCm in {} does not work: {error}", store.folder().display()))?;
+    output_of(entry.command(&store.root(), "hipcc".as_ref()).arg("--version")).map_err(|error| {
+        Error::new(format!("the private ROCm in {} does not work: {error}", store.folder.display()))
+    })?;
     store.finish(&plan.packages)?;
     disk::remove_tree(&store.downloads())?;
     Ok(wanted)
@@ -74,7 +76,7 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(apt: &Apt, status: &str, groups: &Groups) -> Result<Plan, String> {
+    fn new(apt: &Apt, status: &str, groups: &Groups) -> Result<Plan> {
         let installed_clang = Package::parse_all(status)
             .iter()
             .find(|package| package.name() == "hipcc")
@@ -86,7 +88,7 @@ impl Plan {
                 packages.sort_by_key(|package| std::cmp::Reverse(package.unpacked_bytes()));
                 Ok(Plan { names, packages, clang_major, extends: !status.is_empty() })
             }
-            None if status.is_empty() => Err("apt plans to upgrade or remove packages in an empty root".into()),
+            None if status.is_empty() => bail!("apt plans to upgrade or remove packages in an empty root"),
             None => {
                 eprintln!("Debian {SUITE} has moved on too far to extend the private ROCm, so it is made anew.");
                 Plan::new(apt, "", groups)

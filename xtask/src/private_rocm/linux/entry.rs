@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::{bubblewrap, environment, host, namespace, view};
+use crate::engine::error::Result;
 
 #[derive(Clone, Copy)]
 pub enum Entry {
@@ -14,16 +15,13 @@ pub enum Entry {
 }
 
 impl Entry {
-    pub fn detect() -> Result<Entry, String> {
+    pub fn detect() -> Result<Entry> {
         match namespace::probe() {
             Ok(()) => Ok(Entry::Namespace),
             Err(_) if bubblewrap::works() => Ok(Entry::Bubblewrap),
             Err(error) => {
                 let sysctl = |name: &str| fs::read_to_string(Path::new("/proc/sys").join(name.replace('.', "/"))).ok();
-                Err(format!(
-                    "the private ROCm needs a mount namespace, which is refused here: {error}. {}",
-                    remedy(sysctl)
-                ))
+                bail!("the private ROCm needs a mount namespace, which is refused here: {error}. {}", remedy(sysctl))
             }
         }
     }

@@ -1,13 +1,14 @@
 //! Finds the GPUs of the linked backend, or of a module.
 
-use super::backend::Backend;
-use super::text;
 use ggml_hip_sys::devices::{ProblemKind, Report, Reporter};
+use ggml_hip_sys::wrapper::{backend::Backend, text};
 use ggml_hip_sys::*;
+use serde::{Deserialize, Serialize};
 use std::ffi::{CString, c_char, c_void};
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::{Mutex, OnceLock};
 
 static LOG: Mutex<String> = Mutex::new(String::new());
@@ -23,13 +24,13 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn open(&self) -> Result<Backend, String> {
+    pub fn open(&self) -> Result<Rc<Backend>, String> {
         // SAFETY: the device is from the registry, and nothing is ever unloaded.
         unsafe { Backend::open(self.device) }.ok_or_else(|| format!("ggml cannot start {}", self.name))
     }
 }
 
-#[derive(Clone)]
+#[derive(Serialize, Deserialize)]
 pub struct Problem {
     pub cause: String,
     pub fix: Option<String>,
@@ -50,8 +51,10 @@ pub struct Found {
     pub problems: Vec<Problem>,
 }
 
-pub fn find(module: Option<&Path>) -> Result<Found, String> {
-    // SAFETY: the callback is a function that any thread may call.
+/// # Safety
+/// No other thread uses ggml, whose log and registry have no lock, and `module` holds code that may be run.
+pub unsafe fn find(module: Option<&Path>) -> Result<Found, String> {
+    // SAFETY: nobody logs meanwhile, and the callback is a function that any thread may call.
     unsafe { ggml_log_set(Some(record), std::ptr::null_mut()) };
     let Some(module) = module else {
         // SAFETY: the indices are below the count.

@@ -1,0 +1,25 @@
+//! Other systems can neither run Debian's programs nor mount them, so there the private ROCm is only an error.
+
+use crate::engine::error::{Error, Result};
+use std::{ffi::OsStr, path::Path, process::Command};
+
+/// It has no values, as none can be set up.
+pub enum PrivateRocm {}
+
+impl PrivateRocm {
+    pub fn ensure(_cache_dir: &Path, _: super::Needs) -> Result<PrivateRocm> {
+        Err(Error::new(format!("the private ROCm needs Linux, and this system is {}", std::env::consts::OS)))
+    }
+
+    pub fn existing(_cache_dir: &Path) -> Option<PrivateRocm> {
+        None
+    }
+
+    pub fn has_rocblas(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn command(&self, _program: impl AsRef<OsStr>) -> Command {
+        match *self {}
+    }
+}

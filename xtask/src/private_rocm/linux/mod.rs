@@ -1,0 +1,81 @@
+//! Sets up the root, which is the folder that the packages are unpacked in, and runs commands inside it.
+
+/// Returns an error with this formatted message.
+macro_rules! bail {
+    ($($message:tt)*) => { return Err(crate::engine::error::Error::new(format!($($message)*))) };
+}
+
+mod apt;
+mod bubblewrap;
+mod disk;
+mod entry;
+mod environment;
+mod host;
+mod mirror;
+pub mod namespace;
+mod packages;
+mod setup;
+mod store;
+mod unpack;
+pub mod view;
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use super::Needs;
+use crate::engine::error::{IoContext, Result};
+use entry::Entry;
+use packages::{Group, Groups};
+use store::Store;
+
+/// A complete root that this user can enter.
+pub struct PrivateRocm {
+    store: Store,
+    groups: Groups,
+    entry: Entry,
+}
+
+impl PrivateRocm {
+    /// Sets up (or completes) the root under `cache_dir`, saying first how large it is.
+    pub fn ensure(cache_dir: &Path, needs: Needs) -> Result<PrivateRocm> {
+        // This comes before any download, because a root that cannot be entered is of no use.
+        let entry = Entry::detect()?;
+        let store = Store::create(cache_dir)?;
+        let wanted = packages::groups_for(needs, host::cargo_is_the_distributions());
+        let groups = match store.complete_groups() {
+            Some(groups) if groups.is_superset(&wanted) => groups,
+            _ => setup::install(&store, wanted, entry)?,
+        };
+        Ok(PrivateRocm { store, groups, entry })
+    }
+
+    /// The root if it is already set up and can be entered; changes nothing.
+    pub fn existing(cache_dir: &Path) -> Option<PrivateRocm> {
+        let store = Store::open(cache_dir)?;
+        let groups = store.complete_groups()?;
+        Some(PrivateRocm { store, groups, entry: Entry::detect().ok()? })
+    }
+
+    pub fn has_rocblas(&self) -> bool {
+        self.groups.contains(&Group::Rocblas)
+    }
+
+    /// `program`, looked up and run inside the root; the caller adds arguments and variables.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        self.entry.command(&self.store.root(), program.as_ref())
+    }
+}
+
+/// Returns a tool's standard output alone, so that it can be parsed. A failure carries the tool's last lines.
+fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.env("LC_ALL", "C").output().doing("run", command.get_program().as_ref())?;
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    if output.status.success() {
+        return Ok(stdout.into_owned());
+    }
+    let printed = format!("{stdout}{}", String::from_utf8_lossy(&output.stderr));
+    let lines: Vec<&str> = printed.lines().collect();
+    let last_lines = lines[lines.len().saturating_sub(15)..].join("\n");
+    bail!("{} failed ({}):\n{last_lines}", command.get_program().display(), output.status)
+}
