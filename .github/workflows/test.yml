@@ -18,6 +18,8 @@ jobs:
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Make room for ROCm
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
+      - name: Install the oldest supported Rust, for the portability checks
+        run: rustup toolchain install 1.91 --profile minimal --target x86_64-pc-windows-msvc
       - uses: actions/cache@v4
         with:
           path: |

@@ -5,5 +5,6 @@ pub mod doctor;
 pub mod exec;
 pub mod export;
 pub mod package;
+pub mod portability;
 pub mod test;
 pub mod vendor;

@@ -21,5 +21,6 @@ pub fn run(runner: Option<&str>) -> Result<()> {
     let lints = ["--all-targets", "--", "--deny", "warnings"];
     toolchain::run(cargo("clippy")?.args(lints).env("GGML_HIP_ARCHS", "none"))?;
     toolchain::run(cargo("clippy")?.args(lints))?;
+    super::portability::check()?;
     toolchain::run(cargo("test")?.arg("--no-fail-fast"))
 }
