@@ -4,11 +4,12 @@ mod bench;
 mod binary;
 mod gpu;
 mod program;
+mod promises;
 mod selftest;
 
 use libtest_mimic::Arguments;
 
 fn main() {
-    let trials = [binary::all(), selftest::all(), bench::all(), gpu::all()];
+    let trials = [binary::all(), selftest::all(), bench::all(), gpu::all(), promises::all()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

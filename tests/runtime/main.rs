@@ -10,6 +10,7 @@ mod guard;
 mod libraries;
 mod loader;
 mod machine;
+mod promises;
 mod reporter;
 #[cfg(all(hip_backend, unix))]
 mod scenarios;
@@ -31,6 +32,7 @@ fn main() {
         blas_choice::all(),
         doctor::all(),
         reporter::all(),
+        promises::all(),
     ];
     let trials = groups.into_iter().flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -1,5 +1,7 @@
 //! What the tests that need a real toolchain or GPU share.
 
+pub mod promises;
+
 use libtest_mimic::{Failed, Trial};
 use std::path::PathBuf;
 use std::process::Command;
