@@ -1,44 +1,44 @@
-//! Builds ggml for the chosen chips. The engine is in `build/`; `docs/architecture.md` describes it.
+//! Builds the pinned ggml for the chosen chips, and binds it. The work is done by the crate `ggml-hip-build`.
 
-#[path = "build/cargo/mod.rs"]
-mod cargo;
-#[path = "build/mod.rs"]
-pub mod engine;
+mod build {
+    pub mod bindings;
+    pub mod constants;
+}
 
-use engine::env::Env;
-use engine::error::{Error, Result};
-use engine::pipeline::{Build, Context};
+use build::{bindings, constants};
+use ggml_hip_build::{Config, Error, Result, Tree};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-fn main() -> ExitCode {
-    let env = Env::of_process();
-    let context = cargo::context(&env);
-    let result = run(&env, &context);
-    context.warnings.take().iter().for_each(|warning| cargo::lines::warn(warning));
-    match result {
-        Ok(()) => {
-            // Cargo shows a failed script's output, and these would bury the error.
-            cargo::lines::declare(&env);
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("ggml-hip-sys: {error}");
-            ExitCode::FAILURE
-        }
+fn build_ggml() -> Result<()> {
+    let config = Config::from_env()?;
+    let source_of_bindings = bindings::Source::read(&config)?;
+    let tree = Tree::pinned("vendor", &config)?;
+    let build = config.prepare(&tree)?;
+    // These come before the long part, so that a missing libclang is found at once.
+    write("bindings.rs", &bindings::text(source_of_bindings, &tree, build.description())?)?;
+    write("built.rs", &constants::text(&tree, build.description()))?;
+    let has_hip = build.description().hip_version.is_some();
+    build.compile()?.tell_cargo();
+    println!("cargo::rerun-if-changed=vendor");
+    // Some of our tests call HIP themselves.
+    println!("cargo::rustc-check-cfg=cfg(hip_backend)");
+    if has_hip {
+        println!("cargo::rustc-cfg=hip_backend");
+    }
+    Ok(())
+}
+
+/// Writes a file into Cargo's output folder, and returns that folder.
+fn write(name: &str, text: &str) -> Result<PathBuf> {
+    let dir = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    match std::fs::write(dir.join(name), text) {
+        Ok(()) => Ok(dir),
+        Err(cause) => Err(Error::new(format!("cannot write {name} in {}: {cause}", dir.display()))),
     }
 }
 
-fn run(env: &Env, context: &Context) -> Result<()> {
-    if env.text("DOCS_RS")?.is_some() {
-        return cargo::write_for_documentation(env, context);
-    }
-    let build = Build::prepare(env, context)?;
-    // Before the long part, so that a missing libclang is found at once.
-    cargo::write_rust_sources(env, &build)?;
-    if build.settings.dry_run {
-        build.summary().iter().for_each(|(name, value)| eprintln!("{name}: {value}"));
-        return Err(Error::new("stopped before compiling ggml, as GGML_HIP_DRY_RUN asks; everything checked out"));
-    }
-    let report = build.compile()?;
-    cargo::lines::describe(&build, &report)
+fn main() -> ExitCode {
+    let result = build_ggml().inspect_err(|error| eprintln!("ggml-hip-sys: {error}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -76,8 +76,7 @@ fn every_bound_function_links() {
 fn the_versions_agree() {
     // SAFETY: it returns a static C string.
     assert_eq!(unsafe { std::ffi::CStr::from_ptr(ggml_version()) }.to_str(), Ok(GGML_VERSION));
-    let installed =
-        support::rocm().filter(|_| !TARGETS.is_empty()).map(|(_, backend)| backend.rocm.install.version.to_string());
+    let installed = support::rocm().filter(|_| !TARGETS.is_empty()).map(|rocm| rocm.install.version.to_string());
     assert_eq!(ROCM_VERSION, installed.as_deref());
 }
 

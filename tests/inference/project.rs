@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 use xtask::engine::files;
-use xtask::engine::pipeline::Build;
 use xtask::engine::tool::output_of;
 
 const MANIFEST: &str = r#"[package]
@@ -34,11 +33,10 @@ pub fn run(command: &mut Command) -> String {
 }
 
 fn export(name: &str, layout: &str) -> PathBuf {
-    let env = xtask::build_env().with("GGML_HIP_EXPORT", kept(name)).with("GGML_HIP_EXPORT_LAYOUT", layout);
-    let env = env.with("CARGO_FEATURE_RUNTIME_LOADING", "1");
     let scratch = tempfile::tempdir().unwrap();
-    let context = xtask::context(&env, scratch.path());
-    Build::prepare(&env, &context).and_then(|build| build.compile()).unwrap_or_else(|error| panic!("{error}"));
+    let mut config = xtask::config(scratch.path());
+    config.set("GGML_HIP_EXPORT", kept(name)).set("GGML_HIP_EXPORT_LAYOUT", layout).feature("runtime-loading");
+    drop(config.build(xtask::pinned_tree().unwrap()).unwrap());
     kept(name)
 }
 

@@ -1058,7 +1058,7 @@ aliases! {
     ggml_ftype = c_int;
     ggml_gallocr_t = *mut ggml_gallocr;
     ggml_glu_op = Enumeration;
-    ggml_guid = [u8;
+    ggml_guid = [u8; 16];
     ggml_guid_t = *mut ggml_guid;
     ggml_log_callback = Option<unsafe extern "C" fn(ggml_log_level, *const c_char, *mut c_void)>;
     ggml_log_level = Enumeration;

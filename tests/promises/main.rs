@@ -2,7 +2,8 @@
 //!
 //! The lists in this folder were taken from that release. `bindings` and `library` are checked by the compiler, so
 //! a loss there stops this test from building. The lists that need a program or a fixture are checked where that is:
-//! `json-keys.txt` by `tests/backend` and `tests/runtime`, and xtask's part of `commands.txt` by `xtask/tests`.
+//! `json-keys.txt` by `tests/backend` and `tests/runtime`, xtask's part of `commands.txt` by `xtask/tests`, `cache`
+//! by the engine's tests, and `cargo-lines.txt` and `isa-header.txt` by `tests/toolchain`.
 
 /// Compiles only if each constant exists and has this type.
 macro_rules! constants {

@@ -1,6 +1,6 @@
 //! Single files, through every way of compiling them.
 
-use crate::site::{Site, code_objects_of, compile, needs_programs, needs_rocm};
+use crate::scratch_build::{ScratchBuild, code_objects_of, compile, needs_programs, needs_rocm};
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
@@ -8,27 +8,29 @@ use std::process::Command;
 use std::{fs, path::Path};
 use support::{assert_has, trials};
 use xtask::code_objects::CodeObject;
+use xtask::engine::data::{Archive, Kind};
 use xtask::engine::files;
-use xtask::engine::plan::hip::{HipJobs, KernelFile};
-use xtask::engine::plan::{Archive, Kind, Plan};
+use xtask::engine::hip_jobs::HipJobs;
+use xtask::engine::job::Graph;
+use xtask::engine::kernel_files::KernelFile;
 use xtask::engine::tool::output_of;
 
 const NO_CACHE: (&str, &str) = ("GGML_HIP_CACHE", "off");
 
 pub fn all() -> Vec<Trial> {
     let with_rocm = trials![
-           needs_rocm();
-           a_kernel_file_compiles_for_every_chip,
-           the_shortcuts_change_no_kernel,
-    the_halves_of_a_file_hold_its_kernels,
-           twin_chips_get_the_code_of_their_own_compile,
-           objects_are_the_same_from_any_folder,
-           a_second_project_compiles_nothing,
-           a_rocm_with_spaces_and_without_hipcc_builds,
-           a_compiler_without_the_shortcuts_takes_the_plain_way,
-           a_broken_set_up_fails_in_the_probe,
-           upstreams_options_compile,
-       ];
+        needs_rocm();
+        a_kernel_file_compiles_for_every_chip,
+        the_optimisations_change_no_kernel,
+        the_units_of_a_split_file_hold_its_kernels,
+        isa_aliases_get_the_code_of_their_own_compile,
+        objects_are_the_same_from_any_folder,
+        a_second_project_compiles_nothing,
+        a_rocm_with_spaces_and_without_hipcc_builds,
+        a_compiler_without_the_optimisations_takes_the_plain_way,
+        a_broken_set_up_fails_in_the_probe,
+        upstreams_options_compile,
+    ];
     let ccache = trials![needs_programs(&["ccache"]); ccache_serves_another_folder];
     let sccache = trials![needs_programs(&["sccache"]); sccache_serves_another_folder];
     [with_rocm, ccache, sccache].into_iter().flatten().collect()
@@ -37,20 +39,22 @@ pub fn all() -> Vec<Trial> {
 fn a_kernel_file_compiles_for_every_chip() {
     // Those with a feature are named by the ID that users give.
     let with_features = ["gfx906:xnack-", "gfx908:xnack-", "gfx90a:xnack+", "gfx90a:xnack-"];
-    let known = &support::rocm().unwrap().1.rocm.compiler.chips;
+    let known = &support::rocm().unwrap().compiler.chips;
     let is_named = |chip: &&str| with_features.iter().any(|id| id.starts_with(chip));
     let wanted: BTreeSet<&str> =
         known.iter().map(String::as_str).filter(|chip| !is_named(chip)).chain(with_features).collect();
     assert!(wanted.contains("gfx900") && wanted.contains("gfx1103"));
 
-    let site = Site::new(&[("GGML_HIP_ARCHS", &Vec::from_iter(wanted.clone()).join(","))]);
-    let build = site.prepare();
+    let scratch = ScratchBuild::new(&[("GGML_HIP_ARCHS", &Vec::from_iter(wanted.clone()).join(","))]);
+    let build = scratch.prepare();
     let source = "#include \"ggml-cuda/quantize.cu\"\n\
                   #if defined(__HIP_DEVICE_COMPILE__) && defined(GCN) + defined(CDNA) + defined(RDNA) != 1\n\
                   #error this chip is in no family\n#endif\n";
-    files::write(&build.work_dir.join("family.hip"), source).unwrap();
-    let mut plan = Plan::default();
-    let mut jobs = HipJobs::new(&mut plan, &build.settings, build.backend.as_ref().unwrap()).unwrap();
+    files::write(&build.workspace.dir.join("family.hip"), source).unwrap();
+    let mut plan = Graph::new(None);
+    let mut jobs =
+        HipJobs::new(&mut plan, &build.settings, build.toolchain.gpu.rocm().unwrap(), build.optimisations, &[])
+            .unwrap();
     jobs.add(&KernelFile::new("family.hip"), &mut Archive::default());
     build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
 
@@ -59,7 +63,7 @@ fn a_kernel_file_compiles_for_every_chip() {
     assert!(objects.iter().all(|object| object.kernels().keys().any(|name| name.contains("quantize_q8_1"))));
 }
 
-fn the_shortcuts_change_no_kernel() {
+fn the_optimisations_change_no_kernel() {
     let sample = [
         "softmax.cu",
         "mmq-instance-q8_0.cu",
@@ -68,8 +72,8 @@ fn the_shortcuts_change_no_kernel() {
         "fattn-tile-instance-dkq320-dv256.cu",
     ];
     let [fast, plain] = ["0", "1"].map(|plain| {
-        let site = Site::new(&[("GGML_HIP_PLAIN", plain)]);
-        let build = site.prepare();
+        let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain)]);
+        let build = scratch.prepare();
         let plan = compile(&build, &sample);
         assert_eq!(plan.jobs.iter().any(|job| job.kind == Kind::HipWhole), plain == "1");
         code_objects_of(&build, &plan)
@@ -81,26 +85,26 @@ fn the_shortcuts_change_no_kernel() {
     }
 }
 
-fn the_halves_of_a_file_hold_its_kernels() {
+fn the_units_of_a_split_file_hold_its_kernels() {
     // This chip has no matrix unit, so the kernels are short.
-    let [halves, whole] = ["0", "1"].map(|plain| {
-        let site = Site::new(&[("GGML_HIP_PLAIN", plain), ("GGML_HIP_ARCHS", "gfx1030")]);
-        let build = site.prepare();
+    let [units, whole] = ["0", "1"].map(|plain| {
+        let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain), ("GGML_HIP_ARCHS", "gfx1030")]);
+        let build = scratch.prepare();
         code_objects_of(&build, &compile(&build, &["fattn-mma-f16-instance-ncols1_8-ncols2_8.cu"]))
     });
     let attention = |object: &CodeObject| object.kernels().keys().filter(|name| name.contains("ext_f16")).count();
-    let [first, second, all] = [&halves[0], &halves[1], &whole[0]].map(attention);
+    let [first, second, all] = [&units[0], &units[1], &whole[0]].map(attention);
     assert!(first > 0 && second > 0 && first + second == all, "{first} + {second}, of {all}");
-    assert_eq!(xtask::kernels::compare(&halves, &whole[0]).different, [""; 0]);
+    assert_eq!(xtask::kernels::compare(&units, &whole[0]).different, [""; 0]);
 }
 
-fn twin_chips_get_the_code_of_their_own_compile() {
+fn isa_aliases_get_the_code_of_their_own_compile() {
     // A flag that names the series turns sharing off.
     let [shared, own] = ["", "-DNAMES_gfx1031"].map(|flags| {
-        let site = Site::new(&[("GGML_HIP_ARCHS", "rdna2"), ("GGML_HIP_FLAGS", flags)]);
-        let build = site.prepare();
+        let scratch = ScratchBuild::new(&[("GGML_HIP_ARCHS", "rdna2"), ("GGML_HIP_FLAGS", flags)]);
+        let build = scratch.prepare();
         let plan = compile(&build, &["softmax.cu"]);
-        let compiles = plan.jobs.iter().filter(|job| job.kind == Kind::HipDevice).count();
+        let compiles = plan.jobs.iter().filter(|job| job.kind.target().is_some()).count();
         (compiles, code_objects_of(&build, &plan))
     });
     assert_eq!((shared.0, own.0, shared.1.len()), (1, 7, 7));
@@ -108,12 +112,12 @@ fn twin_chips_get_the_code_of_their_own_compile() {
 }
 
 fn outputs(variables: &[(&str, &str)]) -> Vec<Vec<u8>> {
-    let site = Site::new(&[&[NO_CACHE], variables].concat());
-    let build = site.prepare();
+    let scratch = ScratchBuild::new(&[&[NO_CACHE], variables].concat());
+    let build = scratch.prepare();
     let plan = compile(&build, &["acc.cu", "ggml-alloc.c"]);
-    assert_eq!(site.context.warnings.take(), [""; 0]);
+    assert_eq!(scratch.warnings.take(), [""; 0]);
     let jobs = plan.jobs.iter().filter(|job| job.kind != Kind::Precompile);
-    jobs.map(|job| fs::read(build.work_dir.join(&job.output)).unwrap()).collect()
+    jobs.map(|job| fs::read(build.workspace.dir.join(&job.output)).unwrap()).collect()
 }
 
 fn objects_are_the_same_from_any_folder() {
@@ -123,8 +127,8 @@ fn objects_are_the_same_from_any_folder() {
 
 fn a_second_project_compiles_nothing() {
     let compiled = |variables: &[(&str, &str)]| {
-        let site = Site::new(&[&[("GGML_HIP_KERNELS", "lean")], variables].concat());
-        site.prepare().compile().unwrap_or_else(|error| panic!("{error}")).ran.len()
+        let scratch = ScratchBuild::new(&[&[("GGML_HIP_KERNELS", "lean")], variables].concat());
+        scratch.prepare().compile().unwrap_or_else(|error| panic!("{error}")).ran.len()
     };
     compiled(&[]);
     let editors_path = format!("/opt/editor/bin:{}", std::env::var("PATH").unwrap());
@@ -132,7 +136,7 @@ fn a_second_project_compiles_nothing() {
 }
 
 fn a_rocm_with_spaces_and_without_hipcc_builds() {
-    let rocm = &support::rocm().unwrap().1.rocm;
+    let rocm = support::rocm().unwrap();
     let dir = tempfile::tempdir().unwrap();
     let root = dir.path().join("my rocm's $HOME");
     let link = |name: &str, target: &Path| {
@@ -145,8 +149,8 @@ fn a_rocm_with_spaces_and_without_hipcc_builds() {
     link("amdgcn/bitcode", &rocm.compiler.bitcode);
     let bitcode = root.join("amdgcn/bitcode");
     let named = [("ROCM_PATH", root.to_str().unwrap()), ("HIP_DEVICE_LIB_PATH", bitcode.to_str().unwrap())];
-    let site = Site::new(&[&named[..], &[NO_CACHE, ("GGML_HIP_BLAS", "builtin"), ("HIPCC", "")]].concat());
-    let build = site.prepare();
+    let scratch = ScratchBuild::new(&[&named[..], &[NO_CACHE, ("GGML_HIP_BLAS", "builtin"), ("HIPCC", "")]].concat());
+    let build = scratch.prepare();
     let plan = compile(&build, &["acc.cu"]);
     assert_eq!(code_objects_of(&build, &plan).len(), 1);
     let read = build.runner().run(&plan).unwrap();
@@ -154,17 +158,18 @@ fn a_rocm_with_spaces_and_without_hipcc_builds() {
     assert!(!read.system_files.contains(&rocm.install.root.join("include/hip/hip_runtime.h")));
 }
 
-fn a_compiler_without_the_shortcuts_takes_the_plain_way() {
+fn a_compiler_without_the_optimisations_takes_the_plain_way() {
     let refuse = "case \"$*\" in *--cuda-host-only*) exit 1 ;; esac; exec \"$@\"";
-    let site = Site::new(&[NO_CACHE, ("GGML_HIP_LAUNCHER", &format!("sh -c '{refuse}' sh"))]);
-    let build = site.prepare();
-    assert_has(&site.context.warnings.take().concat(), "taking a slower way (one command a file)");
+    let scratch = ScratchBuild::new(&[NO_CACHE, ("GGML_HIP_LAUNCHER", &format!("sh -c '{refuse}' sh"))]);
+    let build = scratch.prepare();
+    assert_has(&scratch.warnings.take().concat(), "taking a slower way (one command a file)");
     assert_eq!(code_objects_of(&build, &compile(&build, &["acc.cu"])).len(), 1);
 }
 
 fn a_broken_set_up_fails_in_the_probe() {
-    let error =
-        |variables: &[(&str, &str)]| Site::new(variables).try_prepare().err().expect("it should fail").to_string();
+    let error = |variables: &[(&str, &str)]| {
+        ScratchBuild::new(variables).try_prepare().err().expect("it should fail").to_string()
+    };
     assert_has(&error(&[("GGML_HIP_FLAGS", "-nostdinc++")]), "C++ headers of the newest GCC are missing");
     assert_has(&error(&[("GGML_HIP_FLAGS", "--no-such-flag")]), "no-such-flag");
     assert_has(&error(&[("GGML_HIP_LAUNCHER", "no-such-cache")]), "GGML_HIP_LAUNCHER");
@@ -176,7 +181,7 @@ fn a_broken_set_up_fails_in_the_probe() {
 }
 
 fn upstreams_options_compile() {
-    let site = Site::new(&[
+    let scratch = ScratchBuild::new(&[
         ("GGML_HIP_NO_VMM", "0"),
         ("GGML_HIP_GRAPHS", "0"),
         ("GGML_HIP_MMQ_MFMA", "0"),
@@ -184,10 +189,10 @@ fn upstreams_options_compile() {
         ("GGML_CUDA_FORCE_MMQ", "1"),
         ("GGML_CUDA_FA_QUANTS", "q8_0-q4_0"),
     ]);
-    let build = site.prepare();
+    let build = scratch.prepare();
     let plan = compile(&build, &["ggml-cuda.cu"]);
     let host = plan.jobs.iter().find(|job| matches!(job.kind, Kind::HipHost | Kind::HipWhole)).unwrap();
-    let object = String::from_utf8_lossy(&fs::read(build.work_dir.join(&host.output)).unwrap()).into_owned();
+    let object = String::from_utf8_lossy(&fs::read(build.workspace.dir.join(&host.output)).unwrap()).into_owned();
     let names = ["ggml_hip_mem_create", "FORCE_MMQ", "q8_0-q4_0", "hipGraphLaunch"];
     assert_eq!(names.map(|name| object.contains(name)), [true, true, true, false]);
 }

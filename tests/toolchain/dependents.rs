@@ -7,7 +7,7 @@ use object::{Object, ObjectSection};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
-use support::{assert_has, trials};
+use support::{assert_has, promises, trials};
 use xtask::engine::files;
 use xtask::engine::tool::output_of;
 
@@ -22,6 +22,7 @@ pub fn all() -> Vec<Trial> {
         with_nothing_to_go_on_a_dependent_fails,
         a_dry_run_says_what_it_would_do,
         documentation_builds_without_rocm,
+        every_setting_and_key_of_the_release_is_still_there,
     ]
 }
 
@@ -141,4 +142,17 @@ fn documentation_builds_without_rocm() {
     run(project.cargo(&["doc", "--no-deps", "--package=ggml-hip-sys"]).envs(settings));
     assert!(project.built("../doc/ggml_hip_sys/fn.ggml_mul_mat.html").is_file());
     assert_eq!(listing(), before);
+}
+
+fn every_setting_and_key_of_the_release_is_still_there() {
+    let project = Project::on_package();
+    // The misspelt name has no effect. The new value makes Cargo run the script, and so show what it prints.
+    let settings = [("GGML_HIP_BINDING", "generate"), ("GGML_HIP_CACHE_SIZE", "5.5G")];
+    let output = run(project.cargo(&["check", "-vv", "--lib"]).envs(settings));
+    let lines = output.lines().filter_map(|line| line.strip_prefix("[ggml-hip-sys ")?.split_once("] cargo::"));
+    let printed: Vec<&str> = lines.map(|(_, line)| line).collect();
+    promises::assert_kept(include_str!("../promises/cargo-lines.txt").lines(), |promised| {
+        printed.iter().any(|line| if promised.ends_with('=') { line.starts_with(promised) } else { *line == promised })
+    });
+    assert_has(&output, "Did you mean GGML_HIP_BINDINGS?");
 }

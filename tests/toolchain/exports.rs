@@ -2,7 +2,7 @@
 
 use crate::prefix::{Prefix, RIGHT_RESULT, c_source};
 use crate::project::run;
-use crate::site::{Site, needs_backend_and};
+use crate::scratch_build::{ScratchBuild, needs_backend_and};
 use libtest_mimic::Trial;
 use std::fs;
 use std::process::Command;
@@ -69,7 +69,9 @@ fn the_single_library_serves_pkg_config_and_cmake() {
 }
 
 fn with_runtime_loading_the_libraries_need_no_rocm() {
-    let prefix = Prefix::export("libraries", &[("CARGO_FEATURE_RUNTIME_LOADING", "1")]);
+    let mut build = ScratchBuild::like_this_program(&[]);
+    build.config.feature("runtime-loading");
+    let prefix = Prefix::of(build, "libraries");
     let needed = prefix.dynamic_section("lib/libggml-hip.so");
     assert!(needed.contains("libggml-base") && !needed.contains("amdhip") && !needed.contains("blas"), "{needed}");
     assert_has(&run(&mut prefix.program(&[])), RIGHT_RESULT);
@@ -99,8 +101,9 @@ fn the_plug_in_loads_only_into_the_same_ggml() {
 }
 
 fn an_export_that_cannot_work_fails_before_the_build() {
-    let error =
-        |variables: &[(&str, &str)]| Site::new(variables).try_prepare().err().expect("it should fail").to_string();
+    let error = |variables: &[(&str, &str)]| {
+        ScratchBuild::new(variables).try_prepare().err().expect("it should fail").to_string()
+    };
     assert_has(&error(&[("GGML_HIP_EXPORT", "/dev/null/prefix")]), "a folder that you can write to");
     let plugin = [CPU_ONLY, ("GGML_HIP_EXPORT", "/dev/null/prefix"), ("GGML_HIP_EXPORT_LAYOUT", "plugin")];
     assert_has(&error(&plugin), "no GPU backend");

@@ -2,15 +2,18 @@
 
 use crate::prefix::{Prefix, RIGHT_RESULT};
 use crate::project::run;
-use crate::site::{Site, code_objects_of, needs_backend_and, needs_rocm};
+use crate::scratch_build::{ScratchBuild, code_objects_of, needs_backend_and, needs_rocm};
 use libtest_mimic::Trial;
 use std::fs;
 use std::path::{Path, PathBuf};
 use support::{assert_has, trials};
 use tempfile::TempDir;
 use xtask::code_objects::CodeObject;
-use xtask::engine::isa::dump;
+use xtask::engine::data::Kind;
 use xtask::{kernels, subset};
+
+/// The head of the release's `gfx1103/scale.s`. Its digest stands for the rest, which is made from ggml's source.
+const RELEASED_HEADER: &str = include_str!("../promises/isa-header.txt");
 
 pub fn all() -> Vec<Trial> {
     let compiled = trials![
@@ -18,10 +21,18 @@ pub fn all() -> Vec<Trial> {
         an_unedited_dump_gives_the_same_machine_code,
         an_edit_rebuilds_only_its_file_and_is_never_overwritten,
         a_file_from_another_build_is_refused_by_name,
+        an_edit_outlives_changes_that_leave_its_assembly_alone,
+        an_unedited_file_that_no_longer_fits_is_passed_over,
     ];
     let no_gpu = support::gpu_chip().is_none().then_some("no GPU");
     let executed = trials![needs_backend_and(&["pkg-config"]).or(no_gpu); an_edited_instruction_changes_a_result];
-    compiled.into_iter().chain(executed).collect()
+    let other_compiler = support::rocm()
+        .is_some_and(|rocm| {
+            !RELEASED_HEADER.contains(&format!("{}, HIP {}\n", rocm.compiler.description, rocm.install.version))
+        })
+        .then_some("the release's dump came from another compiler");
+    let released = trials![needs_rocm().or(other_compiler); an_edited_dump_of_the_release_still_applies];
+    compiled.into_iter().chain(executed).chain(released).collect()
 }
 
 struct Dump(TempDir);
@@ -35,10 +46,11 @@ impl Dump {
 
     /// Returns the warnings.
     fn write(&self, files: &str, variables: &[(&str, &str)]) -> Vec<String> {
-        let site =
-            Site::new(&[&[("GGML_HIP_DUMP_ISA", self.dir()), ("GGML_HIP_DUMP_ISA_FILES", files)], variables].concat());
-        dump::run(&site.prepare(), self.0.path()).unwrap_or_else(|error| panic!("{error}"));
-        site.context.warnings.take()
+        let scratch = ScratchBuild::new(
+            &[&[("GGML_HIP_DUMP_ISA", self.dir()), ("GGML_HIP_DUMP_ISA_FILES", files)], variables].concat(),
+        );
+        scratch.prepare().dump_isa().unwrap_or_else(|error| panic!("{error}"));
+        scratch.warnings.take()
     }
 
     fn dir(&self) -> &str {
@@ -56,9 +68,9 @@ impl Dump {
 
 /// The code of these files, and the jobs that had to run for it.
 fn build(names: &[&str], variables: &[(&str, &str)]) -> (Vec<CodeObject>, Vec<String>) {
-    let site = Site::new(variables);
-    let build = site.prepare();
-    let plan = subset::of_sources(&build.patched_plan(), |source| {
+    let scratch = ScratchBuild::new(variables);
+    let build = scratch.prepare();
+    let plan = subset::of_sources(&build.patched_graph(), |source| {
         names.iter().any(|name| source.rsplit('/').next().unwrap().split('.').next() == Some(name))
     });
     let report = build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
@@ -116,8 +128,8 @@ fn an_edit_rebuilds_only_its_file_and_is_never_overwritten() {
     assert_eq!([0, 1].map(|index| patched[index].kernels() == original[index].kernels()), [true, false]);
     assert!(build(&names, &[]) == (original, Vec::new()));
 
-    let site = Site::new(&[dump.as_patch()]);
-    assert!(site.prepare().summary().contains(&("patched", "scale.cu (gfx1103)".into())));
+    let scratch = ScratchBuild::new(&[dump.as_patch()]);
+    assert!(scratch.prepare().summary().contains(&("patched", "scale.cu (gfx1103)".into())));
 
     let edited = fs::read(&file).unwrap();
     assert_has(&dump.write("scale", &[]).concat(), "scale.s has been edited");
@@ -129,29 +141,64 @@ fn a_file_from_another_build_is_refused_by_name() {
     let dump = Dump::of("scale", &[]);
     let file = dump.path("gfx1103/scale.s");
     let refusal = |variables: &[(&str, &str)], cause: &str| {
-        let site = Site::new(&[&[dump.as_patch()], variables].concat());
-        let error = site.try_prepare().err().expect("it should be refused").to_string();
+        let scratch = ScratchBuild::new(&[&[dump.as_patch()], variables].concat());
+        let error = scratch.try_prepare().err().expect("it should be refused").to_string();
         [file.to_str().unwrap(), cause].iter().for_each(|part| assert_has(&error, part));
     };
     refusal(&[("GGML_HIP_ARCHS", "gfx1100")], "made for the chip gfx1103");
-    refusal(&[("GGML_HIP_FLAGS", "-fno-unroll-loops")], "in its flags");
-    refusal(&[("GGML_HIP_GRAPHS", "0")], "in its flags");
-    let text = fs::read_to_string(&file).unwrap();
+    negate_the_bias(&file);
+    refusal(&[("GGML_HIP_FLAGS", "-O1")], "in its flags");
+    // The compiler wrote something else in that build.
+    let ours = fs::read_to_string(&file).unwrap();
+    let text = ours.replace("; unedited: ", "; unedited: 0");
     for (edited, cause) in [
         (text.replace("sources: ggml 0.26", "sources: ggml 0.25"), "in its sources"),
         (text.replacen("clang version", "clang version 1", 1), "in its compiler"),
         (text.split_once('\n').unwrap().1.into(), "the comment of a dump"),
-        (format!("{text}.include \"more.s\"\n"), "uses .include"),
+        (format!("{ours}.include \"more.s\"\n"), "uses .include"),
     ] {
         fs::write(&file, edited).unwrap();
         refusal(&[], cause);
     }
-    fs::write(&file, &text).unwrap();
-    fs::write(dump.path("copy.s"), &text).unwrap();
+    fs::write(&file, &ours).unwrap();
+    fs::write(dump.path("copy.s"), &ours).unwrap();
     refusal(&[], "and so does");
 
-    let site = Site::new(&[("GGML_HIP_DUMP_ISA", dump.dir()), ("GGML_HIP_DUMP_ISA_FILES", "scael.cu")]);
-    assert_has(&dump::run(&site.prepare(), dump.0.path()).unwrap_err().to_string(), "Did you mean scale.cu?");
+    let scratch = ScratchBuild::new(&[("GGML_HIP_DUMP_ISA", dump.dir()), ("GGML_HIP_DUMP_ISA_FILES", "scael.cu")]);
+    assert_has(&scratch.prepare().dump_isa().unwrap_err().to_string(), "Did you mean scale.cu?");
+}
+
+fn an_edit_outlives_changes_that_leave_its_assembly_alone() {
+    for lines in ["0", "1"] {
+        let dump = Dump::of("scale", &[("GGML_HIP_DUMP_ISA_LINES", lines)]);
+        let file = dump.path("gfx1103/scale.s");
+        negate_the_bias(&file);
+        // This is what a change in our BLAS does to the header.
+        fs::write(
+            &file,
+            fs::read_to_string(&file).unwrap().replace("sources: ggml 0.26.0, ", "sources: ggml 0.26.0, 0"),
+        )
+        .unwrap();
+        let scratch = ScratchBuild::new(&[dump.as_patch(), ("GGML_HIP_GRAPHS", "0")]);
+        assert!(scratch.prepare().summary().contains(&("patched", "scale.cu (gfx1103)".into())));
+    }
+}
+
+fn an_edited_dump_of_the_release_still_applies() {
+    let dump = Dump::of("scale", &[]);
+    let (file, original) = (dump.path("gfx1103/scale.s"), build(&["scale"], &[]).0);
+    let ours = fs::read_to_string(&file).unwrap();
+    fs::write(&file, RELEASED_HEADER.to_owned() + ours.splitn(8, '\n').last().unwrap()).unwrap();
+    negate_the_bias(&file);
+    let (patched, ran) = build(&["scale"], &[dump.as_patch()]);
+    assert!(ran[0] == file.to_str().unwrap() && patched[0].kernels() != original[0].kernels(), "{ran:?}");
+}
+
+fn an_unedited_file_that_no_longer_fits_is_passed_over() {
+    let dump = Dump::of("scale", &[]);
+    let scratch = ScratchBuild::new(&[dump.as_patch(), ("GGML_HIP_FLAGS", "-O1")]);
+    assert!(scratch.prepare().patched_graph().jobs.iter().all(|job| job.kind != Kind::Assemble));
+    assert_has(&scratch.warnings.take().concat(), "scale.s has no edit, and is passed over");
 }
 
 fn an_edited_instruction_changes_a_result() {

@@ -8,8 +8,8 @@ mod interrupts;
 mod isa;
 mod prefix;
 mod project;
+mod scratch_build;
 mod shipping;
-mod site;
 mod upstream;
 mod windows;
 

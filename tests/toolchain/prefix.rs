@@ -1,7 +1,7 @@
 //! An exported prefix, and a C program on it.
 
 use crate::project::run;
-use crate::site::Site;
+use crate::scratch_build::ScratchBuild;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
@@ -20,11 +20,14 @@ pub struct Prefix {
 impl Prefix {
     /// Of what this test program was built for, which the cache already has. It is moved after the export.
     pub fn export(layout: &str, variables: &[(&str, &str)]) -> Prefix {
+        Prefix::of(ScratchBuild::like_this_program(variables), layout)
+    }
+
+    pub fn of(mut build: ScratchBuild, layout: &str) -> Prefix {
         let scratch = TempDir::new().unwrap();
         let (first, dir) = (scratch.path().join("first"), scratch.path().join("the prefix"));
-        let export = [("GGML_HIP_EXPORT", first.to_str().unwrap()), ("GGML_HIP_EXPORT_LAYOUT", layout)];
-        let site = Site::like_this_program(&[&export, variables].concat());
-        site.prepare().compile().unwrap_or_else(|error| panic!("{error}"));
+        build.config.set("GGML_HIP_EXPORT", &first).set("GGML_HIP_EXPORT_LAYOUT", layout);
+        build.prepare().compile().unwrap_or_else(|error| panic!("{error}"));
         std::fs::rename(first, &dir).unwrap();
         Prefix { dir, scratch }
     }

@@ -32,12 +32,18 @@ fn cargo(dir: &Path) -> Command {
     cargo
 }
 
-/// What `cargo package` makes, unpacked.
+fn unpacked(package: &str) -> PathBuf {
+    scratch().join(format!("{package}-{}", env!("CARGO_PKG_VERSION")))
+}
+
+/// What `cargo package` makes of this crate, unpacked beside our other crates.
 pub static PACKAGE: LazyLock<PathBuf> = LazyLock::new(|| {
-    run(cargo(xtask::checkout()).args(["package", "--allow-dirty", "--no-verify"]));
-    let name = concat!(env!("CARGO_PKG_NAME"), "-", env!("CARGO_PKG_VERSION"));
-    run(Command::new("tar").arg("-xf").arg(format!("target/package/{name}.crate")).current_dir(scratch()));
-    scratch().join(name)
+    let packages = xtask::PACKAGES.iter().map(|name| format!("--package={name}"));
+    run(cargo(xtask::checkout()).args(["package", "--allow-dirty", "--no-verify"]).args(packages));
+    for file in files::matching(scratch(), "target/package/*.crate") {
+        run(Command::new("tar").arg("-xf").arg(file).current_dir(scratch()));
+    }
+    unpacked(env!("CARGO_PKG_NAME"))
 });
 
 /// A repository with the checkout's files as they are now, less those that git ignores.
@@ -46,7 +52,7 @@ pub fn repository() -> PathBuf {
     let listing =
         run(Command::new("git").args(["ls-files", "-z", "-co", "--exclude-standard"]).current_dir(xtask::checkout()));
     let names = listing.split_terminator('\0').filter(|name| xtask::checkout().join(name).is_file());
-    files::mirror(xtask::checkout(), &names.map(String::from).collect::<Vec<_>>(), &dir).unwrap();
+    files::mirror(&files::read_all(xtask::checkout(), names.map(String::from)).unwrap(), &dir).unwrap();
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
     for args in [&["init"][..], &["add", "--all"], &["commit", "--message=Snapshot"]] {
         run(Command::new("git").args(identity).args(args).current_dir(&dir));
@@ -61,7 +67,12 @@ pub struct Project {
 
 impl Project {
     pub fn on_package() -> Project {
-        Project::new(&format!("path = {:?}", *PACKAGE))
+        let project = Project::new(&format!("path = {:?}", *PACKAGE));
+        // The packages name each other as crates of the registry.
+        let others = xtask::PACKAGES.iter().filter(|name| **name != env!("CARGO_PKG_NAME"));
+        let patches: String = others.map(|name| format!("{name} = {{ path = {:?} }}\n", unpacked(name))).collect();
+        files::write(&project.dir.join(".cargo/config.toml"), format!("[patch.crates-io]\n{patches}")).unwrap();
+        project
     }
 
     /// Has the programs `dependent` and `matmul`, and a cdylib.
@@ -69,7 +80,7 @@ impl Project {
         let project =
             Project { _turn: TURN.lock().unwrap_or_else(|poison| poison.into_inner()), dir: scratch().join("project") };
         let template = xtask::checkout().join("tests/toolchain/dependent");
-        files::mirror(&template, &files::names(&template, "**/*"), &project.dir).unwrap();
+        files::mirror(&files::read_all(&template, files::names(&template, "**/*")).unwrap(), &project.dir).unwrap();
         let copy = |from: &str, to: &str| {
             files::write(&project.dir.join(to), files::read(&xtask::checkout().join(from)).unwrap())
         };

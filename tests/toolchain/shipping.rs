@@ -6,11 +6,11 @@ use libtest_mimic::Trial;
 use std::process::Command;
 use support::{assert_has, trials};
 use xtask::engine::files;
-use xtask::engine::sources::packaged_bindings;
 use xtask::engine::tool::output_of;
+use xtask::packaged_bindings;
 
 pub fn all() -> Vec<Trial> {
-    let has_bindings = xtask::checkout().join(packaged_bindings(false)).is_file();
+    let has_bindings = xtask::checkout().join(packaged_bindings(false).unwrap()).is_file();
     let needs_bindings = needs_package().or((!has_bindings).then_some("run `cargo xtask package` first"));
     let packaged = trials![needs_bindings; the_package_is_small_and_needs_no_libclang];
     let linked = trials![
@@ -33,7 +33,8 @@ fn the_package_is_small_and_needs_no_libclang() {
     assert_has(&cargo("generate").unwrap_err().to_string(), "bindgen cannot read ggml's headers");
     assert_has(&cargo("auto").unwrap(), "name 64");
     let enum_type = |for_msvc| {
-        let text = std::fs::read_to_string(PACKAGE.join(packaged_bindings(for_msvc))).unwrap().replace(' ', "");
+        let text =
+            std::fs::read_to_string(PACKAGE.join(packaged_bindings(for_msvc).unwrap())).unwrap().replace(' ', "");
         text.split_once("pubtypeggml_type=").unwrap().1.split(';').next().unwrap().to_string()
     };
     assert_eq!([false, true].map(enum_type), ["::std::os::raw::c_uint", "::std::os::raw::c_int"]);

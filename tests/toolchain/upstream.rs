@@ -1,10 +1,10 @@
 //! Holds our files and defines to those of upstream's CMake.
 
-use crate::site::{Site, needs_programs};
+use crate::scratch_build::{ScratchBuild, needs_programs};
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use support::trials;
-use xtask::engine::plan::Kind;
+use xtask::engine::data::Kind;
 
 pub fn all() -> Vec<Trial> {
     let needs_rocblas = (!ggml_hip_sys::LINKS_ROCBLAS).then_some("upstream's CMake needs rocBLAS");
@@ -62,16 +62,16 @@ fn flags<'a>(compiles: impl Iterator<Item = (&'a str, Vec<&'a String>)>) -> BTre
 }
 
 fn compare(options: &[(&str, &str)]) {
-    let site = Site::new(options);
-    let build = site.prepare();
+    let scratch = ScratchBuild::new(options);
+    let build = scratch.prepare();
     let arguments: Vec<String> = options.iter().map(|(name, value)| format!("-D{name}={value}")).collect();
-    let theirs = xtask::upstream::configure(&build, &site.dir.path().join("cmake"), &arguments)
+    let theirs = xtask::upstream::configure(&build, &scratch.dir.path().join("cmake"), &arguments)
         .unwrap_or_else(|error| panic!("{error}"));
 
-    let jobs = build.plan.jobs.iter().filter(|job| job.inputs[0].starts_with("ggml/"));
-    let ours = jobs.filter(|job| matches!(job.kind, Kind::Host | Kind::HipDevice | Kind::HipWhole));
-    let ours =
-        ours.map(|job| (job.inputs[0].as_str(), build.plan.tools[job.tool].args.iter().chain(&job.args).collect()));
+    let jobs = build.plan.graph.jobs.iter().filter(|job| job.inputs[0].starts_with("ggml/"));
+    let ours = jobs.filter(|job| matches!(job.kind, Kind::Host | Kind::HipDevice(_) | Kind::HipWhole));
+    let ours = ours
+        .map(|job| (job.inputs[0].as_str(), build.plan.graph.tools[job.tool].args.iter().chain(&job.args).collect()));
     let theirs = theirs.iter().map(|compile| (compile.source.as_str(), compile.words.iter().collect()));
 
     let files: [BTreeSet<&str>; 2] =

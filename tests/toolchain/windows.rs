@@ -2,7 +2,7 @@
 
 use crate::prefix::{RIGHT_RESULT, c_source};
 use crate::project::run;
-use crate::site::{Site, needs_programs};
+use crate::scratch_build::{ScratchBuild, needs_programs};
 use libtest_mimic::Trial;
 use std::process::Command;
 use support::{assert_has, trials};
@@ -19,13 +19,12 @@ pub fn all() -> Vec<Trial> {
 fn exported_dlls_run_under_wine() {
     let scratch = tempfile::tempdir().unwrap();
     let (sdk, prefix) = (scratch.path().join("HIP SDK"), scratch.path().join("prefix"));
-    let rocm = &support::rocm().unwrap().1.rocm;
+    let rocm = support::rocm().unwrap();
     // With run-time loading, the import library is never read.
     files::write(&sdk.join("lib/amdhip64.lib"), "").unwrap();
     files::create_parent(&sdk.join("include/hip")).unwrap();
     std::os::unix::fs::symlink(rocm.install.root.join("include/hip"), sdk.join("include/hip")).unwrap();
-    let site = Site::new(&[
-        ("TARGET", "x86_64-pc-windows-gnu"),
+    let mut build = ScratchBuild::new(&[
         ("ROCM_PATH", ""),
         ("HIP_PATH", sdk.to_str().unwrap()),
         ("HIPCC", rocm.compiler.clang.to_str().unwrap()),
@@ -34,11 +33,11 @@ fn exported_dlls_run_under_wine() {
         ("GGML_HIP_FLAGS", "-fno-short-wchar"),
         ("GGML_HIP_KERNELS", "lean"),
         ("GGML_HIP_BLAS", "builtin"),
-        ("CARGO_FEATURE_RUNTIME_LOADING", "1"),
         ("GGML_HIP_EXPORT", prefix.to_str().unwrap()),
     ]);
-    site.prepare().compile().unwrap_or_else(|error| panic!("{error}"));
-    assert_eq!(site.context.warnings.take(), [""; 0]);
+    build.config.target("x86_64-pc-windows-gnu").feature("runtime-loading");
+    build.prepare().compile().unwrap_or_else(|error| panic!("{error}"));
+    assert_eq!(build.warnings.take(), [""; 0]);
     assert!(xtask::code_objects::in_file(&prefix.join("bin/ggml-hip.dll")).unwrap().len() > 50);
 
     let mut compiler = Command::new(COMPILER);

@@ -1,7 +1,7 @@
 //! Compares two compiles of one file, kernel by kernel.
 
 use crate::code_objects::CodeObject;
-use crate::engine::chips::{Chip, Family};
+use ggml_hip_devices::chips::{Chip, Family};
 use object::{Object, ObjectSection, ObjectSymbol};
 use std::collections::BTreeMap;
 
@@ -34,7 +34,7 @@ impl Comparison {
     }
 }
 
-/// `ours` has two objects for a file that we compile in halves. A kernel that both hold must be right in both.
+/// `ours` has two objects for a file that we split into two units. A kernel that both hold must be right in both.
 pub fn compare(ours: &[CodeObject], theirs: &CodeObject) -> Comparison {
     let ours: Vec<_> = ours.iter().map(|object| (object.kernels(), descriptors(object))).collect();
     let (their_code, their_descriptors) = (theirs.kernels(), descriptors(theirs));
@@ -71,7 +71,7 @@ fn is_stub(code: &[u8]) -> bool {
     code.len() < 200
 }
 
-/// The rules of `native/shortcuts`, told from a kernel's mangled name.
+/// The rules of `native/trees/0.26`, told from a kernel's mangled name.
 fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
     let Some((kernel, arguments)) =
         name.trim_start_matches(|c: char| "_ZL".contains(c) || c.is_ascii_digit()).split_once('I')

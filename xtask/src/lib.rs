@@ -1,21 +1,17 @@
 //! What the project's commands and tests share.
 
 pub mod code_objects;
-#[path = "../../build/mod.rs"]
-pub mod engine;
 pub mod kernels;
 pub mod private_rocm;
 pub mod subset;
 pub mod upstream;
 
-use engine::env::Env;
-use engine::error::Warnings;
-use engine::pipeline::Context;
-use engine::system::System;
+pub use engine::platform::HOST;
+pub use ggml_hip_build::internals as engine;
+
+use ggml_hip_build::{Config, Result, Tree};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-
-pub const HOST: &str = env!("HOST_TRIPLE");
 
 /// Where this program was built or, once it has been copied to another machine, the checkout around the current folder.
 pub fn checkout() -> &'static Path {
@@ -28,19 +24,22 @@ pub fn checkout() -> &'static Path {
     &FOUND
 }
 
-/// Our environment, plus what Cargo would give the build script with default features.
-pub fn build_env() -> Env {
-    Env::of_process().with("TARGET", HOST).with("HOST", HOST).with("CARGO_FEATURE_ROCBLAS", "1")
+/// The build that ggml-hip-sys makes with its default features.
+pub fn config(out_dir: impl Into<PathBuf>) -> Config {
+    Config::new(out_dir).feature("rocblas").clone()
 }
 
-/// For running the engine without Cargo.
-pub fn context(env: &Env, out_dir: &Path) -> Context {
-    Context {
-        system: System::real(env),
-        crate_dir: checkout().into(),
-        out_dir: out_dir.into(),
-        jobserver: None,
-        terminal: None,
-        warnings: Warnings::default(),
-    }
+/// The tree that ggml-hip-sys pins.
+pub fn pinned_tree() -> Result<&'static Tree> {
+    static TREE: LazyLock<Result<Tree>> =
+        LazyLock::new(|| Tree::pinned(checkout().join("vendor"), &config(checkout().join("target/vendor"))));
+    TREE.as_ref().map_err(Clone::clone)
+}
+
+/// The published crates.
+pub const PACKAGES: &[&str] = &["ggml-hip-devices", "ggml-hip-build", "ggml-hip-sys"];
+
+/// Where `build/bindings.rs` looks for the bindings that come with the package.
+pub fn packaged_bindings(for_msvc: bool) -> Result<String> {
+    Ok(format!("vendor/bindings/{}-{}.rs", pinned_tree()?.version(), if for_msvc { "msvc" } else { "gnu" }))
 }

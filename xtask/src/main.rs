@@ -33,7 +33,7 @@ fn interface() -> Command {
             Arg::new("features").long("features").value_name("LIST").help("Cargo features to turn on"),
             Arg::new("target").long("target").value_name("TRIPLE").help("The Rust target to build for"),
         ]),
-        Command::new("package").about("Make the .crate, with ggml's sources and ready bindings"),
+        Command::new("package").about("Make the .crate files, with ggml's sources and ready bindings"),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
         Command::new("cache").about("Show the cache of compiled objects").arg(flag("clear", "Empty it")),
     ])

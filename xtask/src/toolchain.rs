@@ -3,15 +3,16 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
-use xtask::engine::cache::user_cache_dir;
+use xtask::engine::cache_settings::user_cache_dir;
+use xtask::engine::chip_settings::ChipSettings;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result, Warnings};
-use xtask::engine::rocm::compiler::Compiler;
-use xtask::engine::rocm::{RocmSettings, install, parts};
-use xtask::engine::settings::Settings;
+use xtask::engine::features::Features;
+use xtask::engine::machine;
+use xtask::engine::nvidia_settings::NvidiaSettings;
+use xtask::engine::rocm::{compiler::Compiler, install, parts};
+use xtask::engine::rocm_settings::RocmSettings;
 use xtask::engine::system::System;
-use xtask::engine::targets::list::Request;
-use xtask::engine::targets::machine;
 use xtask::engine::tool::display;
 use xtask::private_rocm::{Needs, PrivateRocm};
 
@@ -85,8 +86,9 @@ impl Toolchain {
 
 /// Whether neither the user nor this machine names a chip.
 pub fn needs_sample_chip(env: &Env) -> Result<bool> {
-    let request: Option<(_, Request)> = Settings::read(env, &Warnings::default())?.targets.request;
-    Ok(request.is_none() && machine::gpus(&System::real(env)).is_empty())
+    let is_unnamed = NvidiaSettings::read(env)?.is_none()
+        && ChipSettings::read(env, &Features::default(), &Warnings::default())?.request.is_none();
+    Ok(is_unnamed && machine::gpus(&System::real(env)).is_empty())
 }
 
 fn private_dir(env: &Env) -> Result<PathBuf> {

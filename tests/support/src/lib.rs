@@ -6,12 +6,14 @@ use libtest_mimic::{Failed, Trial};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
+use xtask::engine::env::Env;
 use xtask::engine::error::Warnings;
-use xtask::engine::pipeline::choose_backend;
-use xtask::engine::plan::{Backend, hip};
+use xtask::engine::gpu::Gpu;
+use xtask::engine::machine;
+use xtask::engine::platform::Platform;
+use xtask::engine::rocm::Rocm;
 use xtask::engine::settings::Settings;
 use xtask::engine::system::System;
-use xtask::engine::targets::machine;
 use xtask::engine::tool::Tool;
 
 pub const NO_ROCM: &str = "no ROCm; `cargo xtask test` provides one";
@@ -64,37 +66,32 @@ pub fn assert_has(text: &str, part: &str) {
 }
 
 /// The ROCm that a build here would use.
-pub fn rocm() -> Option<&'static (Settings, Backend)> {
-    static FOUND: OnceLock<Option<(Settings, Backend)>> = OnceLock::new();
+pub fn rocm() -> Option<&'static Rocm> {
+    static FOUND: OnceLock<Option<Gpu>> = OnceLock::new();
     let find = || {
-        let env = xtask::build_env().with("GGML_HIP_ARCHS", "gfx1030").with("GGML_HIP_BLAS", "builtin");
-        let warnings = Warnings::default();
-        let settings = Settings::read(&env, &warnings).ok()?;
-        let backend = choose_backend(&settings, &System::real(&env), &warnings).ok()?.0?;
-        Some((settings, backend))
+        let settings = Settings::read(xtask::config("").chips("gfx1030").set("GGML_HIP_BLAS", "builtin")).ok()?;
+        Some(Gpu::find_amd(&settings, &System::real(&Env::of_process()), &Warnings::default()).ok()?.0)
     };
-    FOUND.get_or_init(find).as_ref()
+    FOUND.get_or_init(find).as_ref()?.rocm()
 }
 
 /// The HIP compiler with the flags that find this ROCm's parts, and no others.
 pub fn hip_compiler() -> Option<Command> {
-    let (settings, backend) = rocm()?;
-    let args = hip::toolchain_flags(settings, &backend.rocm).ok()?;
-    let compiler = &backend.rocm.compiler;
+    let (args, compiler) = (rocm()?.flags(&Platform::native()).ok()?, &rocm()?.compiler);
     Some(Tool { args, env: compiler.env.clone(), ..Tool::new(&compiler.program) }.command())
 }
 
 /// What a host compiler needs to read ROCm's headers.
 pub fn hip_include_flags() -> Option<Vec<String>> {
-    let dirs = rocm()?.1.rocm.include_dirs.iter().map(|dir| format!("-isystem{}", dir.display()));
+    let dirs = rocm()?.include_dirs.iter().map(|dir| format!("-isystem{}", dir.display()));
     Some(dirs.chain(["-D__HIP_PLATFORM_AMD__".into()]).collect())
 }
 
 pub fn llvm_tool(name: &str) -> Option<PathBuf> {
-    Some(rocm()?.1.rocm.compiler.clang.with_file_name(name)).filter(|path| path.is_file())
+    Some(rocm()?.compiler.clang.with_file_name(name)).filter(|path| path.is_file())
 }
 
 /// The chip of one of this machine's GPUs, real or presented by Cargo's `runner`.
 pub fn gpu_chip() -> Option<String> {
-    machine::gpus(&System::real(&xtask::engine::env::Env::of_process())).pop_first()
+    machine::gpus(&System::real(&Env::of_process())).pop_first()
 }

@@ -1,6 +1,7 @@
 //! `cargo xtask cache`
 
-use xtask::engine::cache::{CacheSettings, Store};
+use xtask::engine::cache::Store;
+use xtask::engine::cache_settings::CacheSettings;
 use xtask::engine::env::Env;
 use xtask::engine::error::Result;
 use xtask::engine::files;

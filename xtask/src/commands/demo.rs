@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use xtask::code_objects;
+use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
 use xtask::private_rocm::Needs;
 
@@ -13,7 +14,7 @@ use xtask::private_rocm::Needs;
 const MODEL_UNAVAILABLE: i32 = 3;
 
 pub fn run(runner: Option<&str>) -> Result<()> {
-    let env = xtask::build_env();
+    let env = Env::of_process();
     if toolchain::needs_sample_chip(&env)? {
         eprintln!("xtask: this machine has no AMD GPU, so the backend is built for {SAMPLE_CHIP} (Radeon 780M)");
     }

@@ -1,15 +1,17 @@
 //! `cargo xtask doctor`: the build's side of `ggml-hip doctor`.
 
 use crate::toolchain::{self, SAMPLE_CHIP, Toolchain};
+use ggml_hip_build::Config;
 use serde_json::{Map, Value, json};
 use std::process::ExitCode;
 use xtask::engine::env::Env;
 use xtask::engine::error::{IoContext, Result};
-use xtask::engine::pipeline::{Build, Context};
-use xtask::engine::targets::machine;
+use xtask::engine::pipeline::Pipeline;
+use xtask::engine::system::System;
+use xtask::engine::{collect_warnings, machine};
 
 pub fn run(as_json: bool) -> Result<ExitCode> {
-    let env = xtask::build_env();
+    let env = Env::of_process();
     let is_inside = env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some();
     let private = Toolchain::existing_private(&env).filter(|_| !is_inside);
     if let (Err(reason), Some(private)) = (Toolchain::installed(&env), private) {
@@ -20,11 +22,12 @@ pub fn run(as_json: bool) -> Result<ExitCode> {
     }
 
     let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
-    let context = xtask::context(&env, scratch.path());
-    let gpus = Vec::from_iter(machine::gpus(&context.system));
+    let mut config = xtask::config(scratch.path());
+    let warnings = collect_warnings(&mut config);
+    let gpus = Vec::from_iter(machine::gpus(&System::real(&env)));
     let mut facts = vec![("gpus", if gpus.is_empty() { "none".into() } else { gpus.join(" ") })];
-    let problem = examine(env, &context).map(|found| facts.extend(found)).err();
-    let warnings = context.warnings.take();
+    let problem = examine(&env, &mut config).map(|found| facts.extend(found)).err();
+    let warnings = warnings.take();
     if as_json {
         let facts: Map<String, Value> = facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
         let problem = problem.as_ref().map(ToString::to_string);
@@ -40,20 +43,20 @@ pub fn run(as_json: bool) -> Result<ExitCode> {
     Ok(if problem.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn examine(mut env: Env, context: &Context) -> Result<Vec<(&'static str, String)>> {
-    let uses_sample = toolchain::needs_sample_chip(&env)?;
+fn examine(env: &Env, config: &mut Config) -> Result<Vec<(&'static str, String)>> {
+    let uses_sample = toolchain::needs_sample_chip(env)?;
     if uses_sample {
-        env = env.with("GGML_HIP_ARCHS", SAMPLE_CHIP);
+        config.chips(SAMPLE_CHIP);
     } else if env.text("GGML_HIP_ARCHS")? == Some("auto") {
         // `auto` would pass over a missing ROCm.
-        env = env.with("GGML_HIP_ARCHS", "");
+        config.chips("");
     }
-    let mut build = Build::prepare(&env, context)?;
+    let mut build = Pipeline::prepare(config, xtask::pinned_tree()?)?;
     if uses_sample {
-        build.origin = "the doctor, as nothing names a chip".into();
+        build.toolchain.origin = "the doctor, as nothing names a chip".into();
     }
     let mut facts = build.summary();
-    if let Some(compiler) = build.backend.as_ref().map(|backend| &backend.rocm.compiler) {
+    if let Some(compiler) = build.toolchain.gpu.rocm().map(|rocm| &rocm.compiler) {
         let libclang = env.path("LIBCLANG_PATH")?.or(compiler.libclang_dir());
         facts.push((
             "libclang",

@@ -3,20 +3,19 @@
 use crate::cargo_messages;
 use crate::toolchain::{self, Toolchain};
 use std::path::PathBuf;
+use xtask::engine::env::Env;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
-use xtask::engine::sources::packaged_bindings;
 use xtask::private_rocm::Needs;
 
 pub fn run() -> Result<()> {
     super::vendor::run()?;
-    let toolchain = Toolchain::ensure(&xtask::build_env(), Needs { rocblas: false, test_tools: false })?;
+    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { rocblas: false, test_tools: false })?;
     write_bindings(&toolchain)?;
     // To Cargo, the files that git ignores make the tree dirty.
     let mut cargo = toolchain.command("cargo");
-    toolchain::run(
-        cargo.args(["package", "--allow-dirty"]).env("GGML_HIP_ARCHS", "none").current_dir(xtask::checkout()),
-    )
+    cargo.args(["package", "--allow-dirty"]).args(xtask::PACKAGES.iter().map(|name| format!("--package={name}")));
+    toolchain::run(cargo.env("GGML_HIP_ARCHS", "none").current_dir(xtask::checkout()))
 }
 
 /// Has the build script generate them as it does for docs.rs, where it compiles nothing.
@@ -31,7 +30,7 @@ pub fn write_bindings(toolchain: &Toolchain) -> Result<()> {
         let out_dir = out_dirs.into_iter().rfind(is_ours);
         let out_dir = out_dir.ok_or_else(|| Error::new(format!("cannot generate the bindings for {target}")))?;
         files::replace(
-            &xtask::checkout().join(packaged_bindings(for_msvc)),
+            &xtask::checkout().join(xtask::packaged_bindings(for_msvc)?),
             files::read(&out_dir.join("bindings.rs"))?,
         )?;
     }

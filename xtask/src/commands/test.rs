@@ -1,11 +1,12 @@
 //! `cargo xtask test`
 
 use crate::toolchain::{self, Toolchain};
+use xtask::engine::env::Env;
 use xtask::engine::error::Result;
 use xtask::private_rocm::Needs;
 
 pub fn run(runner: Option<&str>) -> Result<()> {
-    let env = xtask::build_env();
+    let env = Env::of_process();
     toolchain::run(
         std::process::Command::new("cargo").args(["fmt", "--all", "--check"]).current_dir(xtask::checkout()),
     )?;

@@ -8,6 +8,7 @@
     X(__hipPopCallConfiguration, 4) \
     X(__hipPushCallConfiguration, 4) \
     X(hipDeviceCanAccessPeer, 3) \
+    X(hipDeviceDisablePeerAccess, 1) \
     X(hipDeviceEnablePeerAccess, 2) \
     X(hipDeviceGetAttribute, 3) \
     X(hipDeviceGetPCIBusId, 3) \

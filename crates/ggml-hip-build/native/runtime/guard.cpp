@@ -98,6 +98,10 @@ hipError_t ggml_hip_device_enable_peer_access(int peer, unsigned int flags) {
     return with_runtime_numbers([&](int number) { return hipDeviceEnablePeerAccess(number, flags); }, peer);
 }
 
+hipError_t ggml_hip_device_disable_peer_access(int peer) {
+    return with_runtime_numbers(hipDeviceDisablePeerAccess, peer);
+}
+
 hipError_t ggml_hip_memcpy_peer_async(
     void * to, int to_device, const void * from, int from_device, size_t size, hipStream_t stream) {
     return with_runtime_numbers(

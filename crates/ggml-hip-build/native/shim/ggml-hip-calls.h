@@ -72,6 +72,7 @@ hipError_t ggml_hip_device_get_attribute(int * value, hipDeviceAttribute_t attri
 hipError_t ggml_hip_device_get_pci_bus_id(char * id, int length, int device);
 hipError_t ggml_hip_device_can_access_peer(int * can_access, int device, int peer);
 hipError_t ggml_hip_device_enable_peer_access(int peer, unsigned int flags);
+hipError_t ggml_hip_device_disable_peer_access(int peer);
 hipError_t ggml_hip_memcpy_peer_async(
     void * to, int to_device, const void * from, int from_device, size_t size, hipStream_t stream);
 hipError_t ggml_hip_mem_advise(const void * pointer, size_t size, hipMemoryAdvise advice, int device);

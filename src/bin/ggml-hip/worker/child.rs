@@ -25,7 +25,7 @@ pub fn serve<Request: DeserializeOwned, Answer: Serialize>(
         Err(error) => return send(Greeting::Err(error)).map(|()| ExitCode::FAILURE),
     };
     let describe = |registry::Gpu { name, description, id, .. }: &_| {
-        let blas = announced_blas(name).map(String::from);
+        let blas = announced_blas(name);
         Gpu { name: name.clone(), description: description.clone(), id: id.clone(), blas }
     };
     send(Greeting::Ok((found.gpus.iter().map(describe).collect(), found.problems)))?;

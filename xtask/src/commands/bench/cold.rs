@@ -5,10 +5,11 @@ use super::{Bench, kinds};
 use std::collections::BTreeMap;
 use std::process::{Command, Stdio};
 use xtask::code_objects::{self, CodeObject};
+use xtask::engine::data::Kind;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
-use xtask::engine::pipeline::Build;
-use xtask::engine::plan::{Kind, Plan};
+use xtask::engine::job::Graph;
+use xtask::engine::pipeline::Pipeline;
 use xtask::{subset, upstream};
 
 #[derive(Default)]
@@ -30,14 +31,14 @@ impl Bench {
     }
 
     /// How many files of its kind a compiled file stands for.
-    fn weight(&self, plan: &Plan, kind: &str) -> f64 {
+    fn weight(&self, plan: &Graph<Kind>, kind: &str) -> f64 {
         let sources =
             plan.jobs.iter().map(|job| subset::source_of(plan, job)).filter(|source| kinds::of(source) == kind);
         let sources: std::collections::BTreeSet<&str> = sources.collect();
         sources.len() as f64 / sources.iter().filter(|source| self.includes(source)).count().max(1) as f64
     }
 
-    pub fn upstream(&self, build: &Build) -> Result<Cold> {
+    pub fn upstream(&self, build: &Pipeline) -> Result<Cold> {
         let dir = self.dir.path().join("upstream");
         let (compiles, total) = measure::of(|| upstream::configure(build, &dir, &[]))?;
         let mut cold = Cold { total, ..Cold::default() };
@@ -52,7 +53,7 @@ impl Bench {
                 let objects: Vec<&str> =
                     chosen.iter().filter(|c| kinds::of(&c.source) == kind).map(|c| c.object.as_str()).collect();
                 if !objects.is_empty() {
-                    let (measure, weight) = (ninja(&objects)?, self.weight(&build.plan, kind));
+                    let (measure, weight) = (ninja(&objects)?, self.weight(&build.plan.graph, kind));
                     cold.total.add(measure, weight);
                     cold.cpu_by_kind.insert(kind, measure.cpu * weight);
                 }
@@ -62,8 +63,8 @@ impl Bench {
         }
         for compile in chosen.iter().filter(|compile| compile.source.ends_with(".cu")) {
             let object = dir.join(&compile.object);
-            cold.device_code +=
-                code_objects::fat_binary(&object)?.len() as f64 * self.weight(&build.plan, kinds::of(&compile.source));
+            cold.device_code += code_objects::fat_binary(&object)?.len() as f64
+                * self.weight(&build.plan.graph, kinds::of(&compile.source));
             cold.code.insert(compile.source.clone(), code_objects::in_file(&object)?);
         }
         Ok(cold)
@@ -71,9 +72,9 @@ impl Bench {
 
     /// `name` chooses the folder and `cache` the cache, both of which start empty.
     pub fn ours(&self, name: &str, cache: &str, variables: &[(&str, &str)]) -> Result<Cold> {
-        let (env, context) = self.site(name, cache, variables);
-        let (build, total) = measure::of(|| Build::prepare(&env, &context))?;
-        let plan = subset::of_sources(&build.plan, |source| self.includes(source));
+        let (config, tree) = (self.config(name, cache, variables), xtask::pinned_tree()?);
+        let (build, total) = measure::of(|| Pipeline::prepare(&config, tree))?;
+        let plan = subset::of_sources(&build.plan.graph, |source| self.includes(source));
         let (report, compiling) =
             measure::of(|| if self.sample { build.runner().run(&plan) } else { build.compile() })?;
         let mut cold = Cold { total, ..Cold::default() };
@@ -81,7 +82,7 @@ impl Bench {
         for (index, usage) in report.ran {
             let (job, cpu) = (&plan.jobs[index], usage.cpu.as_secs_f64());
             let kind = kinds::of(subset::source_of(&plan, job));
-            let weight = self.weight(&build.plan, kind);
+            let weight = self.weight(&build.plan.graph, kind);
             // It has been counted once already.
             cold.total.add(Measure { cpu, wall: cpu / self.jobs as f64, peak_memory: usage.peak_memory }, weight - 1.0);
             *cold.cpu_by_kind.entry(kind).or_default() += cpu * weight;
@@ -92,12 +93,12 @@ impl Bench {
         // A finished build removes its objects; this restores them from the cache.
         build.runner().run(&plan)?;
         for job in plan.jobs.iter().filter(|job| job.kind == Kind::Bundle) {
-            let (source, bundle) = (subset::source_of(&plan, job), files::read(&build.work_dir.join(&job.output))?);
-            cold.device_code += bundle.len() as f64 * self.weight(&build.plan, kinds::of(source));
+            let (source, bundle) =
+                (subset::source_of(&plan, job), files::read(&build.workspace.dir.join(&job.output))?);
+            cold.device_code += bundle.len() as f64 * self.weight(&build.plan.graph, kinds::of(source));
             code_objects::read_bundle(&bundle, cold.code.entry(source.into()).or_default())
                 .ok_or_else(|| Error::new(format!("the bundle of {source} is malformed")))?;
         }
-        context.warnings.take().iter().for_each(|warning| eprintln!("warning: {warning}"));
         Ok(cold)
     }
 }

@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 use xtask::engine::error::{Error, IoContext, Result};
-use xtask::engine::runner::process::{self, Usage};
+use xtask::engine::process::{self, Usage};
 use xtask::engine::tool::display;
 
 #[derive(Debug, Clone, Copy, Default)]

@@ -2,18 +2,19 @@
 
 mod again;
 mod cold;
+mod isa_aliases;
 mod kinds;
 mod measure;
-mod twins;
 
 use crate::toolchain::Toolchain;
 use cold::Cold;
+use ggml_hip_build::Config;
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 use tempfile::TempDir;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
-use xtask::engine::pipeline::{Build, Context};
+use xtask::engine::pipeline::Pipeline;
 use xtask::kernels::{self, Comparison};
 use xtask::private_rocm::Needs;
 
@@ -31,21 +32,19 @@ pub fn run(chip: &str, sample: bool, rdna2: bool) -> Result<ExitCode> {
     }
     let dir = TempDir::new().doing("create a folder in", &std::env::temp_dir())?;
     let bench = Bench { dir, chip: chip.into(), jobs: num_cpus::get(), sample };
-    if rdna2 { bench.twins() } else { bench.against_upstream() }.map(|()| ExitCode::SUCCESS)
+    if rdna2 { bench.isa_aliases() } else { bench.against_upstream() }.map(|()| ExitCode::SUCCESS)
 }
 
 impl Bench {
-    fn site(&self, name: &str, cache: &str, variables: &[(&str, &str)]) -> (Env, Context) {
-        let env = xtask::build_env().with("GGML_HIP_ARCHS", &self.chip).with("GGML_HIP_KERNELS", "full");
-        let env = env.with("GGML_HIP_CACHE", self.dir.path().join(cache)).with("NUM_JOBS", self.jobs.to_string());
-        let env = variables.iter().fold(env, |env, (name, value)| env.with(name, value));
-        let context = xtask::context(&env, &self.dir.path().join(name));
-        (env, context)
+    fn config(&self, name: &str, cache: &str, variables: &[(&str, &str)]) -> Config {
+        let mut config = xtask::config(self.dir.path().join(name));
+        config.chips(&self.chip).kernels("full").jobs(self.jobs).set("GGML_HIP_CACHE", self.dir.path().join(cache));
+        variables.iter().fold(&mut config, |config, (name, value)| config.set(name, value)).clone()
     }
 
     fn against_upstream(&self) -> Result<()> {
-        let (env, context) = self.site("sources", "set-up cache", &[]);
-        let build = Build::prepare(&env, &context)?;
+        let config = self.config("sources", "set-up cache", &[]);
+        let build = Pipeline::prepare(&config, xtask::pinned_tree()?)?;
         let shown = build
             .summary()
             .into_iter()

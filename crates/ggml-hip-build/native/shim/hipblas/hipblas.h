@@ -77,6 +77,7 @@ inline ncclResult_t ggml_hip_comm_init_all(ncclComm_t * comms, int count, const 
 #define hipDeviceGetPCIBusId ggml_hip_device_get_pci_bus_id
 #define hipDeviceCanAccessPeer ggml_hip_device_can_access_peer
 #define hipDeviceEnablePeerAccess ggml_hip_device_enable_peer_access
+#define hipDeviceDisablePeerAccess ggml_hip_device_disable_peer_access
 #define hipMemcpyPeerAsync ggml_hip_memcpy_peer_async
 #define hipMemAdvise ggml_hip_mem_advise
 #define hipMemCreate ggml_hip_mem_create

@@ -1,0 +1,84 @@
+//! The two steps that a caller takes, and what each returns.
+
+use crate::config::builder::Config;
+use crate::config::settings::Settings;
+use crate::ggml::tree::Tree;
+use crate::output::cargo_lines::CargoLines;
+use crate::output::description::Description;
+use crate::pipeline::Pipeline;
+use crate::toolchain::gpu::Gpu;
+use crate::util::error::{Error, Result};
+use crate::util::system::System;
+use std::path::{Path, PathBuf};
+
+/// A build that has found its toolchain and tried it, and has not yet compiled ggml.
+pub struct Build<'a> {
+    config: &'a Config,
+    description: Description,
+    /// There is none for documentation, which needs nothing compiled.
+    pipeline: Option<Pipeline<'a>>,
+}
+
+/// The finished libraries.
+#[derive(Debug)]
+#[must_use = "nothing is linked until `tell_cargo` is called"]
+pub struct Artifacts {
+    lib_dir: PathBuf,
+    lines: CargoLines,
+}
+
+impl Config {
+    /// Builds `tree`. It is [`Config::prepare`] followed by [`Build::compile`].
+    pub fn build(&self, tree: &Tree) -> Result<Artifacts> {
+        self.prepare(tree)?.compile()
+    }
+
+    /// Checks the settings, finds the toolchain, and tries it on a tiny kernel. This takes seconds, and finds nearly
+    /// everything that can go wrong.
+    pub fn prepare<'a>(&'a self, tree: &'a Tree) -> Result<Build<'a>> {
+        let pipeline = self.compiles.then(|| Pipeline::prepare(self, tree)).transpose()?;
+        let description = match &pipeline {
+            Some(Pipeline { settings, toolchain, plan, patches, workspace, .. }) => {
+                Description::new(settings, &toolchain.gpu, patches.edited(&plan.graph), &workspace.system)
+            }
+            None => Description::new(&Settings::read(self)?, &Gpu::None, Vec::new(), &System::real(&self.env)),
+        };
+        Ok(Build { config: self, description, pipeline })
+    }
+}
+
+impl Build<'_> {
+    /// What the libraries will hold.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// Compiles what the cache lacks, and writes the libraries. From an empty cache this takes minutes.
+    pub fn compile(self) -> Result<Artifacts> {
+        let mut lines = match &self.pipeline {
+            Some(pipeline) if pipeline.settings.dry_run => {
+                pipeline.summary().iter().for_each(|(name, value)| eprintln!("{name}: {value}"));
+                return Err(Error::new(
+                    "stopped before compiling ggml, as GGML_HIP_DRY_RUN asks; everything checked out",
+                ));
+            }
+            Some(pipeline) => pipeline.cargo_lines(pipeline.compile()?)?,
+            None => CargoLines::default(),
+        };
+        self.config.env.watched().iter().for_each(|name| lines.add("rerun-if-env-changed", name));
+        Ok(Artifacts { lib_dir: self.config.out_dir.join("lib"), lines })
+    }
+}
+
+impl Artifacts {
+    /// The folder of `libggml-hip.a` and, for [`Scope::Whole`](crate::Scope::Whole), of ggml's other libraries.
+    pub fn lib_dir(&self) -> &Path {
+        &self.lib_dir
+    }
+
+    /// Tells Cargo to link the libraries and ROCm, and to run the script again when a setting, a source or the
+    /// toolchain changes. A crate with a `links` key also hands its dependents the keys in `docs/settings.md`.
+    pub fn tell_cargo(&self) {
+        self.lines.0.iter().for_each(|line| println!("{line}"));
+    }
+}

@@ -1,0 +1,61 @@
+//! Fills a `Config` from what Cargo gives a build script. No other module reads Cargo's variables.
+
+use crate::config::builder::Config;
+use crate::config::features::Features;
+use crate::exec::process;
+use crate::output::cargo_lines;
+use crate::util::env::Env;
+use crate::util::error::{Error, Result, Warnings};
+use std::fs::{self, File};
+
+impl Config {
+    /// The configuration of a build script. Call it first, before the script opens any file.
+    ///
+    /// It takes the target, the output folder and the jobserver from Cargo, and each of the crate's features that
+    /// has the name of [one of ours](Config::feature). Warnings and progress appear in Cargo's output. On docs.rs,
+    /// the build compiles nothing.
+    pub fn from_env() -> Result<Config> {
+        // SAFETY: the descriptors are checked to be pipes, and a script does not close those that Cargo hands it.
+        let jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
+        // This notes who our parent is, while that is surely still Cargo.
+        process::is_interrupted();
+        let env = Env::of_process();
+        let required = |name| {
+            env.unwatched(name).ok_or_else(|| {
+                Error::new(format!("Cargo's variable {name} is not set, or is not valid UTF-8"))
+                    .fix("use a target folder whose path is valid UTF-8; outside a build script, use `Config::new`")
+            })
+        };
+        let mut config = Config::new(required("OUT_DIR")?);
+        config.target(required("TARGET")?);
+        config.platform.has_static_c_runtime =
+            env.unwatched("CARGO_CFG_TARGET_FEATURE").is_some_and(|list| list.split(',').any(|it| it == "crt-static"));
+        for feature in Features::all_names() {
+            if env.unwatched(&format!("CARGO_FEATURE_{}", feature.to_uppercase().replace(['-', '.'], "_"))).is_some() {
+                config.feature(feature);
+            }
+        }
+        Ok(Config {
+            jobs: env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or(config.jobs),
+            compiles: config.env.text("DOCS_RS")?.is_none(),
+            jobserver,
+            terminal: cargo_terminal(&env).map(Into::into),
+            warnings: Warnings::printed_by(|warning| println!("{}", cargo_lines::line("warning", warning))),
+            ..config
+        })
+    }
+}
+
+/// Cargo captures our output, so progress goes to where Cargo's own does. `/dev/tty` would not do: under
+/// an editor it is the editor's screen.
+fn cargo_terminal(env: &Env) -> Option<File> {
+    let silenced = [("TERM", "dumb"), ("CARGO_TERM_PROGRESS_WHEN", "never"), ("CARGO_TERM_QUIET", "true")];
+    if silenced.iter().any(|(name, value)| env.unwatched(name) == Some(value)) {
+        return None;
+    }
+    let link = format!("/proc/{}/fd/2", process::parent_id());
+    let device = fs::read_link(&link).ok()?;
+    let is_terminal =
+        ["/dev/pts/", "/dev/tty", "/dev/console"].iter().any(|start| device.to_string_lossy().starts_with(start));
+    is_terminal.then(|| File::options().write(true).open(link).ok())?
+}

@@ -1,0 +1,111 @@
+//! `Config` and its setters. They cannot fail: `Settings::read` checks every value, wherever it came from.
+
+use crate::config::features::Features;
+use crate::config::platform::Platform;
+use crate::util::env::Env;
+use crate::util::error::{Result, Warnings};
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// How much of a ggml tree is built.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// The libraries `ggml`, `ggml-base`, `ggml-cpu` and `ggml-hip`. The HIP backend registers itself.
+    Whole,
+    /// The static library `ggml-hip` alone, for a ggml that something else builds from the same tree.
+    HipBackend,
+}
+
+/// What to build, for which GPUs, and where.
+///
+/// It starts from the user's environment variables, such as `GGML_HIP_ARCHS` and `ROCM_PATH`, which
+/// `docs/settings.md` lists. A setter overrides its variable. To give a default that users can still override,
+/// turn on a [feature](Config::feature).
+#[derive(Debug, Clone)]
+pub struct Config {
+    pub(crate) env: Env,
+    pub(crate) platform: Platform,
+    pub(crate) features: Features,
+    pub(crate) scope: Scope,
+    pub(crate) out_dir: PathBuf,
+    pub(crate) jobs: usize,
+    pub(crate) compiles: bool,
+    pub(crate) jobserver: Option<jobserver::Client>,
+    pub(crate) terminal: Option<Arc<File>>,
+    pub(crate) warnings: Warnings,
+}
+
+impl Config {
+    /// A build for this machine that writes only to `out_dir` and the cache. Warnings go to standard error.
+    ///
+    /// A build script uses [`Config::from_env`] instead.
+    pub fn new(out_dir: impl Into<PathBuf>) -> Config {
+        Config {
+            env: Env::of_process(),
+            platform: Platform::native(),
+            features: Features::default(),
+            scope: Scope::Whole,
+            out_dir: out_dir.into(),
+            jobs: num_cpus::get(),
+            compiles: true,
+            jobserver: None,
+            terminal: None,
+            warnings: Warnings::printed_by(|warning| eprintln!("warning: {warning}")),
+        }
+    }
+
+    /// The whole of ggml, which is the default, or only its HIP backend.
+    pub fn scope(&mut self, scope: Scope) -> &mut Config {
+        self.scope = scope;
+        self
+    }
+
+    /// The chips and families to build for, such as `gfx1103,rdna4`. It overrides `GGML_HIP_ARCHS`.
+    pub fn chips(&mut self, list: &str) -> &mut Config {
+        self.set("GGML_HIP_ARCHS", list)
+    }
+
+    /// The kernel set, such as `lean,q4_k`. It overrides `GGML_HIP_KERNELS`.
+    pub fn kernels(&mut self, set: &str) -> &mut Config {
+        self.set("GGML_HIP_KERNELS", set)
+    }
+
+    /// Any setting, by the name of its variable. An empty value unsets it.
+    pub fn set(&mut self, name: &str, value: impl Into<OsString>) -> &mut Config {
+        self.env.set(name, value);
+        self
+    }
+
+    /// Turns on `rocblas`, `runtime-loading`, `shared`, `fa-all-quants`, `openmp` or `rccl`, or adds a chip or a
+    /// family to those that are built when no variable names any.
+    pub fn feature(&mut self, name: &str) -> &mut Config {
+        self.features.add(name);
+        self
+    }
+
+    /// The Rust target triple to build for.
+    pub fn target(&mut self, triple: &str) -> &mut Config {
+        self.platform.target = triple.into();
+        self
+    }
+
+    /// The most compilers that run at once. Free memory may lower it.
+    pub fn jobs(&mut self, jobs: usize) -> &mut Config {
+        self.jobs = jobs;
+        self
+    }
+
+    /// Shows one line of progress on this terminal.
+    pub fn progress(&mut self, terminal: File) -> &mut Config {
+        self.terminal = Some(terminal.into());
+        self
+    }
+
+    /// Reads a setting of your own as ours are read: in any case, with a helpful error, and watched by Cargo.
+    pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        self.env.choice(name, choices)
+    }
+}

@@ -1,0 +1,81 @@
+//! The system that the result is for, and its conventions.
+
+use crate::util::tool::strings;
+
+/// The triple of the machine that this code runs on.
+pub const HOST: &str = env!("HOST_TRIPLE");
+
+/// Below the limit of cmd.exe, through which a `.bat` file runs.
+const WINDOWS_COMMAND_LIMIT: usize = 8000;
+
+#[derive(Debug, Clone)]
+pub struct Platform {
+    /// The Rust target triples of the result and of this machine.
+    pub target: String,
+    pub host: String,
+    pub has_static_c_runtime: bool,
+}
+
+impl Platform {
+    pub fn native() -> Platform {
+        Platform { target: HOST.into(), host: HOST.into(), has_static_c_runtime: false }
+    }
+
+    pub fn is_cross(&self) -> bool {
+        self.target != self.host
+    }
+
+    pub fn arch(&self) -> &str {
+        self.target.split('-').next().unwrap_or_default()
+    }
+
+    pub fn is_linux(&self) -> bool {
+        self.target.contains("-linux")
+    }
+
+    pub fn is_windows(&self) -> bool {
+        self.target.contains("-windows")
+    }
+
+    pub fn is_msvc(&self) -> bool {
+        self.target.ends_with("-msvc")
+    }
+
+    pub fn is_mingw(&self) -> bool {
+        self.is_windows() && !self.is_msvc()
+    }
+
+    /// What makes a clang compile for this system. Objects with another C runtime than Rust's do not link.
+    pub fn clang_flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        flags.extend((self.is_cross() || self.is_windows()).then(|| format!("--target={}", self.target)));
+        if self.is_msvc() {
+            flags.push(format!("-fms-runtime-lib={}", if self.has_static_c_runtime { "static" } else { "dll" }));
+        }
+        flags
+    }
+
+    /// The defines that upstream's CMake gives every file on this system.
+    pub fn defines(&self) -> Vec<String> {
+        let mut defines = strings(["-D_XOPEN_SOURCE=600"]);
+        defines.extend(self.is_linux().then(|| "-D_GNU_SOURCE".into()));
+        defines.extend(self.is_windows().then(|| "-D_CRT_SECURE_NO_WARNINGS".into()));
+        defines
+    }
+
+    pub fn static_library(&self, name: &str) -> String {
+        if self.is_msvc() { format!("{name}.lib") } else { format!("lib{name}.a") }
+    }
+
+    /// The length above which a command's arguments go into a response file.
+    pub fn command_limit(&self) -> Option<usize> {
+        (self.is_windows() || self.host.contains("-windows")).then_some(WINDOWS_COMMAND_LIMIT)
+    }
+
+    /// The forms in which `cc` and bindgen look for one of their variables.
+    pub fn spellings_of(&self, name: &str) -> [String; 5] {
+        let (target, underscored) = (&self.target, self.target.replace(['-', '.'], "_"));
+        let prefixed = |prefix| format!("{prefix}_{name}");
+        [name.into(), prefixed("HOST"), prefixed("TARGET"), format!("{name}_{target}"), format!("{name}_{underscored}")]
+    }
+}

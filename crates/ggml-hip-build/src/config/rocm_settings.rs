@@ -1,0 +1,59 @@
+//! The variables that say where ROCm is.
+
+use crate::util::env::Env;
+use crate::util::error::{Result, Warnings};
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Default)]
+pub struct RocmSettings {
+    pub compiler: Option<PathBuf>,
+    /// The variable that won, and its value.
+    pub root: Option<(&'static str, PathBuf)>,
+    pub bitcode: Option<(&'static str, Vec<PathBuf>)>,
+    pub prefixes: Vec<PathBuf>,
+    pub cmake_prefixes: Vec<PathBuf>,
+}
+
+impl RocmSettings {
+    pub fn read(env: &Env, warnings: &Warnings) -> Result<RocmSettings> {
+        // hipcc reads these for itself.
+        ["HIP_CLANG_PATH", "HIPCC_COMPILE_FLAGS_APPEND"].iter().for_each(|name| env.watch(name));
+        let compiler = match env.text("HIPCC")? {
+            Some(text) if text.contains(['/', '\\']) => Some(env.absolute("HIPCC", text)?),
+            name => name.map(PathBuf::from),
+        };
+        let mut bitcode = None;
+        for variable in ["DEVICE_LIB_PATH", "HIP_DEVICE_LIB_PATH"] {
+            bitcode = Some((variable, env.paths(variable)?)).filter(|(_, dirs)| !dirs.is_empty()).or(bitcode);
+        }
+        // Not ours to refuse: other projects may rely on relative entries.
+        let cmake_prefixes = std::env::split_paths(env.unwatched("CMAKE_PREFIX_PATH").unwrap_or_default());
+        Ok(RocmSettings {
+            compiler,
+            root: read_root(env, warnings)?,
+            bitcode,
+            prefixes: env.paths("GGML_HIP_PREFIXES")?,
+            cmake_prefixes: cmake_prefixes.filter(|prefix| prefix.is_absolute()).collect(),
+        })
+    }
+
+    pub fn names_an_install(&self) -> bool {
+        self.root.is_some() || self.compiler.is_some() || !self.prefixes.is_empty()
+    }
+}
+
+fn read_root(env: &Env, warnings: &Warnings) -> Result<Option<(&'static str, PathBuf)>> {
+    // Guides from before ROCm 6 set HIP_PATH to a `hip` folder that no longer exists.
+    let hip = env.path("HIP_PATH")?.map(|path| match path.parent() {
+        Some(parent) if path.ends_with("hip") && !path.join("include/hip/hip_version.h").is_file() => parent.into(),
+        _ => path,
+    });
+    let Some(rocm) = env.path("ROCM_PATH")? else { return Ok(hip.map(|path| ("HIP_PATH", path))) };
+    if let Some(hip) = hip.filter(|hip| hip.canonicalize().ok() != rocm.canonicalize().ok()) {
+        let (rocm, hip) = (rocm.display(), hip.display());
+        warnings.add(format!(
+            "ROCM_PATH ({rocm}) and HIP_PATH ({hip}) name different installs; using ROCM_PATH for everything"
+        ));
+    }
+    Ok(Some(("ROCM_PATH", rocm)))
+}

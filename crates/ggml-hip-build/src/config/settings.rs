@@ -1,0 +1,129 @@
+//! Everything the user can set, read and checked once. `docs/settings.md` is the reference.
+
+#[cfg(all(test, unix))]
+mod manual_tests;
+#[cfg(all(test, unix))]
+mod tests;
+
+use crate::config::builder::{Config, Scope};
+use crate::config::cache_settings::CacheSettings;
+use crate::config::chip_settings::ChipSettings;
+use crate::config::cpu::CpuLevel;
+use crate::config::features::Features;
+use crate::config::flags::UserFlags;
+use crate::config::isa_settings::IsaSettings;
+use crate::config::kernels::KernelSet;
+use crate::config::nvidia_settings::NvidiaSettings;
+use crate::config::options::Options;
+use crate::config::platform::Platform;
+use crate::config::rocm_settings::RocmSettings;
+use crate::util::env::Env;
+use crate::util::error::{Error, Result, Warnings, nearest};
+use std::path::PathBuf;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub platform: Platform,
+    pub scope: Scope,
+    pub gpu: GpuSettings,
+    pub kernels: KernelSet,
+    pub options: Options,
+    pub flags: UserFlags,
+    pub cpu: CpuLevel,
+    pub cache: CacheSettings,
+    pub isa: IsaSettings,
+    /// A program and its arguments, put before each compile command.
+    pub launcher: Vec<String>,
+    pub rocblas: bool,
+    /// Whether ROCm's libraries are found at run time, not linked.
+    pub runtime_loading: bool,
+    pub shared: bool,
+    pub export: Option<Export>,
+    /// Whether each file is one ordinary compiler command, with none of our optimisations.
+    pub plain: bool,
+    pub compress: bool,
+    pub dry_run: bool,
+}
+
+/// The platform that `HIP_PLATFORM` chooses, with the settings that only it has.
+#[derive(Debug, Clone)]
+pub enum GpuSettings {
+    Amd { chips: ChipSettings, rocm: RocmSettings },
+    Nvidia(NvidiaSettings),
+}
+
+/// An install prefix to write, for programs that are not built by Cargo.
+#[derive(Debug, Clone)]
+pub struct Export {
+    pub dir: PathBuf,
+    pub layout: Layout,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Layout {
+    Libraries,
+    Single,
+    Plugin,
+}
+
+impl Settings {
+    pub fn read(config: &Config) -> Result<Settings> {
+        let Config { env, platform, features, warnings, .. } = config;
+        features.check()?;
+        let gpu = match NvidiaSettings::read(env)? {
+            Some(nvidia) => GpuSettings::Nvidia(nvidia),
+            None => GpuSettings::Amd {
+                chips: ChipSettings::read(env, features, warnings)?,
+                rocm: RocmSettings::read(env, warnings)?,
+            },
+        };
+        // Shared libraries hold ggml's base too, so only a build of the whole can make them.
+        let is_whole = config.scope == Scope::Whole;
+        let settings = Settings {
+            platform: platform.clone(),
+            scope: config.scope,
+            gpu,
+            kernels: KernelSet::read(env)?,
+            options: Options::read(env, features)?,
+            flags: UserFlags::read(env, platform, warnings)?,
+            cpu: CpuLevel::read(env, platform)?,
+            cache: CacheSettings::read(env)?,
+            isa: IsaSettings::read(env)?,
+            launcher: env.words("GGML_HIP_LAUNCHER")?,
+            rocblas: read_rocblas(env, features)?,
+            runtime_loading: features.has("runtime-loading"),
+            shared: is_whole && features.has("shared"),
+            export: read_export(env)?.filter(|_| is_whole),
+            plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
+            compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
+            dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),
+        };
+        warn_of_misspelt_names(env, warnings);
+        Ok(settings)
+    }
+}
+
+fn read_export(env: &Env) -> Result<Option<Export>> {
+    let layouts = [("libraries", Layout::Libraries), ("single", Layout::Single), ("plugin", Layout::Plugin)];
+    let layout = env.choice("GGML_HIP_EXPORT_LAYOUT", &layouts)?.unwrap_or(Layout::Libraries);
+    Ok(env.path("GGML_HIP_EXPORT")?.map(|dir| Export { dir, layout }))
+}
+
+fn read_rocblas(env: &Env, features: &Features) -> Result<bool> {
+    let choices = [("auto", None), ("rocblas", Some(true)), ("builtin", Some(false)), ("cublas", Some(true))];
+    match (env.choice("GGML_HIP_BLAS", &choices)?.flatten(), features.has("rocblas")) {
+        (Some(true), false) => Err(Error::new("GGML_HIP_BLAS=rocblas, but the Cargo feature `rocblas` is off")
+            .fix("turn the feature on, or unset GGML_HIP_BLAS")),
+        (choice, feature) => Ok(choice.unwrap_or(feature)),
+    }
+}
+
+fn warn_of_misspelt_names(env: &Env, warnings: &Warnings) {
+    let known = env.watched();
+    let known: Vec<&str> = known.iter().map(String::as_str).collect();
+    for name in env.names().filter(|name| name.starts_with("GGML_") && !known.contains(name)) {
+        if let Some(meant) = nearest(name, &known).filter(|meant| strsim::damerau_levenshtein(name, meant) == 1) {
+            warnings.add(format!("{name} is set, but no such setting exists. Did you mean {meant}?"));
+        }
+    }
+}

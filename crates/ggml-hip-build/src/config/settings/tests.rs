@@ -1,0 +1,126 @@
+use crate::config::cache_settings::parse_size;
+use crate::config::kernels::{KernelSet, MMQ_TYPES};
+use crate::config::settings::Settings;
+use crate::fixtures::fake_machine::FakeMachine;
+use crate::fixtures::{assert_mentions, jumble};
+
+#[test]
+fn a_misspelt_value_is_refused_with_the_valid_ones() {
+    let machine = FakeMachine::new();
+    for (name, value, advice) in [
+        ("GGML_HIP_KERNELS", "lean,q4k_m", "full, lean, mmq, mmf, fattn, q1_0"),
+        ("GGML_HIP_KERNELS", "laen", "Did you mean `lean`?"),
+        ("GGML_HIP_KERNELS", ",", "full, lean"),
+        ("GGML_HIP_BLAS", "bultin", "auto, rocblas, builtin"),
+        ("GGML_HIP_CPU", "avx3", "avx2"),
+        ("GGML_HIP_DRY_RUN", "ture", "true"),
+        ("GGML_HIP_PLAIN", "2", "on"),
+        ("GGML_HIP_GRAPHS", "disable", "off"),
+        ("GGML_CUDA_FA_QUANTS", "q8_0", "q8_0-q4_0"),
+        ("GGML_SCHED_MAX_COPIES", "0", "from 1 to 64"),
+        ("GGML_HIP_CACHE", "of", "`off`"),
+        ("GGML_HIP_CACHE_SIZE", "5", "500M"),
+        ("GGML_HIP_LAUNCHER", "'ccache", "quote"),
+        ("GGML_HIP_EXPORT", "/a\ncargo::rustc-link-lib=x", "absolute"),
+        ("HIP_PLATFORM", "intel", "nvidia"),
+        ("GGML_HIP_EXPORT_LAYOUT", "one", "single"),
+        ("GGML_HIP_DUMP_ISA_FILES", "a***", "wildcards"),
+        ("GGML_HIP_FLAGS", "--offload-arch=gfx1100", "GGML_HIP_ARCHS"),
+        ("GGML_HIP_FLAGS", "-g -O0", "-Xarch_host -O0"),
+        ("GGML_HIP_FLAGS", "-DGGML_MAX_NAME=100", "multiple of 16"),
+        ("GGML_HIP_FLAGS", "-Xarch_device -DGGML_MAX_NAME=128", "ABI"),
+        ("GGML_HIP_FLAGS", "-Wp,-DGGML_MAX_NAME=128", "ABI"),
+        ("GGML_HIP_FLAGS", "'-DX=a\nb'", "control character"),
+        ("CXXFLAGS", "-O2 -DGGML_MAX_NAME=128", "GGML_HIP_FLAGS"),
+        ("CFLAGS_x86_64_unknown_linux_gnu", "-D GGML_MAX_NAME=128", "GGML_HIP_FLAGS"),
+        ("BINDGEN_EXTRA_CLANG_ARGS", "-DGGML_MAX_NAME=128", "GGML_HIP_FLAGS"),
+    ] {
+        assert_mentions(machine.settings(&[(name, value)]).unwrap_err(), &[name, advice]);
+    }
+}
+
+#[test]
+fn contradictions_are_refused() {
+    let machine = FakeMachine::new();
+    assert_mentions(
+        machine.settings(&[("GGML_CUDA_FORCE_MMQ", "ON"), ("GGML_CUDA_FORCE_CUBLAS", "1")]).unwrap_err(),
+        &["contradict"],
+    );
+    let cross = machine.building_for("aarch64-unknown-linux-gnu");
+    assert_mentions(cross.settings(&[("GGML_HIP_CPU", "native")]).unwrap_err(), &["native", "neon"]);
+}
+
+#[test]
+fn a_setter_overrides_its_variable_and_a_feature_does_not() {
+    let machine = FakeMachine::new();
+    let mut config = machine.config(&[("GGML_HIP_KERNELS", "full"), ("GGML_OPENMP", "off")]);
+    let settings = Settings::read(config.kernels("lean").feature("openmp").feature("rdna3.5")).unwrap();
+    assert_eq!((settings.kernels.to_string(), settings.options.openmp), ("lean".into(), false));
+    assert_mentions(Settings::read(config.feature("rocbals")).unwrap_err(), &["Did you mean `rocblas`?"]);
+}
+
+#[test]
+fn doubtful_settings_give_a_warning() {
+    let machine = FakeMachine::new();
+    machine.settings(&[("GGML_HIP_FLAGS", "-g -Xarch_host -O0"), ("GGML_VULKAN", "1")]).unwrap();
+    assert_eq!(machine.warned(), "");
+    machine.settings(&[("GGML_HIP_FLAGS", "-ffast-math"), ("GGML_HIP_ARCH", "gfx1103")]).unwrap();
+    assert_mentions(machine.warned(), &["-ffast-math", "infinities", "Did you mean GGML_HIP_ARCHS?"]);
+}
+
+#[test]
+fn path_is_not_watched() {
+    let config = FakeMachine::new().config(&[]);
+    Settings::read(&config).unwrap();
+    assert!(config.env.watched().contains(&"AMDGPU_TARGETS".into()) && !config.env.watched().contains(&"PATH".into()));
+}
+
+#[test]
+fn the_cache_is_in_the_users_cache_folder() {
+    let dir = |variables: &[(&str, &str)]| FakeMachine::new().settings(variables).unwrap().cache.dir;
+    assert_eq!(dir(&[("HOME", "/h")]), Some("/h/.cache/ggml-hip-sys".into()));
+    assert_eq!(dir(&[("HOME", "/h"), ("XDG_CACHE_HOME", "/x")]), Some("/x/ggml-hip-sys".into()));
+    assert_eq!(dir(&[("HOME", "/h"), ("GGML_HIP_CACHE", "~/c")]), Some("/h/c".into()));
+    assert_eq!(dir(&[("HOME", "/h"), ("GGML_HIP_CACHE", "OFF")]), None);
+    assert_eq!(dir(&[]), None);
+}
+
+#[test]
+fn any_kernel_set_reads_back_from_its_name() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for _ in 0..500 {
+        let share = random.u8(..=4);
+        let mmq = MMQ_TYPES.iter().copied().filter(|_| random.u8(..4) < share).collect();
+        let set = KernelSet { mmq, mmf: random.bool(), flash_attention: random.bool() };
+        let separator = [",", " ", "; ", "+"][random.usize(..4)];
+        assert_eq!(KernelSet::parse(&set.to_string().to_uppercase().replace(',', separator)).unwrap(), set);
+    }
+}
+
+#[test]
+fn any_size_reads_back() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..500 {
+        let (number, power) = (random.u64(1..5000), random.usize(..4));
+        let text = format!(
+            "{number}{}{}{}",
+            jumble(&mut random, &[" "], 1),
+            &"KmGt"[power..=power],
+            ["", "B", "iB"][random.usize(..3)]
+        );
+        assert_eq!(parse_size(&text), Some(number << (10 * power + 10)), "{text}");
+    }
+    assert_eq!(parse_size("1.5G"), Some(3 << 29));
+    assert_eq!(["", "G", "-1G", "0M", "5 Gigs", "1e3", "٣G"].map(parse_size), [None; 7]);
+}
+
+#[test]
+fn any_quoted_flags_arrive_unchanged() {
+    let (mut random, machine) = (fastrand::Rng::with_seed(6), FakeMachine::new());
+    for _ in 0..200 {
+        let pieces = ["a", " ", "'", "\"", "$HOME", "`", "\\", ";", "#", "*", "é"];
+        let flags: Vec<String> = (0..3).map(|_| format!("-DX={}", jumble(&mut random, &pieces, 5))).collect();
+        let quoted: Vec<String> = flags.iter().map(|flag| format!("'{}'", flag.replace('\'', r"'\''"))).collect();
+        assert_eq!(machine.settings(&[("GGML_HIP_FLAGS", &quoted.join(" "))]).unwrap().flags.hip, flags);
+    }
+}

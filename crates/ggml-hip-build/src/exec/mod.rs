@@ -1,0 +1,14 @@
+//! Runs jobs in parallel, and keeps their outputs in the cache.
+//!
+//! This layer uses `util`, and the cache's settings. It knows how compilers are driven, but nothing of ggml or HIP.
+
+pub mod cache;
+pub mod dependencies;
+pub mod entry;
+pub mod execution;
+pub mod identity;
+pub mod job;
+pub mod process;
+pub mod progress;
+pub mod runner;
+pub mod slots;

@@ -1,0 +1,167 @@
+//! The kernel files of a tree that the settings ask for, each with the flags that only it needs.
+
+use crate::config::kernels::KernelSet;
+use crate::config::options::{DEFAULT_ATTENTION_PAIRS, Options, every_attention_pair};
+use crate::ggml::knowledge::Knowledge;
+use crate::ggml::tree::{BACKEND_DIR, Tree};
+use crate::util::error::{Error, Result, Warnings};
+use crate::util::files::base_name;
+use crate::util::tool::strings;
+
+/// Where the files in `Knowledge::native_files` lie in the work folder. A pruned kernel prints its file's path, so
+/// another name here would change machine code, and users' ISA patches would no longer fit.
+pub const KNOWLEDGE_DIR: &str = "native/shortcuts/";
+
+/// The functions of `ggml-cuda.cu` that `native/none` wraps in every build.
+const ALWAYS_WRAPPED: &[&str] = &["ggml_backend_cuda_host_buffer_type"];
+
+#[derive(Debug, Clone, Default)]
+pub struct KernelFile {
+    pub source: String,
+    pub flags: Vec<String>,
+    /// Defines that rename host functions, which the device side can do without.
+    pub renames: Vec<String>,
+    /// Flags that spare the compiler kernels which cannot be launched.
+    pub pruning: Vec<String>,
+    /// Flags that make the host side quicker to compile. They also shape its precompiled header.
+    pub host_pruning: Vec<String>,
+    /// The header that splits it into two units, if it is long enough to gain by that.
+    pub splitter: Option<String>,
+    /// Files besides the source that belong in its cache key.
+    pub inputs: Vec<String>,
+    pub prelude: Option<Prelude>,
+    pub is_host_only: bool,
+    /// Whether its host side never runs while tokens are generated one by one, and so need not be optimised.
+    pub only_launches_batches: bool,
+}
+
+/// The header that a file starts by reading, and that may be precompiled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Prelude {
+    Common,
+    Mmq,
+    Probe,
+}
+
+impl KernelFile {
+    pub fn new(source: &str) -> KernelFile {
+        KernelFile { source: source.into(), ..KernelFile::default() }
+    }
+}
+
+/// The backend of one tree under one set of settings.
+pub struct KernelFiles {
+    pub files: Vec<KernelFile>,
+    /// The defines that a header reads, and that every file therefore needs.
+    pub common_defines: Vec<String>,
+    /// The weight types whose quantised-matmul instance is left out.
+    pub omitted_mmq: Vec<String>,
+}
+
+impl KernelFiles {
+    pub fn choose(tree: &Tree, kernels: &KernelSet, options: &Options) -> KernelFiles {
+        let texts = || tree.texts(BACKEND_DIR).filter(|(name, _)| !name.ends_with(".txt"));
+        let sources = || texts().filter_map(|(name, text)| Some((name, base_name(name).strip_suffix(".cu")?, text)));
+        let instances = sources().filter_map(|(_, stem, _)| stem.strip_prefix("mmq-instance-"));
+        let is_omitted = |name: &&str| *kernels != KernelSet::full() && !kernels.mmq.contains(name);
+        let omitted_mmq: Vec<String> = instances.filter(is_omitted).map(String::from).collect();
+
+        let (pairs, attention_defines) = attention(tree, options);
+        let plain = options.kernel_defines.iter().map(|name| (*name, vec![name.to_string()]));
+        // A define that no header reads goes only to the files that do, so that the others stay cached when it changes.
+        let (common, local): (Vec<_>, Vec<_>) = plain
+            .chain([("GGML_CUDA_FA_", attention_defines)])
+            .partition(|(mention, _)| texts().any(|(name, text)| !name.ends_with(".cu") && text.contains(mention)));
+
+        let wanted = sources().filter(|(_, stem, _)| is_wanted(stem, kernels, &pairs, &omitted_mmq));
+        let files = wanted.map(|(name, stem, text)| {
+            let defines = local.iter().filter(|(mention, _)| text.contains(mention)).flat_map(|(_, defines)| defines);
+            let mut file = KernelFile {
+                flags: defines.map(|define| format!("-D{define}")).collect(),
+                prelude: Some(if stem.starts_with("mmq-instance") { Prelude::Mmq } else { Prelude::Common }),
+                ..KernelFile::new(&format!("ggml/{name}"))
+            };
+            if let Some(knowledge) = tree.knowledge {
+                add_knowledge(&mut file, stem, knowledge, !omitted_mmq.is_empty());
+            }
+            file.renames.extend(renames(ALWAYS_WRAPPED).filter(|_| stem == "ggml-cuda"));
+            file
+        });
+        let common_defines = common.into_iter().flat_map(|(_, defines)| defines).collect();
+        KernelFiles { files: files.collect(), common_defines, omitted_mmq }
+    }
+}
+
+/// The set that this tree can be built with. Leaving kernels out takes stand-ins, and so a tree that we know.
+pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Result<KernelSet> {
+    if tree.texts(BACKEND_DIR).next().is_none() {
+        return Err(Error::new(format!("the {tree:?} has no {BACKEND_DIR}, of which the HIP backend is made"))
+            .fix("use a complete copy of ggml; GGML_HIP_ARCHS=none builds for the CPU only"));
+    }
+    if tree.knowledge.is_none() && wanted != KernelSet::full() {
+        let version = tree.version();
+        warnings.add(format!("building all kernels, not `{wanted}`: this ggml {version} is not one that we know"));
+        return Ok(KernelSet::full());
+    }
+    Ok(wanted)
+}
+
+/// The source that stands in for what the set leaves out, if it leaves out anything.
+pub fn stand_ins(tree: &Tree, kernels: &KernelSet) -> Option<KernelFile> {
+    let knowledge = tree.knowledge.filter(|_| *kernels != KernelSet::full())?;
+    Some(KernelFile {
+        prelude: Some(Prelude::Common),
+        host_pruning: knowledge.launchers.map(include).unwrap_or_default(),
+        is_host_only: true,
+        ..KernelFile::new(&format!("{KNOWLEDGE_DIR}{}", knowledge.stand_ins))
+    })
+}
+
+fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, omits_mmq: bool) {
+    if let Some((header, defines)) = (knowledge.pruning)(&Vec::from_iter(stem.split('-'))) {
+        file.pruning = defines.iter().map(|define| format!("-DGGML_HIP_{define}")).chain(include(header)).collect();
+    }
+    file.host_pruning = knowledge.launchers.map(include).unwrap_or_default();
+    let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem));
+    file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
+    file.only_launches_batches = knowledge.batch_files.iter().any(|start| stem.starts_with(start));
+    let wrapped = knowledge.wrapped.iter().filter(|(name, _)| omits_mmq && *name == base_name(&file.source));
+    file.renames = wrapped.flat_map(|(_, functions)| renames(functions)).collect();
+}
+
+fn include(header: &str) -> Vec<String> {
+    vec!["-include".into(), format!("{KNOWLEDGE_DIR}{header}")]
+}
+
+fn renames(functions: &[&str]) -> impl Iterator<Item = String> {
+    functions.iter().map(|function| format!("-D{function}=upstream_{function}"))
+}
+
+/// The pairs of K and V types whose vector attention is built, and the defines that tell ggml so.
+fn attention(tree: &Tree, options: &Options) -> (Vec<String>, Vec<String>) {
+    let wanted = &options.attention_pairs;
+    // Older trees offer only the default pairs or all of them.
+    if tree.texts("src/ggml-cuda/fattn.cu").any(|(_, text)| text.contains("GGML_CUDA_FA_ALL_QUANTS")) {
+        return match wanted.iter().all(|pair| DEFAULT_ATTENTION_PAIRS.contains(&pair.as_str())) {
+            true => (strings(DEFAULT_ATTENTION_PAIRS.iter().copied()), Vec::new()),
+            false => (every_attention_pair(), strings(["GGML_CUDA_FA_ALL_QUANTS"])),
+        };
+    }
+    let each_pair = every_attention_pair().into_iter().map(|pair| {
+        format!("GGML_CUDA_FA_{}={}", pair.to_uppercase().replace('-', "_"), u8::from(wanted.contains(&pair)))
+    });
+    (wanted.clone(), each_pair.chain([format!("GGML_CUDA_FA_QUANTS=\"{}\"", options.attention_selection)]).collect())
+}
+
+fn is_wanted(stem: &str, kernels: &KernelSet, attention_pairs: &[String], omitted_mmq: &[String]) -> bool {
+    match Vec::from_iter(stem.split('-'))[..] {
+        ["fattn", "vec", .., k, v] if stem.contains("-instance-") => {
+            kernels.flash_attention && attention_pairs.contains(&format!("{k}-{v}"))
+        }
+        ["fattn", ..] => kernels.flash_attention,
+        ["mmf", ..] => kernels.mmf,
+        ["mmq", "instance", weights] => !omitted_mmq.iter().any(|omitted| omitted == weights),
+        ["mmq"] => !kernels.mmq.is_empty(),
+        _ => true,
+    }
+}

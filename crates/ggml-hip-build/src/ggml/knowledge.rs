@@ -1,0 +1,38 @@
+//! The form of what we know about one version of ggml's HIP backend. `known` has the entries.
+
+/// Everything that a build may assume of a tree beyond what it can read from the files themselves.
+#[derive(Debug)]
+pub struct Knowledge {
+    /// The digest of `src/ggml-cuda`. A version number does not identify a tree: projects carry patched copies.
+    pub digest: &'static str,
+    /// The files in `native/trees` that the fields below name, by their base names. Entries may share them.
+    pub native_files: &'static [&'static str],
+    /// How to prune a kernel file, given its name split at the dashes.
+    pub pruning: fn(&[&str]) -> Option<Pruning>,
+    /// The header that makes the host side of every kernel file quicker to compile.
+    pub launchers: Option<&'static str>,
+    /// The header that splits a file into two units, and the files that are long enough to gain by it.
+    pub split_units: Option<(&'static str, &'static [&'static str])>,
+    /// How the names start of the files that never run while tokens are generated one by one.
+    pub batch_files: &'static [&'static str],
+    /// The source that stands in for what a kernel set leaves out.
+    pub stand_ins: &'static str,
+    /// The functions that the stand-ins wrap when a weight type is left out, by the file that defines them.
+    pub wrapped: &'static [(&'static str, &'static [&'static str])],
+    /// The start of a file's name, and its cost. The first match counts.
+    pub costs: &'static [(&'static str, Cost)],
+}
+
+/// The header that spares the compiler the kernels which cannot be launched, and the defines that it reads.
+pub type Pruning = (&'static str, Vec<String>);
+
+/// Tenths of a second to compile a file. Only the ratios matter: they put long jobs first, and scale the time left.
+#[derive(Debug, Clone, Copy)]
+pub struct Cost {
+    pub host: u32,
+    pub one_chip: u32,
+}
+
+pub const fn cost(host: u32, one_chip: u32) -> Cost {
+    Cost { host, one_chip }
+}

@@ -1,0 +1,7 @@
+//! The trees that we know, one file each. `docs/architecture.md` says how to add one.
+
+mod v0_26;
+
+use crate::ggml::knowledge::Knowledge;
+
+pub const TREES: &[Knowledge] = &[v0_26::KNOWLEDGE];

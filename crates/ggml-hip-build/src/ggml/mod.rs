@@ -1,0 +1,10 @@
+//! One source tree of ggml: its files, its defines, and what we know of it.
+//!
+//! This layer uses `util` and `config`. It says what is to be compiled, but not with which compiler.
+
+pub mod host_files;
+pub mod kernel_files;
+pub mod knowledge;
+pub mod known;
+pub mod pin;
+pub mod tree;

@@ -1,0 +1,114 @@
+//! A tree that a crate pins by its digest: found among the crate's own files, or fetched through Cargo.
+
+#[cfg(all(test, unix))]
+mod tests;
+
+use crate::config::builder::Config;
+use crate::ggml::tree::Tree;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use tinyjson::JsonValue;
+
+/// The content of a `pin.toml`.
+#[derive(Debug)]
+pub struct Pin {
+    pub version: String,
+    /// The crate that carries this tree, its version, and the checksum of its package.
+    carrier: [String; 3],
+    digest: String,
+}
+
+impl Tree {
+    /// The tree that `vendor_dir/pin.toml` names, for a crate that does not keep ggml in its repository.
+    ///
+    /// It is the copy that `GGML_HIP_SOURCE_DIR` names, else `vendor_dir/ggml`, else the one in the crate that the
+    /// pin names, which Cargo downloads. Wherever it comes from, it must have the pin's digest.
+    pub fn pinned(vendor_dir: impl AsRef<Path>, config: &Config) -> Result<Tree> {
+        let (pin, vendored) = (Pin::read(vendor_dir.as_ref())?, vendor_dir.as_ref().join("ggml"));
+        if config.env.path("GGML_HIP_SOURCE_DIR")?.is_none() && !files::matching(&vendored, "*").is_empty() {
+            return pin.verify(&vendored).map_err(|error| error.fix("run `cargo xtask vendor` to restore them"));
+        }
+        pin.find_elsewhere(config)
+    }
+}
+
+impl Pin {
+    pub fn read(vendor_dir: &Path) -> Result<Pin> {
+        let path = vendor_dir.join("pin.toml");
+        let text = String::from_utf8_lossy(&files::read(&path)?).into_owned();
+        let value = |key: &str| {
+            let found = text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(" = \"")?.strip_suffix('"'));
+            found.map(String::from).ok_or_else(|| Error::new(format!("{} has no line {key} = \"...\"", path.display())))
+        };
+        let carrier = [value("carrier")?, value("carrier-version")?, value("carrier-sha256")?];
+        Ok(Pin { version: value("version")?, carrier, digest: value("tree-blake3")? })
+    }
+
+    pub fn verify(&self, dir: &Path) -> Result<Tree> {
+        let (tree, Pin { version, digest, .. }) = (Tree::open(dir)?, self);
+        match tree.digest("") {
+            found if found == *digest => Ok(tree),
+            found => Err(Error::new(format!(
+                "{} does not hold an unchanged ggml {version}: its {} files have the digest {found}, not {digest}",
+                tree.dir.display(),
+                tree.files.len(),
+            ))),
+        }
+    }
+
+    /// Takes the user's copy, or else a download.
+    pub fn find_elsewhere(&self, config: &Config) -> Result<Tree> {
+        let (cargo, [carrier, version, _]) = (config.env.unwatched("CARGO").unwrap_or("cargo"), &self.carrier);
+        let tree = match config.env.path("GGML_HIP_SOURCE_DIR")? {
+            Some(dir) => self.verify(&dir),
+            None => self.fetch(cargo.as_ref(), &config.out_dir.join("fetch")),
+        };
+        let copy = format!("an unpacked copy of the crate {carrier} {version}, which carries ggml {}", self.version);
+        tree.map_err(|error| error.fix(format!("set GGML_HIP_SOURCE_DIR to {copy}")))
+    }
+
+    /// Has Cargo download the crate that carries ggml, through whatever registry the user has set up.
+    fn fetch(&self, cargo: &Path, scratch: &Path) -> Result<Tree> {
+        let [carrier, version, checksum] = &self.carrier;
+        let manifest = format!(
+            "[package]\nname = \"fetch-ggml\"\nversion = \"0.0.0\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n\
+             [workspace]\n[dependencies]\n{carrier} = {{ version = \"={version}\", default-features = false }}\n"
+        );
+        files::write(&scratch.join("Cargo.toml"), manifest)?;
+        files::write(&scratch.join("lib.rs"), "")?;
+        let metadata = |extra: &[&str]| {
+            let mut command = Command::new(cargo);
+            command.args(["metadata", "--format-version=1"]).args(extra).current_dir(scratch);
+            command.output().doing("run", cargo)
+        };
+        let mut output = metadata(&["--offline"])?;
+        if !output.status.success() {
+            output = metadata(&[])?;
+        }
+        if !output.status.success() {
+            let cause = String::from_utf8_lossy(&output.stderr);
+            let what = format!("ggml's sources are not here, and Cargo cannot fetch them:\n{}", cause.trim());
+            return Err(Error::new(what).fix("build once with network access"));
+        }
+        if !String::from_utf8_lossy(&files::read(&scratch.join("Cargo.lock"))?).contains(checksum) {
+            return Err(Error::new(format!("the registry's {carrier} {version} does not have the pinned checksum")));
+        }
+        let package = package_dir(&String::from_utf8_lossy(&output.stdout), carrier)
+            .ok_or_else(|| Error::new(format!("`cargo metadata` did not list {carrier}")))?;
+        self.verify(&package)
+            .map_err(|error| error.fix(format!("delete {}; Cargo unpacks it again", package.display())))
+    }
+}
+
+fn package_dir(metadata: &str, name: &str) -> Option<PathBuf> {
+    fn field<'a>(value: &'a JsonValue, key: &str) -> Option<&'a JsonValue> {
+        value.get::<std::collections::HashMap<_, _>>()?.get(key)
+    }
+    let text = |value, key| field(value, key)?.get::<String>();
+    let metadata: JsonValue = metadata.parse().ok()?;
+    let packages: &Vec<JsonValue> = field(&metadata, "packages")?.get()?;
+    let package = packages.iter().find(|package| text(package, "name").is_some_and(|found| found == name))?;
+    Some(Path::new(text(package, "manifest_path")?).parent()?.into())
+}

@@ -1,0 +1,44 @@
+use crate::config::kernels::KernelSet;
+use crate::fixtures::fake_machine::FakeMachine;
+use crate::fixtures::{PINNED, assert_mentions};
+use crate::ggml::kernel_files::{KNOWLEDGE_DIR, kernel_set_of};
+use crate::ggml::known::TREES;
+use crate::ggml::tree::{BACKEND_DIR, Tree};
+use crate::plan::native;
+
+/// A copy of the pinned tree, after `change` has had each file.
+fn changed(change: impl Fn(&str, &str) -> String) -> Tree {
+    let machine = FakeMachine::new();
+    PINNED.texts("").for_each(|(name, text)| _ = machine.file(name, &change(name, text)));
+    Tree::open(machine.path("")).unwrap()
+}
+
+#[test]
+fn a_tree_is_known_by_its_backend_and_not_by_its_version() {
+    let edit =
+        |edited: &str| changed(|name, text| if name == edited { format!("{text}// more\n") } else { text.into() });
+    assert!(PINNED.knowledge.is_some(), "its digest is {}", PINNED.digest(BACKEND_DIR));
+    assert!(edit("src/ggml.c").knowledge.is_some());
+    assert!(changed(|_, text| text.replace('\n', "\r\n")).knowledge.is_some());
+    let patched = edit("src/ggml-cuda/mmq.cuh");
+    assert!(patched.knowledge.is_none() && patched.version() == "0.26.0");
+    assert_eq!(changed(|_, text| text.replace("set(GGML_VERSION_MAJOR", "")).version(), "0.0.0");
+}
+
+#[test]
+fn what_we_know_names_only_files_that_exist() {
+    for knowledge in TREES {
+        let tree = Tree { knowledge: Some(knowledge), ..PINNED.clone() };
+        let staged = native::files_for(&tree).into_keys().filter(|name| name.starts_with(KNOWLEDGE_DIR));
+        assert_eq!(staged.count(), knowledge.native_files.len(), "{:?}", knowledge.native_files);
+    }
+}
+
+#[test]
+fn a_folder_without_ggml_or_without_its_backend_is_refused() {
+    let machine = FakeMachine::new();
+    assert_mentions(Tree::open(machine.path("")).unwrap_err(), &["include/ggml.h", "git submodule"]);
+    let tree = Tree::open(machine.file("ggml/include/ggml.h", "").path("")).unwrap();
+    let refusal = kernel_set_of(&tree, KernelSet::full(), &machine.warnings).unwrap_err();
+    assert_mentions(refusal, &["has no src/ggml-cuda", "GGML_HIP_ARCHS=none"]);
+}

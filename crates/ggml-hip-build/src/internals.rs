@@ -1,0 +1,24 @@
+//! What the feature `internals` opens. No module of the engine uses this one.
+
+pub use crate::{config::*, exec::*, ggml::*, output::*, plan::*, toolchain::*, util::*};
+
+pub mod pipeline {
+    pub use crate::pipeline::*;
+}
+
+use crate::config::builder::Config;
+use crate::ggml::tree::Tree;
+use std::path::Path;
+
+/// Stops the build's warnings from being printed, and returns the list in which they gather.
+pub fn collect_warnings(config: &mut Config) -> error::Warnings {
+    config.warnings = error::Warnings::default();
+    config.warnings.clone()
+}
+
+/// Writes the files that a build reads, with their licence.
+pub fn copy_tree(tree: &Tree, dir: &Path) -> error::Result<()> {
+    let licence = tree.licence()?;
+    files::mirror(&tree.files, dir)?;
+    files::write(&dir.join("LICENSE"), licence)
+}

@@ -1,0 +1,53 @@
+//! `GGML_HIP_EXPORT`: an install prefix, for programs that are not built by Cargo.
+
+use crate::config::settings::{Export, Layout, Settings};
+use crate::ggml::tree::Tree;
+use crate::output::linker::Linker;
+use crate::output::modules::Module;
+use crate::output::{needs, packages};
+use crate::plan::data::Plan;
+use crate::toolchain::gpu::Gpu;
+use crate::util::error::{Error, IoContext, Result};
+use crate::util::files;
+use std::fs;
+use std::path::PathBuf;
+
+const DOCUMENTS: &str = "share/doc/ggml-hip-sys";
+
+/// Fails now for what would fail after the long build.
+pub fn check(export: &Export, tree: &Tree, gpu: &Gpu) -> Result<()> {
+    if export.layout == Layout::Plugin && matches!(gpu, Gpu::None) {
+        return Err(Error::new("a plug-in was asked for, but this build has no GPU backend")
+            .fix("name a chip in GGML_HIP_ARCHS"));
+    }
+    tree.licence()?;
+    let trial = export.dir.join(format!(".ggml-hip-sys-{}", std::process::id()));
+    files::write(&trial, "").map_err(|error| error.fix("export to a folder that you can write to"))?;
+    fs::remove_file(&trial).doing("remove", &trial)
+}
+
+/// Replaces only files of its own names.
+pub fn write(export: &Export, settings: &Settings, tree: &Tree, gpu: &Gpu, plan: &Plan, linker: &Linker) -> Result<()> {
+    let (Export { dir, layout }, naming) = (export, linker.naming);
+    let modules = Module::all_of(*layout);
+    linker.link(plan, &modules)?;
+    let backend = modules.iter().find(|module| module.holds_backend()).expect("every layout has the backend");
+    let needs = needs::describe(settings, tree.version(), gpu, &linker.output(&backend.file(naming)), *layout);
+    let write = |name: &str, content: &[u8]| files::replace(&dir.join(name), content);
+    write(&format!("{DOCUMENTS}/LICENSE"), include_bytes!("../../LICENSE"))?;
+    write(&format!("{DOCUMENTS}/LICENSE-ggml"), &tree.licence()?)?;
+    files::replace(&list_of_needs(export), needs)?;
+    if *layout == Layout::Plugin {
+        return linker.install(backend, dir, dir);
+    }
+    let lib = dir.join("lib");
+    let loaded_from = if naming.platform.is_windows() { dir.join("bin") } else { lib.clone() };
+    modules.iter().try_for_each(|module| linker.install(module, &loaded_from, &lib))?;
+    tree.public_headers().iter().try_for_each(|(name, content)| write(&format!("include/{name}"), content))?;
+    packages::all(&modules, naming, &settings.flags).iter().try_for_each(|(name, text)| write(name, text.as_bytes()))
+}
+
+/// The file that says what else must be shipped.
+pub fn list_of_needs(export: &Export) -> PathBuf {
+    export.dir.join(DOCUMENTS).join("SHIPPING.txt")
+}

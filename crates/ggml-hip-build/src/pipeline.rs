@@ -1,0 +1,172 @@
+//! The steps of a build, in order. Only this module sees all of their values; each step gets those that it needs.
+
+use crate::config::builder::{Config, Scope};
+use crate::config::settings::{Export, Layout, Settings};
+use crate::exec::cache::Cache;
+use crate::exec::job::Graph;
+use crate::exec::runner::{Report, Runner};
+use crate::ggml::kernel_files::kernel_set_of;
+use crate::ggml::tree::Tree;
+use crate::output::cargo_lines::CargoLines;
+use crate::output::linkage::Linkage;
+use crate::output::linker::Linker;
+use crate::output::modules::{Module, Naming};
+use crate::output::{export, static_library};
+use crate::plan::data::{Archive, Kind, Plan};
+use crate::plan::isa::dump;
+use crate::plan::isa::header::DumpHeaders;
+use crate::plan::isa::patch::Patches;
+use crate::plan::optimisations::Optimisations;
+use crate::plan::planner::Planner;
+use crate::plan::{device_code, native, probe};
+use crate::toolchain::gpu::{Gpu, Toolchain};
+use crate::util::error::Result;
+use crate::util::files;
+use crate::util::system::System;
+use std::path::{Path, PathBuf};
+
+/// A build that has been resolved and probed, and is ready to compile.
+pub struct Pipeline<'a> {
+    pub config: &'a Config,
+    pub tree: &'a Tree,
+    pub settings: Settings,
+    pub toolchain: Toolchain,
+    pub optimisations: Optimisations,
+    /// The jobs as the compiler would do them, before `patches` replace any.
+    pub plan: Plan,
+    pub patches: Patches,
+    pub workspace: Workspace,
+}
+
+/// Where the jobs run, and what they share with other builds.
+pub struct Workspace {
+    pub system: System,
+    pub dir: PathBuf,
+    cache: Cache,
+}
+
+impl Workspace {
+    fn runner<'a>(&'a self, config: &'a Config, settings: &'a Settings) -> Runner<'a> {
+        Runner {
+            work_dir: &self.dir,
+            cache: &self.cache,
+            system: &self.system,
+            launcher: &settings.launcher,
+            jobs: config.jobs,
+            jobserver: config.jobserver.as_ref(),
+            terminal: config.terminal.as_deref(),
+            warnings: &config.warnings,
+        }
+    }
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn prepare(config: &'a Config, tree: &'a Tree) -> Result<Pipeline<'a>> {
+        let Config { env, out_dir, warnings, .. } = config;
+        let mut settings = Settings::read(config)?;
+        let (system, dir) = (System::real(env), files::create_dir(&out_dir.join("work"))?);
+        let toolchain = Toolchain::find(&settings, env, &system, &dir, warnings)?;
+        if !matches!(toolchain.gpu, Gpu::None) {
+            settings.kernels = kernel_set_of(tree, settings.kernels, warnings)?;
+        }
+        settings.export.iter().try_for_each(|wanted| export::check(wanted, tree, &toolchain.gpu))?;
+        native::stage(tree, &dir)?;
+        let workspace = Workspace { system, dir, cache: Cache::new(&settings.cache, &out_dir.join("cache")) };
+
+        let runner = workspace.runner(config, &settings);
+        let optimisations = probe::run(&settings, tree, &toolchain, &runner)?;
+        let plan = Planner { settings: &settings, tree, toolchain: &toolchain, optimisations }.build()?;
+        let patches = match DumpHeaders::if_needed(&settings, tree, &toolchain.gpu, optimisations)? {
+            Some(headers) => Patches::find(&settings.isa, &plan.graph, &headers, &runner)?,
+            None => Patches::default(),
+        };
+        Ok(Pipeline { config, tree, settings, toolchain, optimisations, plan, patches, workspace })
+    }
+
+    pub fn runner(&self) -> Runner<'_> {
+        self.workspace.runner(self.config, &self.settings)
+    }
+
+    pub fn dump_isa(&self) -> Result<()> {
+        let headers = DumpHeaders::if_needed(&self.settings, self.tree, &self.toolchain.gpu, self.optimisations)?;
+        headers.map_or(Ok(()), |headers| dump::run(&self.settings, &self.plan.graph, &headers, &self.runner()))
+    }
+
+    /// The jobs that make the libraries.
+    pub fn patched_graph(&self) -> Graph<Kind> {
+        let graph = &self.plan.graph;
+        self.toolchain.gpu.rocm().map_or_else(|| graph.clone(), |rocm| self.patches.apply(graph, &rocm.compiler.clang))
+    }
+
+    /// Leaves an install-like prefix in the output folder: `include/` and `lib/`.
+    pub fn compile(&self) -> Result<Report> {
+        // The dump comes first, so that the assembly can be read while the rest compiles.
+        self.dump_isa()?;
+        let report = self.runner().run(&self.patched_graph())?;
+        self.write_libraries(&self.workspace.dir)?;
+        // The cache has the objects, and each profile of each project has a work folder.
+        files::remove_dir(&self.workspace.dir.join("objects"))?;
+        files::mirror(&self.tree.public_headers(), &self.include_dir())?;
+        Ok(report)
+    }
+
+    fn write_libraries(&self, work_dir: &Path) -> Result<()> {
+        let Pipeline { settings, tree, toolchain: Toolchain { gpu, host, .. }, optimisations, .. } = self;
+        let (platform, lib_dir, mut plan) = (&settings.platform, self.lib_dir(), self.plan.clone());
+        for archive in plan.archives.iter_mut().filter(|archive| !archive.device_code.is_empty()) {
+            let rocm = gpu.rocm().expect("only HIP's device code is compiled apart");
+            archive.objects.push(device_code::embed(archive, rocm, optimisations.compress, platform, work_dir)?);
+        }
+        let (linkage, naming) =
+            (&Linkage::new(settings, &self.toolchain), Naming { platform, version: tree.version() });
+        let linker = Linker { tools: host, linkage, naming, work_dir };
+        if settings.shared {
+            let modules = Module::all_of(Layout::Libraries);
+            linker.link(&plan, &modules)?;
+            // Cargo finds DLLs in the folder that it links from.
+            modules.iter().try_for_each(|module| linker.install(module, &lib_dir, &lib_dir))?;
+        } else {
+            for Archive { name, objects, .. } in &plan.archives {
+                let library = lib_dir.join(platform.static_library(name));
+                static_library::write(&host.archiver, objects, platform, work_dir, &library)?;
+            }
+        }
+        settings.export.iter().try_for_each(|wanted| export::write(wanted, settings, tree, gpu, &plan, &linker))
+    }
+
+    pub fn cargo_lines(&self, report: Report) -> Result<CargoLines> {
+        let Pipeline { config: Config { out_dir, warnings, .. }, settings, toolchain, .. } = self;
+        let (mut lines, linkage, lib_dir) = (CargoLines::default(), Linkage::new(settings, toolchain), self.lib_dir());
+        lines.watch(report.system_files.into_iter().chain(["include", "src"].map(|part| self.tree.dir.join(part))))?;
+        // Outputs are watched too, so that a deleted dump or export is written again.
+        let needs = settings.export.as_ref().map(export::list_of_needs);
+        lines.watch([&settings.isa.patch, &settings.isa.dump, &needs].into_iter().flatten().cloned())?;
+        if let Some((Export { dir, .. }, needs)) = settings.export.as_ref().zip(needs) {
+            warnings.add(format!("exported to {}; {} lists what else to ship", dir.display(), needs.display()));
+        }
+        lines.link_ggml(settings, &self.plan.archives, &lib_dir)?;
+        lines.link_outside_libraries(&linkage, out_dir)?;
+        let own_dirs =
+            (settings.shared && settings.platform.is_linux()).then(|| vec!["$ORIGIN".into(), lib_dir.clone()]);
+        lines.set_run_path(&[own_dirs.unwrap_or_default(), linkage.run_path.clone()].concat(), warnings)?;
+        lines.metadata("targets", &toolchain.gpu.targets().join(","));
+        toolchain.gpu.rocm().into_iter().try_for_each(|rocm| lines.describe_rocm(rocm, &linkage))?;
+        // Whoever builds the rest of ggml describes it.
+        if settings.scope == Scope::Whole {
+            lines.metadata("root", files::text(out_dir)?);
+            lines.metadata("include", files::text(&self.include_dir())?);
+            lines.metadata("lib_dir", files::text(&lib_dir)?);
+            lines.metadata("version", self.tree.version());
+            lines.metadata("defines", &settings.flags.abi_defines().join(","));
+        }
+        Ok(lines)
+    }
+
+    pub fn lib_dir(&self) -> PathBuf {
+        self.config.out_dir.join("lib")
+    }
+
+    pub fn include_dir(&self) -> PathBuf {
+        self.config.out_dir.join("include")
+    }
+}

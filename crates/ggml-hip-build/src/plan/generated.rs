@@ -1,0 +1,79 @@
+//! The files that we generate. They hold only names from our own tables and from ggml's files, never the user's text.
+
+use crate::config::kernels::KernelSet;
+use crate::config::settings::Settings;
+use crate::exec::job::Graph;
+use crate::ggml::kernel_files::Prelude;
+use crate::plan::data::Kind;
+use crate::toolchain::gpu::Gpu;
+use ggml_hip_devices::chips::CHIPS;
+use std::collections::BTreeMap;
+
+pub const CONFIG: &str = "generated/ggml-hip-config.h";
+pub const KERNEL_SET: &str = "generated/ggml-hip-kernel-set.h";
+pub const PROBE: &str = "generated/ggml-hip-probe.h";
+pub const VERSION: &str = "generated/ggml-version.h";
+
+pub fn prelude_file(prelude: Prelude) -> &'static str {
+    match prelude {
+        Prelude::Common => "generated/prelude.cuh",
+        Prelude::Mmq => "generated/mmq-prelude.cuh",
+        Prelude::Probe => "native/probe/prelude.h",
+    }
+}
+
+pub fn headers(settings: &Settings, ggml_version: &str, gpu: &Gpu, compress: bool) -> BTreeMap<String, String> {
+    let quoted = |text: &str| format!("\"{text}\"");
+    let version = [("GGML_VERSION", quoted(ggml_version)), ("GGML_COMMIT", quoted("unknown"))];
+    let mut headers = BTreeMap::from([(VERSION.into(), header(&version))]);
+    if let Gpu::Nvidia(_) = gpu {
+        headers.insert(CONFIG.into(), header(&[("GGML_HIP_WITH_CUBLAS", flag(settings.rocblas))]));
+    }
+    let Gpu::Amd(rocm) = gpu else { return headers };
+
+    let families: Vec<_> = CHIPS.iter().map(|chip| format!("{}={}", chip.name, chip.family.name())).collect();
+    let config = [
+        ("GGML_HIP_CHIP_FAMILIES", quoted(&families.join(","))),
+        ("GGML_HIP_BUILT_TARGETS", quoted(&gpu.targets().join(","))),
+        ("GGML_HIP_WITH_ROCBLAS", flag(settings.rocblas)),
+        ("GGML_HIP_WITH_RCCL", flag(settings.options.rccl)),
+        ("GGML_HIP_RUNTIME_LOADING", flag(settings.runtime_loading)),
+        ("GGML_HIP_COMPRESSED_BUNDLES", flag(compress)),
+    ];
+    let hip = rocm.install.version;
+    let probe = [("GGML_HIP_CHOSEN_MAJOR", hip.major.to_string()), ("GGML_HIP_CHOSEN_MINOR", hip.minor.to_string())];
+    headers.insert(CONFIG.into(), header(&config));
+    headers.insert(PROBE.into(), header(&probe));
+    headers.insert(prelude_file(Prelude::Common).into(), "#include \"ggml-cuda/common.cuh\"\n".into());
+    headers.insert(prelude_file(Prelude::Mmq).into(), "#include \"ggml-cuda/mmq.cuh\"\n".into());
+    headers
+}
+
+/// The header that tells the stand-ins what they stand in for.
+pub fn kernel_set(kernels: &KernelSet, omitted_mmq: &[String]) -> String {
+    let each_omitted: Vec<_> = omitted_mmq.iter().map(|name| format!("X(GGML_TYPE_{})", name.to_uppercase())).collect();
+    header(&[
+        ("GGML_HIP_OMITS_MMQ", flag(!omitted_mmq.is_empty())),
+        ("GGML_HIP_OMITS_ALL_MMQ", flag(kernels.mmq.is_empty())),
+        ("GGML_HIP_EACH_OMITTED_MMQ(X)", each_omitted.join(" ")),
+        ("GGML_HIP_OMITS_MMF", flag(!kernels.mmf)),
+        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!kernels.flash_attention)),
+    ])
+}
+
+/// Generates one source that includes all of `sources`, so that the headers they share are read once.
+pub fn add_unit(graph: &mut Graph<Kind>, name: &str, sources: &[&str]) -> String {
+    let unit = format!("generated/units/{name}");
+    graph
+        .generated
+        .insert(unit.clone(), sources.iter().map(|source| format!("#include \"../../{source}\"\n")).collect());
+    unit
+}
+
+fn flag(on: bool) -> String {
+    u8::from(on).to_string()
+}
+
+fn header(defines: &[(&str, String)]) -> String {
+    defines.iter().fold("#pragma once\n".into(), |text, (name, value)| format!("{text}#define {name} {value}\n"))
+}

@@ -1,0 +1,231 @@
+//! The jobs of the HIP compiler.
+
+use crate::config::settings::Settings;
+use crate::config::target::Target;
+use crate::exec::job::{ChangedCopy, EMPTY, Graph, Job, Protocol, WORK_DIR};
+use crate::ggml::kernel_files::{KernelFile, Prelude};
+use crate::plan::data::{Archive, Kind, common_flags};
+use crate::plan::optimisations::Optimisations;
+use crate::plan::{generated, isa_aliases};
+use crate::toolchain::rocm::Rocm;
+use crate::toolchain::rocm::compiler::ANY_CHIP;
+use crate::util::error::Result;
+use crate::util::files::{self, base_name};
+use crate::util::tool::{Tool, strings};
+use std::collections::BTreeMap;
+
+pub struct HipJobs<'a> {
+    graph: &'a mut Graph<Kind>,
+    targets: &'a [Target],
+    optimisations: Optimisations,
+    compiler: usize,
+    bundler: Option<usize>,
+    user_sets_optimisation: bool,
+    /// The job that precompiles each header with each set of flags.
+    precompiled: BTreeMap<(Prelude, Vec<String>), usize>,
+}
+
+impl<'a> HipJobs<'a> {
+    /// `defines` go to every file.
+    pub fn new(
+        graph: &'a mut Graph<Kind>,
+        settings: &Settings,
+        rocm: &'a Rocm,
+        optimisations: Optimisations,
+        defines: &[String],
+    ) -> Result<HipJobs<'a>> {
+        let bundler = bundler(rocm, optimisations.compress).filter(|_| optimisations.sides_apart);
+        Ok(HipJobs {
+            compiler: graph.add_tool(hip_compiler(settings, rocm, defines)?),
+            bundler: bundler.map(|tool| graph.add_tool(tool)),
+            user_sets_optimisation: settings.flags.hip.iter().any(|flag| flag.starts_with("-O")),
+            precompiled: BTreeMap::new(),
+            targets: &rocm.targets,
+            optimisations,
+            graph,
+        })
+    }
+
+    pub fn add(&mut self, file: &KernelFile, archive: &mut Archive) {
+        let Some(bundler) = self.bundler else {
+            let job = self.whole(file);
+            return archive.objects.push(self.output_of(job));
+        };
+        for unit in self.units_of(file) {
+            let host = self.one_side(&unit, None);
+            archive.objects.push(self.output_of(host));
+            if !unit.is_host_only {
+                let bundle = self.bundle(bundler, &unit);
+                archive.device_code.push((self.output_of(host), self.output_of(bundle)));
+            }
+        }
+    }
+
+    fn output_of(&self, job: usize) -> String {
+        self.graph.jobs[job].output.clone()
+    }
+
+    /// A long file is split in two, so that it does not hold up a build on many cores. Its splitter takes some
+    /// kernels out of it, and a generated unit that is only that header has them.
+    fn units_of(&mut self, file: &KernelFile) -> Vec<KernelFile> {
+        let Some(splitter) = file.splitter.as_deref().filter(|_| self.optimisations.prune) else {
+            return vec![file.clone()];
+        };
+        let with = |flags: &[&str]| [file.pruning.clone(), strings(flags.iter().copied())].concat();
+        let second = KernelFile {
+            source: generated::add_unit(self.graph, &base_name(&file.source).replace(".cu", "-rest.cu"), &[splitter]),
+            pruning: with(&["-DGGML_HIP_SECOND_HALF"]),
+            inputs: vec![file.source.clone()],
+            ..file.clone()
+        };
+        vec![KernelFile { pruning: with(&["-include", splitter]), ..file.clone() }, second]
+    }
+
+    fn whole(&mut self, file: &KernelFile) -> usize {
+        let mut flags: Vec<String> = self.targets.iter().map(|target| format!("--offload-arch={target}")).collect();
+        flags.extend([unit_id(&file.source)].iter().chain(&file.flags).chain(&file.renames).cloned());
+        let mut job = Job::compile(Kind::HipWhole, self.compiler, &file.source, &flags, "o");
+        job.inputs.extend(file.inputs.iter().cloned());
+        self.graph.add_job(Job { protocol: Protocol::ManyPasses, ..job })
+    }
+
+    /// The job for one chip, or with `None` for the host.
+    pub fn one_side(&mut self, file: &KernelFile, target: Option<&Target>) -> usize {
+        let Optimisations { prune, precompile, .. } = self.optimisations;
+        let mut flags = side_flags(target);
+        if target.is_none() && file.only_launches_batches && !self.user_sets_optimisation {
+            flags.push("-O0".into());
+        }
+        if target.is_none() && prune {
+            flags.extend(file.host_pruning.iter().cloned());
+        }
+        // A rename must reach the declarations too, and a precompiled header has already read those.
+        let renames = if target.is_none() { &file.renames[..] } else { &[] };
+        let prelude = file.prelude.filter(|_| precompile && renames.is_empty());
+        let precompiled = prelude.map(|prelude| self.precompile(prelude, &flags, target));
+        if let Some(header) = precompiled {
+            flags.extend(strings(["-Xclang", "-include-pch", "-Xclang", &self.output_of(header)]));
+            flags.push(relative_file_names());
+        }
+        let pruning = if prune { &file.pruning[..] } else { &[] };
+        flags.extend([&[unit_id(&file.source)], &file.flags[..], renames, pruning].concat());
+        let (kind, suffix) =
+            target.map_or((Kind::HipHost, "o".into()), |target| (Kind::HipDevice(target.clone()), code_suffix(target)));
+        let mut job = Job::compile(kind, self.compiler, &file.source, &flags, &suffix);
+        job.name = format!("{} ({})", job.name, side_name(target));
+        job.inputs.extend(file.inputs.iter().cloned());
+        self.graph.add_job(Job { precompiled, protocol: Protocol::OnePass, ..job })
+    }
+
+    fn precompile(&mut self, prelude: Prelude, flags: &[String], target: Option<&Target>) -> usize {
+        *self.precompiled.entry((prelude, flags.into())).or_insert_with(|| {
+            let header = generated::prelude_file(prelude);
+            let emit =
+                ["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-S", header];
+            let job = Job::compile(Kind::Precompile, self.compiler, header, &[], "");
+            let variant = blake3::hash(format!("{header} {flags:?}").as_bytes());
+            self.graph.add_job(Job {
+                protocol: Protocol::Precompile,
+                name: format!("{} ({})", job.name, side_name(target)),
+                args: [flags, &[relative_file_names()], &strings(emit)].concat(),
+                output: format!("temporary/{:.16}.pch", variant.to_hex()),
+                ..job
+            })
+        })
+    }
+
+    fn bundle(&mut self, bundler: usize, file: &KernelFile) -> usize {
+        let mut job = Job::compile(Kind::Bundle, bundler, &file.source, &[], "bundle");
+        job.name.push_str(" (bundle)");
+        job.args.clear();
+        let mut compiles = BTreeMap::new();
+        for target in self.targets {
+            let shared = isa_aliases::original_of(target).filter(|_| self.optimisations.share);
+            let compiled = shared.unwrap_or(target.clone());
+            let index = *compiles.entry(compiled.clone()).or_insert_with(|| self.one_side(file, Some(&compiled)));
+            let mut input = self.output_of(index);
+            if compiled != *target {
+                let (original, argument) = (input, target.chip.name.into());
+                input = format!("{original}.{}", code_suffix(target));
+                job.copies.push(ChangedCopy {
+                    original,
+                    output: input.clone(),
+                    change: isa_aliases::relabel,
+                    argument,
+                });
+            }
+            job.args.push(format!("--input={input}"));
+        }
+        job.after = compiles.into_values().collect();
+        job.inputs = job.after.iter().map(|index| self.output_of(*index)).collect();
+        self.graph.add_job(Job { protocol: Protocol::Bundler, ..job })
+    }
+}
+
+fn code_suffix(target: &Target) -> String {
+    format!("{}.co", target.file_name())
+}
+
+/// A precompiled header spells its files' names in full, which would reach the object through `__FILE__`.
+fn relative_file_names() -> String {
+    format!("-ffile-prefix-map={WORK_DIR}/=")
+}
+
+/// Ties a file's host side to its device code. By default clang derives it from the whole command line.
+fn unit_id(source: &str) -> String {
+    format!("-cuid={source}")
+}
+
+fn side_name(target: Option<&Target>) -> String {
+    target.map_or("host".into(), Target::to_string)
+}
+
+fn side_flags(target: Option<&Target>) -> Vec<String> {
+    match target {
+        None => strings(["--cuda-host-only", ANY_CHIP]),
+        Some(target) => strings(["--cuda-device-only", "--no-gpu-bundle-output", &format!("--offload-arch={target}")]),
+    }
+}
+
+/// `CXXFLAGS` and the profile have no say here: both are meant for the host, and can break the device pass.
+pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Result<Tool> {
+    let mut args = strings(["-x", "hip", "-O3", "-std=gnu++17"]);
+    args.extend((!settings.platform.is_windows()).then(|| "-fPIC".into()));
+    args.push("-Wno-unused-command-line-argument".into());
+    // Formatting the thousands of "loop not unrolled" remarks takes time, and nobody reads them.
+    args.push("-Wno-pass-failed".into());
+    args.push("-Inative/shim".into());
+    if settings.platform.is_mingw() {
+        args.extend(strings(["-include", "native/shim/mingw.h"]));
+    }
+    args.extend(common_flags(settings));
+    args.extend(rocm.header_flags()?);
+    args.extend(defines.iter().map(|define| format!("-D{define}")));
+    args.extend(rocm.flags(&settings.platform)?);
+    if rocm.needs_unroll_workaround() {
+        args.extend(strings(["-mllvm", "--amdgpu-unroll-threshold-local=600"]));
+    }
+    args.extend(settings.flags.hip.iter().cloned());
+    let words = args.iter().map(String::as_str).chain([files::text(&rocm.compiler.clang)?]);
+    Ok(Tool {
+        program: rocm.compiler.program_for(words).into(),
+        env: rocm.compiler.env.clone(),
+        trial_args: Some(strings([ANY_CHIP, "-cuid=trial"])),
+        support_files: files::matching(&rocm.compiler.bitcode, "*.bc"),
+        args,
+    })
+}
+
+fn bundler(rocm: &Rocm, compress: bool) -> Option<Tool> {
+    let devices = rocm.targets.iter().map(|target| format!(",hipv4-amdgcn-amd-amdhsa--{target}"));
+    // The format requires a host entry, which stays empty.
+    let targets = format!("--targets=host-x86_64-unknown-linux-gnu{}", devices.collect::<String>());
+    let mut tool = Tool::new(rocm.compiler.bundler.clone()?);
+    tool.args = strings(["--type=o", "--bundle-align=4096", &targets, &format!("--input={EMPTY}")]);
+    if compress {
+        tool.args.push("--compress".into());
+        // Later formats are newer than some runtimes that ship with the same compiler.
+        tool.env.push(("COMPRESSED_BUNDLE_FORMAT_VERSION".into(), Some("2".into())));
+    }
+    Some(tool)
+}

@@ -1,0 +1,120 @@
+//! The jobs of the target's C and C++ compilers.
+
+use crate::config::settings::{Layout, Settings};
+use crate::exec::job::{Graph, Job};
+use crate::ggml::host_files;
+use crate::ggml::tree::Tree;
+use crate::plan::data::{Archive, Kind, common_flags};
+use crate::plan::{generated, native};
+use crate::toolchain::gpu::Gpu;
+use crate::toolchain::host_tools::HostTools;
+use crate::util::error::Result;
+use crate::util::files::base_name;
+use crate::util::tool::strings;
+
+pub struct HostJobs<'a> {
+    pub graph: &'a mut Graph<Kind>,
+    pub settings: &'a Settings,
+    pub tools: &'a HostTools,
+}
+
+impl HostJobs<'_> {
+    pub fn base(&mut self, tree: &Tree) -> Archive {
+        let mut objects = Vec::new();
+        for source in host_files::base(tree) {
+            let flags = match base_name(&source) {
+                "ggml-backend.cpp" => {
+                    vec![format!("-DGGML_SCHED_MAX_COPIES={}", self.settings.options.scheduler_copies)]
+                }
+                "ggml-quants.c" => self.openmp_flags(),
+                // Older trees expect their version on the command line, and do not include this header themselves.
+                "ggml.c" => strings(["-include", "native/exclusive/anchor.h", "-include", generated::VERSION]),
+                _ => Vec::new(),
+            };
+            objects.push(self.object(&source, &[], &flags));
+        }
+        objects.push(self.object("native/exclusive/check.c", &[], &[]));
+        Archive::new("ggml-base", objects)
+    }
+
+    pub fn plugin_entry(&mut self) -> Option<String> {
+        let is_wanted = self.settings.export.as_ref().is_some_and(|export| export.layout == Layout::Plugin);
+        is_wanted.then(|| self.object("native/plugin/entry.c", &[], &[]))
+    }
+
+    /// The HIP backend is registered in every build; without ROCm it has no devices.
+    pub fn registry(&mut self, tree: &Tree) -> Archive {
+        let flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA", "-DGGML_USE_HIP"]);
+        Archive::new("ggml", host_files::registry(tree).iter().map(|source| self.object(source, &[], &flags)).collect())
+    }
+
+    pub fn cpu(&mut self, tree: &Tree) -> Archive {
+        let shared = self.cpu_flags();
+        let mut objects = Vec::new();
+        for source in host_files::cpu(tree, self.settings.cpu.arch_dir) {
+            let mut flags = Vec::new();
+            if source.ends_with("/ggml-cpu.c") {
+                // This makes the linker keep the check of the CPU, which nothing calls.
+                flags = strings(["-include", "native/cpu/anchor.h"]);
+                // For later versions of Windows, ggml uses a type that older MinGW headers lack.
+                flags.extend(self.settings.platform.is_mingw().then(|| "-D_WIN32_WINNT=0x0601".into()));
+            }
+            objects.push(self.object(&source, &shared, &flags));
+        }
+        objects.push(self.object("native/cpu/required.c", &shared, &[]));
+        // The check must run on the very CPUs that it refuses, whatever CFLAGS says.
+        let baseline = match self.settings.platform.arch() {
+            "x86_64" => strings(["-march=x86-64", "-mno-sse3", "-mno-bmi", "-mno-bmi2"]),
+            "aarch64" => strings(["-march=armv8-a"]),
+            _ => Vec::new(),
+        };
+        objects.push(self.object("native/cpu/check.c", &[], &baseline));
+        Archive::new("ggml-cpu", objects)
+    }
+
+    /// Our own host code in the HIP backend.
+    pub fn runtime(&mut self, gpu: &Gpu, has_compressed_code: bool) -> Result<Vec<String>> {
+        let without_devices = if let Gpu::None = gpu { "backend" } else { "host_buffer" };
+        let mut objects = vec![self.object(&format!("native/none/{without_devices}.cpp"), &[], &[])];
+        let Gpu::Amd(rocm) = gpu else {
+            objects.push(self.object("native/none/report.cpp", &[], &[]));
+            return Ok(objects);
+        };
+        for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
+            let unit = generated::add_unit(self.graph, &format!("{part}.cpp"), &native::sources_in(part, ".cpp"));
+            // Nearly all of it runs once, at start-up, and the rest only passes calls on.
+            objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Os"])));
+            // As an input it is part of the key, so builds for other chips keep entries of their own.
+            self.graph.jobs.last_mut().expect("it was just added").inputs.push(generated::CONFIG.into());
+        }
+        objects.extend(has_compressed_code.then(|| self.object("native/bundles/comgr_cache.c", &[], &[])));
+        Ok(objects)
+    }
+
+    pub fn probe(&mut self) -> Vec<String> {
+        let shared = self.cpu_flags();
+        ["native/cpu/required.c", "native/probe/host.cpp"].map(|source| self.object(source, &shared, &[])).into()
+    }
+
+    fn cpu_flags(&self) -> Vec<String> {
+        let mut flags = strings(["-Iggml/src/ggml-cpu", "-DGGML_USE_LLAMAFILE", "-DGGML_USE_CPU_REPACK"]);
+        flags.extend(strings(self.settings.cpu.flags.iter().copied()));
+        flags.extend(self.openmp_flags());
+        flags
+    }
+
+    fn openmp_flags(&self) -> Vec<String> {
+        if self.settings.options.openmp { strings(["-fopenmp", "-DGGML_USE_OPENMP"]) } else { Vec::new() }
+    }
+
+    /// Adds a job, and returns its output. `shared` goes to the tool, and must hold whatever changes the search path
+    /// or depends on this machine.
+    fn object(&mut self, source: &str, shared: &[String], flags: &[String]) -> String {
+        let (compiler, standard) =
+            if source.ends_with(".c") { (&self.tools.c, "-std=gnu11") } else { (&self.tools.cxx, "-std=gnu++17") };
+        let tool = compiler.clone().with_args([standard]).with_args(common_flags(self.settings)).with_args(shared);
+        let tool = self.graph.add_tool(tool);
+        let job = self.graph.add_job(Job::compile(Kind::Host, tool, source, flags, "o"));
+        self.graph.jobs[job].output.clone()
+    }
+}

@@ -1,0 +1,9 @@
+//! Dumping the kernels' assembly, and building from edited copies. `docs/isa.md` has a worked example.
+
+pub mod assembly;
+pub mod dump;
+pub mod header;
+pub mod patch;
+pub mod table;
+#[cfg(all(test, unix))]
+mod tests;

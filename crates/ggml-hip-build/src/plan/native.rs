@@ -1,0 +1,34 @@
+//! Our own C, C++ and HIP. It is embedded in this crate, so that a program which holds the engine needs no files.
+
+use crate::ggml::kernel_files::KNOWLEDGE_DIR;
+use crate::ggml::tree::Tree;
+use crate::util::error::Result;
+use crate::util::files::{self, Contents, base_name};
+use std::path::Path;
+
+/// Each file of `native/`, by its name in the work folder.
+const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/native.rs"));
+const TREES_DIR: &str = "native/trees/";
+
+/// The files that a build of this tree may read: those for every tree, and those of what we know about this one.
+pub fn files_for(tree: &Tree) -> Contents {
+    let own = tree.knowledge.map_or(&[][..], |knowledge| knowledge.native_files);
+    let place = |name: &str| match name.strip_prefix(TREES_DIR) {
+        Some(name) => own.contains(&name).then(|| format!("{KNOWLEDGE_DIR}{}", base_name(name))),
+        None => Some(name.into()),
+    };
+    FILES.iter().filter_map(|(name, content)| Some((place(name)?, content.to_vec()))).collect()
+}
+
+/// The names of the sources with this ending in one folder of `native/`.
+pub fn sources_in(folder: &str, ending: &str) -> Vec<&'static str> {
+    let names = FILES.iter().map(|(name, _)| *name);
+    names.filter(|name| name.starts_with(&format!("native/{folder}/")) && name.ends_with(ending)).collect()
+}
+
+/// Copies all sources into the work folder, where an edit during the build cannot reach them.
+pub fn stage(tree: &Tree, work_dir: &Path) -> Result<()> {
+    files::mirror(&tree.files, &work_dir.join("ggml"))?;
+    let ours = files_for(tree).into_iter().map(|(name, content)| (name["native/".len()..].into(), content));
+    files::mirror(&ours.collect(), &work_dir.join("native"))
+}

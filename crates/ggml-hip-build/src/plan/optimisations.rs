@@ -1,0 +1,76 @@
+//! The ways in which a build saves time. The probe finds which of them a toolchain can manage.
+
+use crate::config::settings::Settings;
+use crate::ggml::tree::Tree;
+use crate::plan::isa_aliases;
+use crate::toolchain::rocm::Rocm;
+use std::fmt;
+
+/// The first runtime that loads compressed code objects.
+const COMPRESSION_SINCE: (u32, u32) = (6, 2);
+
+/// With none, each file is one plain command. The others need `sides_apart`.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Optimisations {
+    /// A file has one job for its host side and one for each chip.
+    pub sides_apart: bool,
+    /// The headers that every kernel file starts with are compiled once.
+    pub precompile: bool,
+    /// The device code is stored compressed.
+    pub compress: bool,
+    /// Kernels that cannot be launched get trivial bodies, and the longest files are split. It needs a known tree.
+    pub prune: bool,
+    /// Chips that are aliases of one instruction set share one compile.
+    pub share: bool,
+}
+
+impl Optimisations {
+    /// What to try, the fastest first. The last is always the plain way.
+    pub fn candidates(settings: &Settings, tree: &Tree, rocm: &Rocm) -> Vec<Optimisations> {
+        let plain = Optimisations::default();
+        if settings.plain || rocm.compiler.bundler.is_none() {
+            return vec![plain];
+        }
+        let version = rocm.install.version;
+        let has_aliases = rocm.targets.iter().any(|target| isa_aliases::original_of(target).is_some());
+        let best = Optimisations {
+            sides_apart: true,
+            // Launchers refuse to cache a command that uses a precompiled header.
+            precompile: settings.launcher.is_empty(),
+            // Which of the Windows drivers can unpack it is not known.
+            compress: settings.compress
+                && !settings.platform.is_windows()
+                && (version.major, version.minor) >= COMPRESSION_SINCE,
+            prune: tree.knowledge.is_some(),
+            // A dump or a patch has assembly of its own for each chip.
+            share: has_aliases
+                && settings.isa.variable().is_none()
+                && !isa_aliases::may_be_told_apart(settings, tree, rocm),
+        };
+        let less_one = [
+            Optimisations { share: false, ..best },
+            Optimisations { compress: false, ..best },
+            Optimisations { precompile: false, ..best },
+            Optimisations { prune: false, ..best },
+        ];
+        let lesser = less_one.into_iter().filter(|optimisations| *optimisations != best);
+        let mut candidates: Vec<_> =
+            [best].into_iter().chain(lesser).chain([Optimisations { sides_apart: true, ..plain }, plain]).collect();
+        candidates.dedup();
+        candidates
+    }
+}
+
+impl fmt::Display for Optimisations {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts = [
+            (!self.sides_apart, "one command a file"),
+            (self.sides_apart, "host and chips apart"),
+            (self.precompile, "precompiled headers"),
+            (self.compress, "compressed"),
+            (self.prune, "pruned"),
+            (self.share, "one compile for RDNA2"),
+        ];
+        f.write_str(&parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(", "))
+    }
+}

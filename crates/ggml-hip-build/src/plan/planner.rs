@@ -1,0 +1,115 @@
+//! Makes the plan of a build, and the tiny one of its probe.
+
+use crate::config::builder::Scope;
+use crate::config::settings::Settings;
+use crate::exec::job::{Graph, Job};
+use crate::ggml::kernel_files::{KernelFile, KernelFiles, Prelude, stand_ins};
+use crate::ggml::knowledge::Cost;
+use crate::ggml::tree::Tree;
+use crate::plan::data::{Archive, Kind, Plan};
+use crate::plan::hip_jobs::HipJobs;
+use crate::plan::host_jobs::HostJobs;
+use crate::plan::optimisations::Optimisations;
+use crate::plan::{generated, isa_aliases, native, nvcc_jobs};
+use crate::toolchain::gpu::{Gpu, Toolchain};
+use crate::util::error::Result;
+use crate::util::tool::strings;
+
+#[cfg(all(test, unix))]
+mod tests;
+#[cfg(all(test, unix))]
+mod windows_tests;
+
+/// All that a plan depends on.
+pub struct Planner<'a> {
+    pub settings: &'a Settings,
+    pub tree: &'a Tree,
+    pub toolchain: &'a Toolchain,
+    pub optimisations: Optimisations,
+}
+
+impl Planner<'_> {
+    pub fn build(&self) -> Result<Plan> {
+        let Planner { settings, tree, toolchain, .. } = *self;
+        let (mut graph, KernelFiles { mut files, common_defines, .. }) = self.start();
+        let mut jobs = HostJobs { graph: &mut graph, settings, tools: &toolchain.host };
+        let mut hip = Archive::new("ggml-hip", jobs.runtime(&toolchain.gpu, self.optimisations.compress)?);
+        let rest = (settings.scope == Scope::Whole).then(|| (jobs.registry(tree), jobs.cpu(tree), jobs.base(tree)));
+        let plugin_entry = jobs.plugin_entry();
+
+        let stand_ins = stand_ins(tree, &settings.kernels);
+        files.extend(stand_ins.map(|file| KernelFile { inputs: vec![generated::KERNEL_SET.into()], ..file }));
+        files.push(KernelFile::new(&generated::add_unit(&mut graph, "blas.hip", &native::sources_in("blas", ".hip"))));
+        match &toolchain.gpu {
+            Gpu::None => {}
+            Gpu::Amd(rocm) => {
+                let mut jobs = HipJobs::new(&mut graph, settings, rocm, self.optimisations, &common_defines)?;
+                files.iter().for_each(|file| jobs.add(file, &mut hip));
+            }
+            Gpu::Nvidia(cuda) => {
+                let inputs = vec![generated::CONFIG.into()];
+                files.push(KernelFile { inputs, ..KernelFile::new("native/nvidia/blas.cu") });
+                hip.objects.extend(nvcc_jobs::add(&mut graph, settings, cuda, &common_defines, &files));
+            }
+        }
+        graph.jobs.iter_mut().for_each(|job| job.cost = estimate(job, tree));
+        let archives = match rest {
+            Some((registry, cpu, base)) => vec![registry, hip, cpu, base],
+            None => vec![hip],
+        };
+        Ok(Plan { graph, archives, plugin_entry })
+    }
+
+    /// The same commands on tiny files.
+    pub fn probe(&self) -> Result<Plan> {
+        let Planner { settings, toolchain, optimisations, .. } = *self;
+        let (mut graph, KernelFiles { common_defines, .. }) = self.start();
+        let objects = HostJobs { graph: &mut graph, settings, tools: &toolchain.host }.probe();
+        let mut archive = Archive::new("probe", objects);
+        match &toolchain.gpu {
+            Gpu::None => {}
+            Gpu::Amd(rocm) => {
+                let file = KernelFile {
+                    prelude: Some(Prelude::Probe),
+                    pruning: strings(["-DGGML_HIP_PRUNE"]),
+                    inputs: vec![generated::PROBE.into()],
+                    ..KernelFile::new("native/probe/kernel.hip")
+                };
+                let mut jobs = HipJobs::new(&mut graph, settings, rocm, optimisations, &common_defines)?;
+                jobs.add(&file, &mut archive);
+                // Aliases are really compiled here, to check the relabelled copies against.
+                let aliases = rocm.targets.iter().filter(|target| isa_aliases::original_of(target).is_some());
+                for alias in aliases.filter(|_| optimisations.share) {
+                    jobs.one_side(&file, Some(alias));
+                }
+            }
+            Gpu::Nvidia(cuda) => {
+                let files = [KernelFile::new("native/probe/kernel.cu")];
+                nvcc_jobs::add(&mut graph, settings, cuda, &common_defines, &files);
+            }
+        }
+        Ok(Plan { graph, archives: vec![archive], plugin_entry: None })
+    }
+
+    fn start(&self) -> (Graph<Kind>, KernelFiles) {
+        let Planner { settings, tree, toolchain, optimisations } = *self;
+        let kernel_files = KernelFiles::choose(tree, &settings.kernels, &settings.options);
+        let mut generated = generated::headers(settings, tree.version(), &toolchain.gpu, optimisations.compress);
+        generated
+            .insert(generated::KERNEL_SET.into(), generated::kernel_set(&settings.kernels, &kernel_files.omitted_mmq));
+        (Graph { generated, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
+    }
+}
+
+fn estimate(job: &Job<Kind>, tree: &Tree) -> u32 {
+    // A command without a precompiled header spends this long on ggml's.
+    const READING_HEADERS: u32 = 20;
+    let Cost { host, one_chip } = tree.cost(&job.inputs[0]);
+    match job.kind {
+        Kind::Host | Kind::HipHost => host,
+        Kind::HipDevice(_) => one_chip,
+        Kind::HipWhole | Kind::Cuda => host + one_chip + 2 * READING_HEADERS,
+        Kind::Precompile => READING_HEADERS,
+        Kind::Bundle | Kind::Assemble => 1,
+    }
+}

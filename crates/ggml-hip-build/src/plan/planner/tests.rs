@@ -1,0 +1,267 @@
+use crate::config::builder::Scope;
+use crate::config::kernels::{KernelSet, MMQ_TYPES};
+use crate::config::settings::Settings;
+use crate::exec::job::Graph;
+use crate::fixtures::fake_machine::FakeMachine;
+use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, words_of};
+use crate::ggml::kernel_files::{KNOWLEDGE_DIR, KernelFile, KernelFiles, kernel_set_of};
+use crate::ggml::tree::{BACKEND_DIR, Tree};
+use crate::plan::data::Kind;
+use crate::plan::{isa_aliases, native};
+use crate::toolchain::gpu::Gpu;
+use crate::util::files;
+use std::collections::BTreeSet;
+
+fn plan_of(tree: &Tree, machine: &FakeMachine, variables: &[(&str, &str)]) -> Graph<Kind> {
+    let (settings, rocm) = (machine.settings(variables).unwrap(), machine.rocm(variables).unwrap());
+    best_plan(tree, Gpu::Amd(rocm.into()), host_tools(), &settings).graph
+}
+
+fn plan_on(machine: &FakeMachine, variables: &[(&str, &str)]) -> Graph<Kind> {
+    plan_of(&PINNED, machine, variables)
+}
+
+fn commands(plan: &Graph<Kind>) -> BTreeSet<(String, Vec<String>)> {
+    plan.jobs.iter().filter(|job| job.kind != Kind::Bundle).map(|job| (job.name.clone(), words_of(plan, job))).collect()
+}
+
+/// The jobs that the second variables add or change.
+fn changed(before: &[(&str, &str)], after: &[(&str, &str)]) -> Vec<String> {
+    let machine = FakeMachine::with_rocm();
+    let (before, after) = (commands(&plan_on(&machine, before)), commands(&plan_on(&machine, after)));
+    after.difference(&before).map(|(name, _)| name.clone()).collect()
+}
+
+fn ggml_kernel_files(variables: &[(&str, &str)]) -> Vec<String> {
+    let plan = plan_on(&FakeMachine::with_rocm(), variables);
+    let sources = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).map(|job| &job.inputs[0]);
+    sources
+        .filter(|source| source.starts_with("ggml/"))
+        .map(|source| source.rsplit('/').next().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn kernel_sets_choose_their_files() {
+    assert_eq!(ggml_kernel_files(&[]).len(), 144);
+    let lean = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean")]);
+    assert!(lean.iter().all(|name| !name.contains("instance") && !name.starts_with("fattn")), "{lean:?}");
+    let mut added = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,q4_K,q6_k")]);
+    added.retain(|name| !lean.contains(name));
+    assert_eq!(added, ["mmq.cu", "mmq-instance-q4_k.cu", "mmq-instance-q6_k.cu"]);
+    assert_eq!(
+        ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,mmq,mmf")]),
+        ggml_kernel_files(&[("GGML_CUDA_FA", "OFF")])
+    );
+    assert_eq!(ggml_kernel_files(&[("GGML_CUDA_FA_ALL_QUANTS", "1")]).len(), 144 + 45);
+    let mut vector = ggml_kernel_files(&[("GGML_CUDA_FA_QUANTS", "q8_0-q4_0")]);
+    vector.retain(|name| name.contains("vec"));
+    assert_eq!(vector, ["fattn-vec-instance-f16-f16.cu", "fattn-vec-instance-q8_0-q4_0.cu"]);
+}
+
+#[test]
+fn every_quantised_instance_can_be_named() {
+    let instances = PINNED.files.keys().filter_map(|name| name.split_once("/mmq-instance-")?.1.strip_suffix(".cu"));
+    assert_eq!(instances.collect::<BTreeSet<_>>(), MMQ_TYPES.iter().copied().collect());
+}
+
+#[test]
+fn the_spelling_of_a_list_the_profile_and_the_path_change_no_command() {
+    let editor = [("GGML_HIP_ARCHS", "gfx1030;gfx1100"), ("PROFILE", "debug"), ("OPT_LEVEL", "0"), ("DEBUG", "true")];
+    let shell = [("GGML_HIP_ARCHS", "gfx1100 gfx1030 gfx1100"), ("PATH", "$ROOT/opt/rocm/bin"), ("OPT_LEVEL", "3")];
+    assert_eq!(changed(&editor, &shell), [""; 0]);
+}
+
+#[test]
+fn adding_a_chip_adds_only_its_device_code() {
+    let added = changed(&[], &[("GGML_HIP_ARCHS", "gfx1103,gfx1201")]);
+    assert!(added.len() > 144 && added.iter().all(|name| name.ends_with("(gfx1201)")), "{added:?}");
+}
+
+#[test]
+fn rdna2_is_compiled_once_unless_something_could_tell_its_chips_apart() {
+    assert_eq!(changed(&[("GGML_HIP_ARCHS", "gfx1035")], &[("GGML_HIP_ARCHS", "rdna2")]), [""; 0]);
+    let machine = FakeMachine::with_rocm();
+    let shares = || plan_on(&machine, &[("GGML_HIP_ARCHS", "gfx1035")]).jobs.iter().any(|job| !job.copies.is_empty());
+    assert!(shares());
+    for (condition, is_shared) in [("defined(__gfx1031__)", false), ("defined(__gfx1100__)", true)] {
+        let tree = with_file("src/ggml-cuda/new.cuh", &format!("#if {condition}\n#endif\n"));
+        let plan = plan_of(&tree, &machine, &[("GGML_HIP_ARCHS", "gfx1035")]);
+        assert_eq!(plan.jobs.iter().any(|job| !job.copies.is_empty()), is_shared);
+    }
+    machine.file("opt/rocm/include/hip/amd_detail/new.h", "#ifdef __gfx1035__");
+    assert!(!shares());
+
+    for (name, content) in native::files_for(&PINNED) {
+        assert!(!isa_aliases::tells_apart(&String::from_utf8_lossy(&content)), "{name} tells RDNA2 chips apart");
+    }
+}
+
+/// The pinned tree with one file added or changed, which makes it one that we do not know.
+fn with_file(name: &str, content: &str) -> Tree {
+    let dir = tempfile::tempdir().unwrap();
+    files::mirror(&PINNED.files, dir.path()).unwrap();
+    files::write(&dir.path().join(name), content).unwrap();
+    Tree::open(dir.path()).unwrap()
+}
+
+#[test]
+fn an_unknown_tree_gets_every_file_and_the_optimisations_that_need_no_knowledge() {
+    let (machine, tree) = (FakeMachine::with_rocm(), with_file("src/ggml-cuda/new-op.cu", ""));
+    let plan = plan_of(&tree, &machine, &[]);
+    assert_eq!(plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).count(), 144 + 2);
+    assert!(plan.jobs.iter().any(|job| job.name == "new-op.cu (gfx1103)" && job.precompiled.is_some()));
+    assert!(plan.tools.iter().any(|tool| tool.args.contains(&"--compress".into())));
+    let assumes = |word: &String| word.contains(KNOWLEDGE_DIR) || word == "-O0";
+    assert!(!plan.jobs.iter().any(|job| words_of(&plan, job).iter().any(assumes)));
+    assert!(!native::files_for(&tree).keys().any(assumes));
+
+    assert_eq!(kernel_set_of(&tree, KernelSet::default(), &machine.warnings).unwrap(), KernelSet::full());
+    assert_mentions(machine.warned(), &["all kernels", "`lean`", "0.26.0"]);
+}
+
+#[test]
+fn a_tree_with_only_two_choices_of_attention_types_gets_the_nearer() {
+    let tree = with_file("src/ggml-cuda/fattn.cu", "#ifdef GGML_CUDA_FA_ALL_QUANTS\n#endif\n");
+    for (pairs, files, is_defined) in [("q8_0-q8_0", 4, false), ("q8_0-q4_0", 49, true)] {
+        let plan = plan_of(&tree, &FakeMachine::with_rocm(), &[("GGML_CUDA_FA_QUANTS", pairs)]);
+        assert_eq!(
+            plan.jobs.iter().filter(|job| job.name.contains("fattn-vec") && job.kind == Kind::Bundle).count(),
+            files
+        );
+        let dispatcher = plan.jobs.iter().find(|job| job.name == "fattn.cu (host)").unwrap();
+        assert_eq!(dispatcher.args.contains(&"-DGGML_CUDA_FA_ALL_QUANTS".into()), is_defined);
+    }
+}
+
+#[test]
+fn the_backend_alone_is_one_library_without_ggmls_base() {
+    let machine = FakeMachine::with_rocm().with_features(&["shared"]);
+    let settings = Settings::read(machine.config(&[]).scope(Scope::HipBackend)).unwrap();
+    let plan = best_plan(&PINNED, Gpu::Amd(machine.rocm(&[]).unwrap().into()), host_tools(), &settings);
+    assert_eq!(
+        (Vec::from_iter(plan.archives.iter().map(|archive| archive.name)), settings.shared),
+        (vec!["ggml-hip"], false)
+    );
+    let of_ggml = plan.graph.jobs.iter().map(|job| &job.inputs[0]).filter(|source| source.starts_with("ggml/"));
+    assert!(of_ggml.clone().count() > 144 && of_ggml.into_iter().all(|source| source.contains("/ggml-cuda/")));
+}
+
+/// `native/trees/0.26` restates these conditions. After a move of the pin, read ggml's host code again.
+#[test]
+fn ggml_still_never_launches_the_pruned_kernels() {
+    let conditions = [
+        ("mmq.cu", "GGML_TYPE_MXFP4) && blackwell_mma_available(cc);"),
+        ("mmf.cu", "GGML_CUDA_CC_IS_RDNA3_0(cc) && src1_ncols > 8"),
+        ("mmf.cuh", "has_ids_data && ncols_dst > 16"),
+        ("mmf.cuh", "(ids && ncols_dst > 16) ? 16 : ncols_dst"),
+        ("mmvq.cu", "GGML_CUDA_CC_IS_RDNA(cc)) { use = false;"),
+        ("fattn.cu", "Q->ne[1] * gqa_ratio_eff > (Q->ne[0] <= 128 ? 8 : 16)"),
+    ];
+    for (file, condition) in conditions {
+        let text = std::fs::read_to_string(PINNED.dir.join("src/ggml-cuda").join(file)).unwrap();
+        assert!(Vec::from_iter(text.split_whitespace()).join(" ").contains(condition), "{file}: {condition}");
+    }
+}
+
+#[test]
+fn only_launchers_of_batches_go_unoptimised() {
+    let unoptimised = |flags| {
+        let plan = plan_on(&FakeMachine::with_rocm(), &[("GGML_HIP_FLAGS", flags)]);
+        let jobs = plan.jobs.iter().filter(|job| job.kind != Kind::Precompile && job.args.contains(&"-O0".into()));
+        jobs.map(|job| (job.name.split("-instance").next().unwrap().to_string(), job.kind == Kind::HipHost))
+            .collect::<BTreeSet<_>>()
+    };
+    assert_eq!(unoptimised(""), ["fattn-mma-f16", "mmf", "mmq"].map(|name| (name.to_string(), true)).into());
+    assert_eq!(unoptimised("-O3"), [].into());
+}
+
+#[test]
+fn options_recompile_only_the_files_that_read_them() {
+    assert_eq!(changed(&[], &[("GGML_HIP_BLAS", "builtin")]), [""; 0]);
+    assert_eq!(changed(&[], &[("GGML_SCHED_MAX_COPIES", "1")]), ["ggml-backend.cpp"]);
+    assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (gfx1103)", "ggml-cuda.cu (host)"]);
+    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), ["ggml-cuda.cu (host)", "omitted.hip (host)"]);
+}
+
+#[test]
+fn a_define_reaches_every_file_that_mentions_it() {
+    let machine = FakeMachine::with_rocm();
+    let settings = |force| {
+        let on = [("GGML_CUDA_NO_PEER_COPY", "1"), ("GGML_HIP_MMQ_MFMA", "0"), ("GGML_HIP_RCCL", "1"), (force, "1")];
+        machine.settings(&on).unwrap()
+    };
+    for Settings { kernels, options, .. } in ["GGML_CUDA_FORCE_MMQ", "GGML_CUDA_FORCE_CUBLAS"].map(settings) {
+        let KernelFiles { files, common_defines, .. } = KernelFiles::choose(&PINNED, &kernels, &options);
+        for define in options.kernel_defines {
+            let readers = Vec::from_iter(PINNED.texts(BACKEND_DIR).filter(|(_, text)| text.contains(define)));
+            assert!(!readers.is_empty(), "ggml no longer reads {define}");
+            for (name, _) in readers.iter().filter(|(name, _)| !name.ends_with(".txt")) {
+                let has_it =
+                    |file: &KernelFile| file.source.ends_with(name) && file.flags.contains(&format!("-D{define}"));
+                assert!(common_defines.contains(&define.into()) || files.iter().any(has_it), "{name} lacks {define}");
+            }
+        }
+    }
+}
+
+#[test]
+fn kernels_are_optimised_and_see_only_their_own_flags() {
+    let variables =
+        [("OPT_LEVEL", "0"), ("CXXFLAGS", "-fcf-protection"), ("GGML_HIP_FLAGS", "-DMINE -D GGML_MAX_NAME=128")];
+    let plan = plan_on(&FakeMachine::with_rocm(), &variables);
+    for job in plan.jobs.iter().filter(|job| job.kind != Kind::Bundle) {
+        let words = words_of(&plan, job);
+        let has = |flag: &str| words.iter().any(|word| word == flag);
+        assert!(has("-DGGML_MAX_NAME=128"), "{}", job.name);
+        assert_eq!(
+            (has("-fcf-protection"), !has("-DMINE")),
+            (job.kind == Kind::Host, job.kind == Kind::Host),
+            "{}",
+            job.name
+        );
+        if job.kind.target().is_some() {
+            assert_eq!(words.iter().rfind(|word| word.starts_with("-O")).unwrap(), "-O3");
+        }
+    }
+}
+
+#[test]
+fn cpu_levels_reach_the_cpu_backend_alone() {
+    let plan = plan_on(&FakeMachine::with_rocm(), &[]);
+    for job in &plan.jobs {
+        let is_vectorised = job.inputs[0].contains("/ggml-cpu/") || job.name == "required.c";
+        let words = words_of(&plan, job);
+        assert_eq!(
+            ["-mavx2", "-mfma", "-mf16c"].map(|flag| words.contains(&flag.into())),
+            [is_vectorised; 3],
+            "{}",
+            job.name
+        );
+    }
+    assert!(changed(&[], &[("GGML_HIP_CPU", "avx512")]).contains(&"sgemm.cpp".into()));
+}
+
+#[test]
+fn a_runtime_from_before_compression_gets_none() {
+    let machine = FakeMachine::new();
+    let compresses = || plan_on(&machine, &[]).tools.iter().any(|tool| tool.args.contains(&"--compress".into()));
+    machine.amd_install("opt/rocm", "6.1");
+    assert!(!compresses());
+    machine.hip_headers("opt/rocm", "6.2");
+    assert!(compresses());
+}
+
+#[test]
+fn outputs_are_distinct_and_jobs_follow_what_they_need() {
+    for plain in ["0", "1"] {
+        let plan = plan_on(
+            &FakeMachine::with_rocm(),
+            &[("GGML_HIP_ARCHS", "gfx90a:xnack+,gfx90a:xnack-,rdna2"), ("GGML_HIP_PLAIN", plain)],
+        );
+        assert_eq!(plan.jobs.iter().map(|job| &job.output).collect::<BTreeSet<_>>().len(), plan.jobs.len());
+        for (index, job) in plan.jobs.iter().enumerate() {
+            assert!(job.after.iter().chain(&job.precompiled).all(|earlier| *earlier < index));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Tries the build's own commands on a tiny kernel, so that a broken set-up fails within seconds and an
+//! optimisation that this toolchain cannot manage is dropped.
+
+use crate::config::settings::Settings;
+use crate::exec::job::ChangedCopy;
+use crate::exec::process;
+use crate::exec::runner::Runner;
+use crate::ggml::tree::Tree;
+use crate::plan::data::Plan;
+use crate::plan::optimisations::Optimisations;
+use crate::plan::planner::Planner;
+use crate::plan::{device_code, isa_aliases};
+use crate::toolchain::gpu::Toolchain;
+use crate::util::error::{Error, Result};
+use crate::util::files;
+
+/// Returns the best optimisations that work.
+pub fn run(settings: &Settings, tree: &Tree, toolchain: &Toolchain, runner: &Runner) -> Result<Optimisations> {
+    let plain = Optimisations::default();
+    let candidates = toolchain.gpu.rocm().map_or(vec![plain], |rocm| Optimisations::candidates(settings, tree, rocm));
+    let mut first_failure: Option<Error> = None;
+    for optimisations in candidates {
+        match attempt(&Planner { settings, tree, toolchain, optimisations }, runner) {
+            Ok(()) => {
+                if let Some(error) = first_failure {
+                    runner.warnings.add(format!("taking a slower way ({optimisations}), because {}", error.headline()));
+                }
+                return Ok(optimisations);
+            }
+            // The plain way's error is the one without our optimisations in it.
+            Err(error) if optimisations == plain || process::is_interrupted() => return Err(advise(error, runner)),
+            Err(error) => drop(first_failure.get_or_insert(error)),
+        }
+    }
+    unreachable!("the last candidate is the plain way")
+}
+
+fn attempt(planner: &Planner, runner: &Runner) -> Result<()> {
+    let Plan { graph, archives, .. } = planner.probe()?;
+    runner.run(&graph)?;
+    let read = |name: &str| files::read(&runner.work_dir.join(name));
+    let (Some(rocm), [(object, bundle)]) = (planner.toolchain.gpu.rocm(), &archives[0].device_code[..]) else {
+        return Ok(());
+    };
+    let compress = planner.optimisations.compress;
+    if device_code::expected_symbol(&read(object)?).is_none() {
+        return Err(Error::new("this compiler gives all files' device code the same name"));
+    }
+    if compress && !read(bundle)?.starts_with(b"CCOB") {
+        return Err(Error::new("this bundler does not compress"));
+    }
+    for ChangedCopy { original, argument: alias, .. } in graph.jobs.iter().flat_map(|job| &job.copies) {
+        let compiled = graph.jobs.iter().find(|job| job.kind.target().is_some_and(|target| target.chip.name == alias));
+        if isa_aliases::relabel(&read(original)?, alias)? != read(&compiled.expect("it compiles each alias").output)? {
+            return Err(Error::new(format!("this compiler makes code of its own for {alias}")));
+        }
+    }
+    device_code::embed(&archives[0], rocm, compress, &planner.settings.platform, runner.work_dir).map(drop)
+}
+
+fn advise(error: Error, runner: &Runner) -> Error {
+    let text = error.to_string();
+    let lacks_headers = ["'cmath' file not found", "cmath: No such file", "Could not find standard C++ header"];
+    if lacks_headers.iter().any(|symptom| text.contains(symptom)) {
+        let install = runner.system.distribution().install_cxx();
+        return error
+            .fix(format!("the C++ headers of the newest GCC are missing (libstdc++-N-dev on Debian): {install}"));
+    }
+    error
+}

@@ -1,0 +1,96 @@
+//! Chooses the whole toolchain of a build.
+
+use crate::config::nvidia_settings::Archs;
+use crate::config::settings::{GpuSettings, Settings};
+use crate::config::target::Target;
+use crate::toolchain::cuda::Cuda;
+use crate::toolchain::host_tools::HostTools;
+use crate::toolchain::rocm::compiler::Compiler;
+use crate::toolchain::rocm::parts::Library;
+use crate::toolchain::rocm::{Rocm, install};
+use crate::toolchain::targets::Wanted;
+use crate::util::env::Env;
+use crate::util::error::{Error, Result, Warnings};
+use crate::util::system::System;
+use std::path::Path;
+
+#[derive(Debug, Clone)]
+pub struct Toolchain {
+    pub gpu: Gpu,
+    pub host: HostTools,
+    /// Where the list of chips came from, for people to read.
+    pub origin: String,
+}
+
+/// What compiles the kernels, and for which chips.
+#[derive(Debug, Clone)]
+pub enum Gpu {
+    /// The backend has its functions, but no devices.
+    None,
+    Amd(Box<Rocm>),
+    Nvidia(Cuda),
+}
+
+impl Toolchain {
+    /// `scratch` is where the `cc` crate may try its compilers.
+    pub fn find(settings: &Settings, env: &Env, system: &System, scratch: &Path, warnings: &Warnings) -> Result<Self> {
+        if let Some(launcher) = settings.launcher.first().filter(|program| system.which(program).is_none()) {
+            return Err(Error::new(format!("GGML_HIP_LAUNCHER: the program {launcher:?} was not found"))
+                .fix("install it, give its full path, or unset GGML_HIP_LAUNCHER"));
+        }
+        let (mut gpu, origin) = Gpu::find_amd(settings, system, warnings)?;
+        let hip_clang = gpu.rocm().map(|rocm| rocm.compiler.clang.as_path());
+        let host = HostTools::find(env, &settings.platform, system, scratch, hip_clang)?;
+        // The order is reversed here, because nvcc drives the host's compiler.
+        if let GpuSettings::Nvidia(nvidia) = &settings.gpu
+            && nvidia.archs != Archs::None
+        {
+            gpu = Gpu::Nvidia(Cuda::find(nvidia, settings, system, &host.cxx)?);
+        }
+        Ok(Toolchain { gpu, host, origin })
+    }
+}
+
+impl Gpu {
+    /// The ROCm to build with, if the settings ask for one, and where its list of chips came from.
+    pub fn find_amd(settings: &Settings, system: &System, warnings: &Warnings) -> Result<(Gpu, String)> {
+        let GpuSettings::Amd { chips, rocm: places } = &settings.gpu else {
+            return Ok((Gpu::None, "HIP_PLATFORM=nvidia".into()));
+        };
+        let wanted = Wanted::find(chips, &settings.platform, system, warnings)?;
+        if wanted.items.is_empty() {
+            return Ok((Gpu::None, wanted.origin));
+        }
+        let install = match install::choose(places, system, warnings) {
+            Err(error) if wanted.optional && !places.names_an_install() => {
+                return Ok((Gpu::None, Wanted::fall_back_to_none(error.headline(), warnings).origin));
+            }
+            install => install?,
+        };
+        let compiler = Compiler::find(places, &install, system)?;
+        let targets = wanted.targets(&compiler.chips, &settings.platform, warnings)?;
+        let rocm = Rocm::complete(install, compiler, targets, settings, system, warnings)?;
+        Ok((Gpu::Amd(rocm.into()), wanted.origin))
+    }
+
+    pub fn rocm(&self) -> Option<&Rocm> {
+        if let Gpu::Amd(rocm) = self { Some(rocm) } else { None }
+    }
+
+    pub fn targets(&self) -> Vec<String> {
+        match self {
+            Gpu::None => Vec::new(),
+            Gpu::Amd(rocm) => rocm.targets.iter().map(Target::to_string).collect(),
+            Gpu::Nvidia(cuda) => cuda.archs.clone(),
+        }
+    }
+
+    /// In link order.
+    pub fn libraries(&self) -> &[Library] {
+        match self {
+            Gpu::None => &[],
+            Gpu::Amd(rocm) => &rocm.libraries,
+            Gpu::Nvidia(cuda) => &cuda.libraries,
+        }
+    }
+}

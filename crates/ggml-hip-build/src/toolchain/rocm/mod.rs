@@ -1,0 +1,121 @@
+//! Finds ROCm, part by part. `docs/install.md` gives the order.
+
+pub mod compiler;
+pub mod install;
+pub mod parts;
+#[cfg(all(test, unix))]
+mod tests;
+pub mod version;
+
+use crate::config::platform::Platform;
+use crate::config::settings::Settings;
+use crate::config::target::Target;
+use crate::toolchain::rocm::compiler::Compiler;
+use crate::toolchain::rocm::install::Install;
+use crate::toolchain::rocm::parts::Library;
+use crate::util::error::{Error, Result, Warnings};
+use crate::util::files;
+use crate::util::system::System;
+use crate::util::tool::strings;
+use std::path::PathBuf;
+
+/// One ROCm install with all the parts that a build needs, and the chips that it builds for.
+#[derive(Debug, Clone)]
+pub struct Rocm {
+    pub targets: Vec<Target>,
+    pub install: Install,
+    pub compiler: Compiler,
+    pub release: Option<String>,
+    pub gcc_dir: Option<PathBuf>,
+    /// Without the system's folder, which must keep its place at the end of the search order.
+    pub include_dirs: Vec<PathBuf>,
+    /// In link order; the HIP runtime is last.
+    pub libraries: Vec<Library>,
+}
+
+impl Rocm {
+    pub fn complete(
+        install: Install,
+        compiler: Compiler,
+        targets: Vec<Target>,
+        settings: &Settings,
+        system: &System,
+        warnings: &Warnings,
+    ) -> Result<Rocm> {
+        let platform = &settings.platform;
+        let mut include_dirs = vec![install.root.join("include")];
+        let mut libraries = Vec::new();
+        let mut require = |name: &'static str, header: &str, way_out: &str| -> Result<()> {
+            let advise = |error: Error| error.fix(system.distribution().install_rocm()).fix(way_out);
+            include_dirs.push(parts::include_dir(&install, header).map_err(advise)?);
+            libraries.push(parts::library(&install, name, platform, &targets, warnings).map_err(advise)?);
+            Ok(())
+        };
+        if settings.rocblas {
+            let way_out = "or set GGML_HIP_BLAS=builtin, which needs neither hipBLAS nor rocBLAS";
+            require("hipblas", "hipblas/hipblas.h", way_out)?;
+            require("rocblas", "hipblas/hipblas.h", way_out)?;
+        }
+        if settings.options.rccl {
+            require("rccl", "rccl/rccl.h", "install RCCL too, or set GGML_HIP_RCCL=off")?;
+        }
+        require("amdhip64", "hip/hip_runtime.h", "or add its prefix to GGML_HIP_PREFIXES")?;
+        // From 6.3 on, hipBLAS's header includes this one, which Nix keeps in a prefix of its own.
+        include_dirs.extend(parts::include_dir(&install, "hipblas-common/hipblas-common.h"));
+
+        let mut seen = vec![system.path("usr/include")];
+        include_dirs.retain(|dir| {
+            let is_searched = seen.contains(dir) || (install.is_system && *dir == install.root.join("include"));
+            seen.push(dir.clone());
+            !is_searched
+        });
+        Ok(Rocm {
+            release: install.prefixes.iter().find_map(|prefix| version::release_in(prefix)),
+            gcc_dir: (platform.is_linux() && !platform.is_cross())
+                .then(|| compiler::complete_gcc(system, platform.arch()))
+                .flatten(),
+            targets,
+            install,
+            compiler,
+            include_dirs,
+            libraries,
+        })
+    }
+
+    pub fn runtime(&self) -> &Library {
+        self.libraries.last().expect("the runtime is always required")
+    }
+
+    /// What makes the compiler use the parts that we found, and so is needed for any HIP code.
+    pub fn flags(&self, platform: &Platform) -> Result<Vec<String>> {
+        // Without a version file in the root, clang assumes a HIP too old for its own headers.
+        let mut args = vec![format!("--hip-version={}", self.install.version)];
+        if !self.install.is_system {
+            args.push(format!("--rocm-path={}", files::text(&self.install.root)?));
+        }
+        args.push(format!("--rocm-device-lib-path={}", files::text(&self.compiler.bitcode)?));
+        if let Some(dir) = &self.gcc_dir {
+            args.push(format!("--gcc-install-dir={}", files::text(dir)?));
+        }
+        args.extend(platform.clang_flags());
+        Ok(args)
+    }
+
+    /// What any compiler needs to read ROCm's headers. `-isystem` comes before the system's own folders, where a
+    /// distribution's older ROCm may lie.
+    pub fn header_flags(&self) -> Result<Vec<String>> {
+        let mut flags = strings(["-DGGML_USE_HIP", "-D__HIP_PLATFORM_AMD__"]);
+        for dir in &self.include_dirs {
+            flags.extend(strings(["-isystem", files::text(dir)?]));
+        }
+        Ok(flags)
+    }
+
+    /// ROCm 7.2.0 is reported to run prompts three times slower without a lower unroll threshold. HIP's build
+    /// number tells that release where the install records none.
+    pub fn needs_unroll_workaround(&self) -> bool {
+        let version = self.install.version;
+        let has_its_build_number = (version.major, version.minor, version.patch) == (7, 2, 26015);
+        self.release.as_ref().map_or(has_its_build_number, |release| release == "7.2.0")
+    }
+}

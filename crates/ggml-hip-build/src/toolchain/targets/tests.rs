@@ -1,0 +1,222 @@
+use crate::config::chip_list::{self, Item, Request};
+use crate::config::target::{Target, reconcile};
+use crate::fixtures::fake_machine::FakeMachine;
+use crate::fixtures::{assert_mentions, jumble};
+use crate::toolchain::gpu::Gpu;
+use crate::util::error::Warnings;
+use ggml_hip_devices::chips::{CHIPS, Chip};
+
+fn chosen(machine: &FakeMachine, variables: &[(&str, &str)]) -> String {
+    match machine.choose(variables) {
+        Ok((Gpu::None, origin)) => format!("none from {origin}"),
+        Ok((gpu, origin)) => format!("{} from {origin}", gpu.targets().join(" ")),
+        Err(error) => format!("refused: {error}"),
+    }
+}
+
+fn listed(machine: &FakeMachine, text: &str) -> String {
+    chosen(machine, &[("GGML_HIP_ARCHS", text)]).replace(" from GGML_HIP_ARCHS", "")
+}
+
+#[test]
+fn lists_are_taken_as_people_type_and_paste_them() {
+    let machine = FakeMachine::with_rocm();
+    for text in [
+        "gfx1030;gfx1100",
+        "gfx1030,gfx1100",
+        "gfx1100 gfx1030 gfx1100",
+        " \"GFX1100\", 'gfx1030', ",
+        "\u{feff}“gfx1030”;\u{a0}gfx1100\r\n",
+        "[\"gfx1030\", \"gfx1100\"]",
+        "gfx000\ngfx1100\ngfx1030\n",
+        "-DGPU_TARGETS=\"gfx1030\\;gfx1100\"",
+        "--offload-arch=gfx1030 --offload-arch=gfx1100",
+        "  Name:   gfx1030\n  Name:   amdgcn-amd-amdhsa--gfx1100",
+        "10.3.0 1100",
+    ] {
+        assert_eq!(listed(&machine, text), "gfx1030 gfx1100", "for {text:?}");
+    }
+    assert_eq!(machine.warned(), "");
+}
+
+#[test]
+fn groups_become_real_chips() {
+    let machine = FakeMachine::with_rocm();
+    for (text, chips) in [
+        ("gcn", "gfx900 gfx906 gfx90c"),
+        ("cdna", "gfx908 gfx90a gfx942 gfx950"),
+        ("rdna1", "gfx1010 gfx1011 gfx1012"),
+        ("RDNA2", "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"),
+        ("rdna3", "gfx1100 gfx1101 gfx1102 gfx1103"),
+        ("rdna3.5", "gfx1150 gfx1151 gfx1152 gfx1153"),
+        ("rdna4,gfx1201,gfx1103", "gfx1103 gfx1200 gfx1201"),
+        ("gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"),
+        ("gfx9-4-generic:sramecc+:xnack-", "gfx942 gfx950"),
+        ("gfx120X-all", "gfx1200 gfx1201"),
+    ] {
+        assert_eq!(listed(&machine, text), chips, "for {text}");
+    }
+}
+
+#[test]
+fn groups_hold_only_what_the_compiler_and_the_system_support() {
+    let machine = FakeMachine::with_rocm();
+    machine.file("opt/rocm/lib/llvm/bin/clang++.chips", "gfx906 gfx90a gfx940 gfx942 gfx1100");
+    assert_eq!(listed(&machine, "all"), "gfx906 gfx90a gfx942 gfx1100");
+    assert_eq!(listed(&machine, "gfx940"), "gfx940");
+    assert_eq!(machine.warned(), "");
+    assert_eq!(listed(&machine, "cdna"), "gfx90a gfx942");
+    assert_mentions(machine.warned(), &["gfx908, gfx950"]);
+    assert_mentions(listed(&machine, "rdna4"), &["refused", "cannot build for rdna4"]);
+    machine.libraries("opt/rocm/lib", &["amdhip64.dll.a", "hipblas.dll.a", "rocblas.dll.a"]);
+    assert_eq!(listed(&machine.building_for("x86_64-pc-windows-gnu"), "all"), "gfx1100");
+}
+
+#[test]
+fn bad_lists_are_refused_with_the_fix() {
+    let machine = FakeMachine::with_rocm();
+    for (text, advice) in [
+        ("gxf1032", "Did you mean gfx1032?"),
+        ("rnda3", "Did you mean rdna3?"),
+        ("Radeon 780M", "is gfx1103"),
+        ("RX 7900 XTX", "is gfx1100"),
+        ("gfx940", "use gfx942"),
+        ("gfx941", "use gfx942"),
+        ("gfx1100:xnack+", "gfx1100 has no feature \"xnack\""),
+        ("gfx90a:xnack", "gfx90a:xnack+"),
+        ("gfx90a:xnack+:xnack-", "either on or off"),
+        ("none,gfx1100", "use it alone"),
+        (";", "names no chip"),
+        ("gfx1100$(reboot)", "is not a chip"),
+    ] {
+        assert_mentions(listed(&machine, text), &["refused", advice]);
+    }
+}
+
+#[test]
+fn target_ids_of_one_chip_are_made_compatible() {
+    let machine = FakeMachine::with_rocm();
+    assert_eq!(listed(&machine, "gfx90a:xnack+,gfx90a:xnack-"), "gfx90a:xnack- gfx90a:xnack+");
+    assert_eq!(listed(&machine, "gfx942:xnack-:sramecc+"), "gfx942:sramecc+:xnack-");
+    assert_eq!(machine.warned(), "");
+    assert_eq!(listed(&machine, "gfx90a,gfx90a:xnack-"), "gfx90a");
+    assert_mentions(machine.warned(), &["gfx90a:xnack- is built as gfx90a"]);
+}
+
+#[test]
+fn the_first_source_that_is_set_wins() {
+    let machine = FakeMachine::with_rocm();
+    machine.gpus(&[110003, 90010]);
+    let sources = [("GGML_HIP_ARCHS", "gfx900"), ("GPU_TARGETS", "gfx906"), ("AMDGPU_TARGETS", "gfx908")];
+    let with_features = machine.with_features(&["rdna3-5", "gfx1030"]);
+    assert_eq!(chosen(&with_features, &sources), "gfx900 from GGML_HIP_ARCHS");
+    assert_eq!(chosen(&with_features, &sources[1..]), "gfx906 from GPU_TARGETS");
+    assert_eq!(chosen(&with_features, &sources[2..]), "gfx908 from AMDGPU_TARGETS");
+    assert_eq!(chosen(&machine, &[]), "gfx90a gfx1103 from the GPUs in this machine");
+    assert_eq!(listed(&machine, "native gfx1201"), "gfx90a gfx1103 gfx1201");
+    for passes_on in ["auto", " "] {
+        assert_eq!(chosen(&machine, &[("GGML_HIP_ARCHS", passes_on), sources[2]]), "gfx908 from AMDGPU_TARGETS");
+    }
+    assert_eq!(machine.warned(), "");
+    assert_eq!(chosen(&with_features, &[]), "gfx1030 gfx1150 gfx1151 gfx1152 gfx1153 from Cargo features");
+    assert_mentions(machine.warned(), &["leave out this machine's GPU", "gfx1103", "gfx90a"]);
+}
+
+#[test]
+fn a_cpu_only_build_never_happens_by_accident() {
+    let container = FakeMachine::with_rocm();
+    assert_mentions(
+        chosen(&container, &[]),
+        &["refused", "GGML_HIP_ARCHS=gfx1103", "GGML_HIP_ARCHS=none", "Cargo feature"],
+    );
+    assert_mentions(listed(&container, "native"), &["refused"]);
+    assert_eq!(listed(&FakeMachine::new(), "none"), "none");
+    assert_eq!(container.warned(), "");
+    assert_mentions(listed(&container, "auto"), &["none from auto"]);
+    assert_mentions(container.warned(), &["WITHOUT the HIP backend"]);
+
+    let laptop_without_rocm = FakeMachine::new();
+    laptop_without_rocm.gpus(&[110003]);
+    assert_mentions(chosen(&laptop_without_rocm, &[]), &["refused: no ROCm was found"]);
+    assert_mentions(listed(&laptop_without_rocm, "auto"), &["none from auto: no ROCm was found"]);
+    let named = [("GGML_HIP_ARCHS", "auto"), ("GPU_TARGETS", "gfx1103")];
+    assert_mentions(chosen(&laptop_without_rocm, &named), &["refused: no ROCm was found"]);
+}
+
+#[test]
+fn native_is_refused_while_cross_compiling() {
+    let machine = FakeMachine::with_rocm();
+    machine.gpus(&[110003]);
+    let cross = machine.building_for("aarch64-unknown-linux-gnu");
+    assert_mentions(listed(&cross, "native"), &["refused", "aarch64"]);
+    assert_mentions(chosen(&cross, &[]), &["refused", "aarch64"]);
+}
+
+#[test]
+fn a_gpu_that_ggml_cannot_use_is_left_out() {
+    let machine = FakeMachine::with_rocm();
+    machine.gpus(&[70001, 120001]);
+    assert_eq!(listed(&machine, "native"), "gfx1201");
+    assert_mentions(machine.warned(), &["gfx701 is left out"]);
+}
+
+#[test]
+fn on_wsl_the_runtime_names_the_gpu() {
+    let machine = FakeMachine::with_rocm();
+    machine
+        .file("dev/dxg", "")
+        .script("usr/bin/rocminfo", "#!/bin/sh\nprintf '  Name:  AMD Ryzen\\n  Name:  gfx1101  \\n'");
+    assert_eq!(listed(&machine, "native"), "gfx1101");
+}
+
+#[test]
+fn names_and_versions_convert_both_ways() {
+    for chip in CHIPS {
+        let (major, minor, stepping) = chip.version();
+        assert_eq!(Chip::name_of_version(major, minor, stepping).as_deref(), Some(chip.name));
+    }
+}
+
+#[test]
+fn any_list_of_targets_reads_back_and_reconciles() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let mut targets = Vec::new();
+        let mut text = String::new();
+        for _ in 0..random.usize(1..6) {
+            let mut target = Target::of(&CHIPS[random.usize(4..12)]);
+            for feature in target.chip.features {
+                target.features.extend(random.bool().then(|| (*feature, random.bool())));
+            }
+            text += &format!("{target},{}", jumble(&mut random, &[",", ";", " ", "\n", "\""], 3));
+            targets.push(target);
+        }
+        targets.dedup();
+        assert_eq!(
+            chip_list::parse(&text.to_uppercase(), "X").unwrap(),
+            Request::Items(targets.iter().cloned().map(Item::Target).collect())
+        );
+
+        let built = reconcile(&targets, &Warnings::default());
+        for target in &targets {
+            let same_chip: Vec<_> = built.iter().filter(|other| other.chip == target.chip).collect();
+            assert!(same_chip.iter().all(|other| other.features.keys().eq(same_chip[0].features.keys())), "{text}");
+            let covers =
+                |other: &&Target| other.features.iter().all(|(name, on)| target.features.get(name) == Some(on));
+            assert!(same_chip.iter().any(covers), "{text}");
+        }
+    }
+}
+
+#[test]
+fn junk_is_refused_by_name_or_yields_chips() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let pieces =
+        ["gfx", "110", "3", "90a", ":", "xnack", "+", "-", ",", "x", ".", "é", "\n", "generic", "rdna", "4294967296"];
+    for _ in 0..3000 {
+        match chip_list::parse(&jumble(&mut random, &pieces, 6), "SETTING") {
+            Ok(request) => assert_ne!(request, Request::Items(Vec::new())),
+            Err(error) => assert_mentions(error, &["SETTING", "fix:"]),
+        }
+    }
+}

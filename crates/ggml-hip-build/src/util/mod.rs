@@ -1,0 +1,8 @@
+//! The bottom layer: errors, files, processes and the machine. It knows nothing of ggml or of a build.
+
+pub mod env;
+pub mod error;
+pub mod files;
+pub mod response_file;
+pub mod system;
+pub mod tool;
