@@ -26,6 +26,8 @@ pub fn check() -> Result<()> {
         let mut cargo = Command::new(rust.join("bin/cargo"));
         cargo.args(["check", "--locked", "--workspace", "--all-targets", "--features", "cli", "--target", target]);
         cargo.arg(format!("--config=target.{target}.{WITHOUT_RINGS_C}")).env("RUSTC", rust.join("bin/rustc"));
+        // Without this feature, blake3 would need Microsoft's assembler.
+        cargo.args((target == WINDOWS).then_some("--features=blake3/pure"));
         // As for docs.rs, our build script then writes the bindings and compiles nothing.
         toolchain::run(cargo.env("DOCS_RS", "1").current_dir(xtask::checkout()))?;
     }
