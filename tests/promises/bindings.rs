@@ -20,8 +20,13 @@ macro_rules! aliases {
     ($($name:ident = $meaning:ty;)*) => { $(const _: fn($name) -> $meaning = |value| value;)* };
 }
 
+// bindgen understands only MSVC's way of saying that a function never returns.
+#[cfg(target_env = "msvc")]
+functions! { ggml_abort(*const c_char, c_int, *const c_char, ...) -> !; }
+#[cfg(not(target_env = "msvc"))]
+functions! { ggml_abort(*const c_char, c_int, *const c_char, ...); }
+
 functions! {
-    ggml_abort(*const c_char, c_int, *const c_char, ...);
     ggml_abs(*mut ggml_context, *mut ggml_tensor) -> *mut ggml_tensor;
     ggml_abs_inplace(*mut ggml_context, *mut ggml_tensor) -> *mut ggml_tensor;
     ggml_acc(*mut ggml_context, *mut ggml_tensor, *mut ggml_tensor, usize, usize, usize, usize) -> *mut ggml_tensor;
