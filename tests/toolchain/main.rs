@@ -1,9 +1,11 @@
 //! Builds with the real ROCm. None of these tests needs a GPU.
 
+#[cfg(unix)]
 mod compilers;
 mod cpu;
 mod dependents;
 mod exports;
+#[cfg(unix)]
 mod interrupts;
 mod isa;
 mod prefix;
@@ -11,6 +13,7 @@ mod project;
 mod scratch_build;
 mod shipping;
 mod upstream;
+#[cfg(unix)]
 mod windows;
 
 use libtest_mimic::Arguments;
@@ -21,10 +24,13 @@ fn main() -> ExitCode {
         dependents::all(),
         shipping::all(),
         exports::all(),
+        #[cfg(unix)]
         compilers::all(),
         isa::all(),
+        #[cfg(unix)]
         windows::all(),
         upstream::all(),
+        #[cfg(unix)]
         interrupts::all(),
         cpu::all(),
     ];

@@ -115,6 +115,11 @@ mod platform {
 
     pub fn catch_signals() -> impl Sized {}
 
+    #[cfg(feature = "internals")]
+    pub fn cpu_time_so_far() -> Duration {
+        Duration::ZERO
+    }
+
     pub fn poll(child: &mut Child) -> io::Result<Option<(ExitStatus, Usage)>> {
         Ok(child.try_wait()?.map(|status| (status, Usage::default())))
     }
@@ -128,7 +133,7 @@ mod platform {
     }
 }
 
-#[cfg(all(unix, feature = "internals"))]
+#[cfg(feature = "internals")]
 pub use platform::cpu_time_so_far;
 pub use platform::{catch_signals, kill_tree, parent_id, poll, was_killed};
 
