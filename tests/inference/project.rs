@@ -1,10 +1,10 @@
-//! A Cargo project of the programs in `programs/`. It is kept between runs, since it takes minutes to build.
+//! The programs in `programs/`, which use a host together with an export or with ggml-hip-sys.
 
-use std::path::{Path, PathBuf};
+use crate::app::{self, kept, source};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 use xtask::engine::files;
-use xtask::engine::tool::output_of;
 
 const MANIFEST: &str = r#"[package]
 name = "programs"
@@ -19,18 +19,6 @@ whisper-rs = { version = "=0.16.0", optional = true }
 cc = { version = "1", features = ["parallel"] }
 quote = "1"
 "#;
-
-fn kept(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("inference").join(name)
-}
-
-fn source(name: &str) -> PathBuf {
-    xtask::checkout().join("tests/inference").join(name)
-}
-
-pub fn run(command: &mut Command) -> String {
-    output_of(command).unwrap_or_else(|error| panic!("{error}"))
-}
 
 fn export(name: &str, layout: &str) -> PathBuf {
     let scratch = tempfile::tempdir().unwrap();
@@ -56,27 +44,21 @@ static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// One for each CMake build, so that they can run at once, and none finds another's `libggml`.
-fn target_dir(features: &str) -> PathBuf {
+fn target_dir(features: &str) -> &'static str {
     match features {
-        _ if features.contains("whisper-rs") => kept("target-whisper"),
-        _ if features.contains("dynamic-backends") => kept("target-plugin"),
-        _ => kept("target"),
+        _ if features.contains("whisper-rs") => "target-whisper",
+        _ if features.contains("dynamic-backends") => "target-plugin",
+        _ => "target-system",
     }
 }
 
 pub fn cargo(subcommand: &str, program: &str, features: &str) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(&*PROJECT).args([subcommand, "--bin", program, "--features", features]);
-    cargo.env("CARGO_TARGET_DIR", target_dir(features)).env("CARGO_BUILD_BUILD_DIR", target_dir(features));
-    cargo.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_INCREMENTAL", "0").env("CARGO_TERM_COLOR", "never");
-    cargo.env("CMAKE_PROJECT_INCLUDE", source("cheap.cmake")).env_remove("LD_LIBRARY_PATH");
-    // llama-cpp-sys-2 builds again when any GGML_ variable changes.
-    for name in ["GGML_HIP_TEST_GGUF", "GGML_HIP_TEST_GPU_LAYERS", "GGML_HIP_TEST_RUNNER"] {
-        cargo.env_remove(name);
-    }
+    let mut cargo = app::cargo(&PROJECT, target_dir(features));
+    cargo.args([subcommand, "--bin", program, "--features", features]);
+    cargo.env("CMAKE_PROJECT_INCLUDE", source("cheap.cmake")).env("GGML_HIP_KERNELS", ggml_hip_sys::KERNELS);
     cargo
 }
 
 pub fn built(program: &str, features: &str) -> PathBuf {
-    target_dir(features).join("debug").join(program)
+    kept(target_dir(features)).join("debug").join(program)
 }

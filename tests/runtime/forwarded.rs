@@ -58,7 +58,7 @@ fn the_loader_forwards_exactly_what_is_called() {
     // A CUDA call that has no HIP name is in code that HIP builds leave out.
     let by_ggml = calls_in(KERNELS, "**/*.cu*").into_iter().map(|name| to_hip.get(&name).cloned().unwrap_or(name));
     let mut called: BTreeSet<_> = by_ggml.filter(|name| !to_ours.contains_key(name)).collect();
-    for folder in ["blas", "kernel-set", "runtime", "shim", "shortcuts"] {
+    for folder in ["blas", "runtime", "shim", "trees"] {
         called.extend(calls_in(&format!("crates/ggml-hip-build/native/{folder}"), "**/*.*"));
     }
     called.retain(|name| is_rocm(name));

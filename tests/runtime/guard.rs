@@ -118,6 +118,7 @@ fn every_call_that_names_a_device_is_translated() {
         ("can-access-from", 1),
         ("can-access-to", 3),
         ("enable-peer", 3),
+        ("disable-peer", 3),
         ("copy-from", 1),
         ("copy-to", 3),
         ("advise", 3),

@@ -80,7 +80,7 @@ fn the_optimisations_change_no_kernel() {
     });
     assert_eq!((fast.len(), plain.len()), (sample.len(), sample.len()));
     for (fast, plain) in fast.iter().zip(&plain) {
-        let comparison = xtask::kernels::compare(std::slice::from_ref(fast), plain);
+        let comparison = xtask::kernels::compare(std::slice::from_ref(fast), std::slice::from_ref(plain));
         assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
     }
 }
@@ -95,7 +95,7 @@ fn the_units_of_a_split_file_hold_its_kernels() {
     let attention = |object: &CodeObject| object.kernels().keys().filter(|name| name.contains("ext_f16")).count();
     let [first, second, all] = [&units[0], &units[1], &whole[0]].map(attention);
     assert!(first > 0 && second > 0 && first + second == all, "{first} + {second}, of {all}");
-    assert_eq!(xtask::kernels::compare(&units, &whole[0]).different, [""; 0]);
+    assert_eq!(xtask::kernels::compare(&units, &whole).different, [""; 0]);
 }
 
 fn isa_aliases_get_the_code_of_their_own_compile() {

@@ -53,7 +53,7 @@ fn the_package_runs_the_matmul_offline() {
 }
 
 fn a_git_dependency_fetches_ggml_and_runs_the_matmul() {
-    let url = format!("file://{}", project::repository().display()).replace(' ', "%20");
+    let url = project::repository_url();
     let project = Project::new(&format!("git = {url:?}"));
     assert_multiplies(&project, &mut project.cargo(&["run", "--bin=matmul"]));
 

@@ -99,7 +99,7 @@ fn an_unedited_dump_gives_the_same_machine_code() {
         let (compiled, assembled) = (build(names, &variables).0, build(names, &[variable, dump.as_patch()]).0);
         assert!(compiled.len() >= names.len() && compiled.len() == assembled.len());
         for (compiled, assembled) in compiled.iter().zip(&assembled) {
-            let comparison = kernels::compare(std::slice::from_ref(assembled), compiled);
+            let comparison = kernels::compare(std::slice::from_ref(assembled), std::slice::from_ref(compiled));
             assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
 
             let read =

@@ -10,6 +10,7 @@ mod interrupts;
 mod isa;
 mod prefix;
 mod project;
+mod registration;
 mod scratch_build;
 mod shipping;
 mod upstream;
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
         dependents::all(),
         shipping::all(),
         exports::all(),
+        registration::all(),
         #[cfg(unix)]
         compilers::all(),
         isa::all(),

@@ -23,8 +23,9 @@ pub fn all() -> Vec<Trial> {
 
 fn the_package_is_small_and_needs_no_libclang() {
     let project = Project::on_package();
-    let name = PACKAGE.file_name().unwrap().to_str().unwrap();
-    assert!(project.built(&format!("../package/{name}.crate")).metadata().unwrap().len() < 10_000_000);
+    let packages = files::matching(&PACKAGE.with_file_name("package"), "*.crate");
+    assert_eq!(packages.len(), xtask::PACKAGES.len());
+    assert!(packages.iter().all(|file| file.metadata().unwrap().len() < 10_000_000));
 
     let cargo = |bindings| {
         let mut cargo = project.cargo(&["run", "--bin=dependent"]);

@@ -1,4 +1,4 @@
-//! Compares two compiles of one file, kernel by kernel.
+//! Compares two compiles of the same files, kernel by kernel.
 
 use crate::code_objects::CodeObject;
 use ggml_hip_devices::chips::{Chip, Family};
@@ -34,29 +34,41 @@ impl Comparison {
     }
 }
 
-/// `ours` has two objects for a file that we split into two units. A kernel that both hold must be right in both.
-pub fn compare(ours: &[CodeObject], theirs: &CodeObject) -> Comparison {
-    let ours: Vec<_> = ours.iter().map(|object| (object.kernels(), descriptors(object))).collect();
-    let (their_code, their_descriptors) = (theirs.kernels(), descriptors(theirs));
+/// Each kernel's code and descriptor, once for each file that holds a copy.
+fn copies_by_name(objects: &[CodeObject]) -> BTreeMap<String, Vec<Compiled<'_>>> {
+    let mut copies = BTreeMap::<_, Vec<_>>::new();
+    for object in objects {
+        let mut descriptors = descriptors(object);
+        for (name, code) in object.kernels() {
+            copies.entry(name.clone()).or_default().push((code, descriptors.remove(&name)));
+        }
+    }
+    copies
+}
+
+type Compiled<'a> = (&'a [u8], Option<Vec<u8>>);
+
+/// Both are for one chip. Each of our copies of a kernel must be the same as one of theirs.
+pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
+    let family = theirs.first().and_then(|object| Chip::find(&object.target)).map(|chip| chip.family);
+    let (ours, theirs) = (copies_by_name(ours), copies_by_name(theirs));
     let mut comparison = Comparison::default();
     // Pruning leaves stubs for a weight type that does not exist, which no host code names.
-    let added = ours.iter().flat_map(|(code, _)| code).filter(|(name, _)| !their_code.contains_key(*name));
-    let added = added.filter(|(name, code)| !(name.contains("mul_mat_q") && is_stub(code)));
+    let added = ours.iter().filter(|(name, _)| !theirs.contains_key(*name));
+    let added = added.filter(|(name, copies)| !(name.contains("mul_mat_q") && is_stub(copies[0].0)));
     comparison.different.extend(added.map(|(name, _)| name.clone()));
-    let family = Chip::find(&theirs.target).map(|chip| chip.family);
-    for (name, theirs) in their_code {
-        let copies = ours.iter().filter_map(|(code, descriptors)| Some((*code.get(&name)?, descriptors.get(&name))));
-        let copies: Vec<_> = copies.collect();
-        let all_match = |is_same: &dyn Fn(&[u8]) -> bool| {
-            let fits = |&(code, descriptor)| descriptor == their_descriptors.get(&name) && is_same(code);
+    for (name, theirs) in theirs {
+        let copies = ours.get(&name).map_or(&[][..], Vec::as_slice);
+        let all_match = |is_same: &dyn Fn(&[u8], &[u8]) -> bool| {
+            let fits = |copy: &Compiled| theirs.iter().any(|their| copy.1 == their.1 && is_same(copy.0, their.0));
             !copies.is_empty() && copies.iter().all(fits)
         };
-        if all_match(&|code| code == theirs) {
+        if all_match(&|ours, theirs| ours == theirs) {
             comparison.identical += 1;
-        } else if all_match(&|code| without_distances(code) == without_distances(theirs)) {
+        } else if all_match(&|ours, theirs| without_distances(ours) == without_distances(theirs)) {
             comparison.relocated += 1;
         } else if copies.iter().all(|(code, _)| is_stub(code))
-            && family.is_some_and(|family| is_never_launched(&name, theirs, family))
+            && family.is_some_and(|family| is_never_launched(&name, theirs[0].0, family))
         {
             comparison.pruned += 1;
         } else {
@@ -71,7 +83,7 @@ fn is_stub(code: &[u8]) -> bool {
     code.len() < 200
 }
 
-/// The rules of `native/trees/0.26`, told from a kernel's mangled name.
+/// The rules of `native/trees`, told from a kernel's mangled name.
 fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
     let Some((kernel, arguments)) =
         name.trim_start_matches(|c: char| "_ZL".contains(c) || c.is_ascii_digit()).split_once('I')

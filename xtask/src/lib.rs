@@ -37,7 +37,8 @@ pub fn pinned_tree() -> Result<&'static Tree> {
 }
 
 /// The published crates.
-pub const PACKAGES: &[&str] = &["ggml-hip-devices", "ggml-hip-build", "ggml-hip-sys"];
+pub const PACKAGES: &[&str] =
+    &["ggml-hip-devices", "ggml-hip-build", "ggml-hip-sys", "ggml-hip-whisper", "ggml-hip-llama"];
 
 /// Where `build/bindings.rs` looks for the bindings that come with the package.
 pub fn packaged_bindings(for_msvc: bool) -> Result<String> {

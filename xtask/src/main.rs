@@ -5,6 +5,7 @@ mod commands;
 mod toolchain;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use ggml_hip_build::Tree;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -13,18 +14,38 @@ use xtask::engine::error::Result;
 fn interface() -> Command {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     let runner = Arg::new("runner").long("runner").value_name("COMMAND").help("Start programs through this command");
+    let ggml = Arg::new("ggml")
+        .long("ggml")
+        .value_name("SOURCES")
+        .value_parser(value_parser!(PathBuf))
+        .help("Another ggml than the pinned one");
     let words = |name| Arg::new(name).num_args(1..).trailing_var_arg(true).value_parser(value_parser!(OsString));
     Command::new("xtask").bin_name("cargo xtask").subcommand_required(true).arg_required_else_help(true).subcommands([
         Command::new("demo").about("Build the backend, multiply matrices and run a language model").arg(&runner),
-        Command::new("test").about("Check formatting, run clippy and run every test").arg(&runner),
+        Command::new("test").about("Check formatting, run clippy and run every test").arg(&runner).arg(
+            Arg::new("hosts")
+                .long("hosts")
+                .value_name("FILTER")
+                .num_args(0..=1)
+                .default_missing_value("")
+                .help("Instead, build and run apps on the real inference crates"),
+        ),
         Command::new("exec")
             .about("Run a command with the installed or the private ROCm")
             .arg(words("COMMAND").required(true)),
-        Command::new("doctor").about("Check the toolchain, without building ggml").arg(flag("json", "Print JSON")),
+        Command::new("doctor")
+            .about("Check the toolchain, without building ggml")
+            .args([flag("json", "Print JSON"), ggml.clone()]),
         Command::new("bench").about("Compare the build with upstream's CMake").args([
             Arg::new("chip").long("chip").default_value("gfx1100").help("What to build for"),
             flag("sample", "Estimate from a fixed cross-section of files"),
             flag("rdna2", "Instead, compare all RDNA2 chips with one, and check their shared code"),
+            Arg::new("host")
+                .long("host")
+                .value_parser(["whisper", "llama"])
+                .conflicts_with_all(["sample", "rdna2", "ggml"])
+                .help("Instead, compare an app's cold build with that on the host's own HIP feature"),
+            ggml.clone(),
         ]),
         Command::new("export").about("Write ggml's shared libraries, headers and package files to a folder").args([
             Arg::new("DIR").required(true).value_parser(value_parser!(PathBuf)),
@@ -32,6 +53,7 @@ fn interface() -> Command {
             flag("plugin", "Only the backend, as a module for GGML_BACKEND_PATH").conflicts_with("single"),
             Arg::new("features").long("features").value_name("LIST").help("Cargo features to turn on"),
             Arg::new("target").long("target").value_name("TRIPLE").help("The Rust target to build for"),
+            ggml,
         ]),
         Command::new("package").about("Make the .crate files, with ggml's sources and ready bindings"),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
@@ -42,16 +64,17 @@ fn interface() -> Command {
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let (name, arguments) = matches.subcommand().expect("clap requires one");
     let runner = || arguments.get_one::<String>("runner").map(String::as_str);
+    let tree = || arguments.get_one::<PathBuf>("ggml").map_or_else(|| xtask::pinned_tree().cloned(), Tree::open);
     match name {
         "demo" => commands::demo::run(runner())?,
-        "test" => commands::test::run(runner())?,
+        "test" => match arguments.get_one::<String>("hosts") {
+            Some(filter) => commands::test::hosts(filter, runner())?,
+            None => commands::test::run(runner())?,
+        },
         "exec" => return commands::exec::run(arguments.get_many("COMMAND").expect("clap requires it").collect()),
-        "doctor" => return commands::doctor::run(arguments.get_flag("json")),
-        "bench" => {
-            let chip: &String = arguments.get_one("chip").expect("it has a default");
-            return commands::bench::run(chip, arguments.get_flag("sample"), arguments.get_flag("rdna2"));
-        }
-        "export" => return commands::export::run(arguments),
+        "doctor" => return commands::doctor::run(arguments.get_flag("json"), tree),
+        "bench" => return commands::bench::run(arguments, tree()?),
+        "export" => return commands::export::run(arguments, &tree()?),
         "package" => commands::package::run()?,
         "vendor" => commands::vendor::run()?,
         "cache" => commands::cache::run(arguments.get_flag("clear"))?,

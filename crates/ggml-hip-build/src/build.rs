@@ -1,7 +1,8 @@
 //! The two steps that a caller takes, and what each returns.
 
-use crate::config::builder::Config;
+use crate::config::builder::{Config, Scope};
 use crate::config::settings::Settings;
+use crate::ggml::host::Host;
 use crate::ggml::tree::Tree;
 use crate::output::cargo_lines::CargoLines;
 use crate::output::description::Description;
@@ -33,6 +34,22 @@ impl Config {
         self.prepare(tree)?.compile()
     }
 
+    /// Builds the HIP backend of the host's own ggml, with the host's ABI. The program then calls `register()` of the
+    /// crate `ggml-hip-devices`.
+    pub fn build_for(&self, host: &Host) -> Result<Artifacts> {
+        // For documentation, a host need not have built anything either.
+        if !self.compiles {
+            return Ok(self.artifacts(CargoLines::default()));
+        }
+        let (tree, host) = host.read()?;
+        Config { scope: Scope::HipBackend, host: Some(host), ..self.clone() }.build(&tree)
+    }
+
+    fn artifacts(&self, mut lines: CargoLines) -> Artifacts {
+        self.env.watched().iter().for_each(|name| lines.add("rerun-if-env-changed", name));
+        Artifacts { lib_dir: self.out_dir.join("lib"), lines }
+    }
+
     /// Checks the settings, finds the toolchain, and tries it on a tiny kernel. This takes seconds, and finds nearly
     /// everything that can go wrong.
     pub fn prepare<'a>(&'a self, tree: &'a Tree) -> Result<Build<'a>> {
@@ -55,7 +72,7 @@ impl Build<'_> {
 
     /// Compiles what the cache lacks, and writes the libraries. From an empty cache this takes minutes.
     pub fn compile(self) -> Result<Artifacts> {
-        let mut lines = match &self.pipeline {
+        let lines = match &self.pipeline {
             Some(pipeline) if pipeline.settings.dry_run => {
                 pipeline.summary().iter().for_each(|(name, value)| eprintln!("{name}: {value}"));
                 return Err(Error::new(
@@ -65,8 +82,7 @@ impl Build<'_> {
             Some(pipeline) => pipeline.cargo_lines(pipeline.compile()?)?,
             None => CargoLines::default(),
         };
-        self.config.env.watched().iter().for_each(|name| lines.add("rerun-if-env-changed", name));
-        Ok(Artifacts { lib_dir: self.config.out_dir.join("lib"), lines })
+        Ok(self.config.artifacts(lines))
     }
 }
 

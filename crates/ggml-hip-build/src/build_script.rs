@@ -3,6 +3,7 @@
 use crate::config::builder::Config;
 use crate::config::features::Features;
 use crate::exec::process;
+use crate::ggml::host::Host;
 use crate::output::cargo_lines;
 use crate::util::env::Env;
 use crate::util::error::{Error, Result, Warnings};
@@ -43,6 +44,21 @@ impl Config {
             warnings: Warnings::printed_by(|warning| println!("{}", cargo_lines::line("warning", warning))),
             ..config
         })
+    }
+}
+
+impl Host {
+    /// The direct dependency whose `links` key this is: `whisper`, `llama` or `stable-diffusion`, for example.
+    pub fn dependency(links: &str) -> Host {
+        let variable = format!("DEP_{}_ROOT", links.to_uppercase().replace('-', "_"));
+        let root = std::env::var_os(&variable).map(Into::into).ok_or_else(|| {
+            Error::new(format!(
+                "no dependency with links = {links:?} has built a ggml with CMake: {variable} is not set"
+            ))
+            .fix("list the host's `-sys` crate itself under [dependencies]: Cargo tells only direct dependents")
+            .fix("let it build its ggml from source, and not take a prebuilt one")
+        });
+        Host { root, whisper: None }
     }
 }
 

@@ -5,6 +5,47 @@
 //! makes has a BLAS of its own for the chips that rocBLAS lacks, and leaves out a GPU that it cannot use instead of
 //! aborting.
 //!
+//! # For an inference crate
+//!
+//! An app on a crate that builds its own ggml with CMake needs this `build.rs`. `ggml-hip-whisper` and
+//! `ggml-hip-llama` are little more.
+//!
+//! ```no_run
+//! use ggml_hip_build::{Config, Host, Result};
+//!
+//! fn main() -> Result<()> {
+//!     // The name is the `links` key of the host's `-sys` crate, which must be a direct dependency.
+//!     Config::from_env()?.feature("rocblas").build_for(&Host::dependency("stable-diffusion"))?.tell_cargo();
+//!     Ok(())
+//! }
+//! ```
+//!
+//! The host stays as it is, and builds for the CPU. The app calls `ggml_hip_devices::register()` before it loads a
+//! model.
+//!
+//! # In a `-sys` crate, in place of CMake's HIP build
+//!
+//! Leave `GGML_HIP` off, and hand us the finished build. Your users then need neither rocBLAS's kernels for their chip
+//! nor an override, and your crate's start-up code calls `ggml_hip_devices::register()`.
+//!
+//! ```no_run
+//! # use ggml_hip_build::{Config, Host, Result};
+//! # mod cmake { pub fn build(dir: &str) -> std::path::PathBuf { dir.into() } }
+//! # fn main() -> Result<()> {
+//! let mut config = Config::from_env()?;
+//! let root = cmake::build("llama.cpp");
+//! if std::env::var_os("CARGO_FEATURE_ROCM").is_some() {
+//!     config.feature("rocblas").build_for(&Host::at(&root))?.tell_cargo();
+//! }
+//! // Your own lines follow, since ggml must come after its backend.
+//! println!("cargo::rustc-link-search=native={}", root.join("lib").display());
+//! for name in ["llama", "ggml", "ggml-cpu", "ggml-base"] {
+//!     println!("cargo::rustc-link-lib=static={name}");
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
 //! # The whole of ggml
 //!
 //! This is a complete `build.rs`. It links `ggml`, `ggml-base`, `ggml-cpu`, `ggml-hip` and ROCm.
@@ -23,7 +64,7 @@
 //!
 //! # Only the HIP backend
 //!
-//! A `-sys` crate that builds its ggml with CMake keeps doing so, with `GGML_HIP` off, and adds this:
+//! For a ggml that is built without CMake, name its sources:
 //!
 //! ```no_run
 //! # use ggml_hip_build::{Config, Result, Scope, Tree};
@@ -76,6 +117,7 @@ mod layer_tests;
 
 pub use build::{Artifacts, Build};
 pub use config::builder::{Config, Scope};
+pub use ggml::host::Host;
 pub use ggml::tree::Tree;
 pub use output::description::Description;
 pub use util::error::{Error, Result};

@@ -1,6 +1,7 @@
 //! The steps of a build, in order. Only this module sees all of their values; each step gets those that it needs.
 
 use crate::config::builder::{Config, Scope};
+use crate::config::host_settings::HostSettings;
 use crate::config::settings::{Export, Layout, Settings};
 use crate::exec::cache::Cache;
 use crate::exec::job::Graph;
@@ -68,9 +69,12 @@ impl<'a> Pipeline<'a> {
         let toolchain = Toolchain::find(&settings, env, &system, &dir, warnings)?;
         if !matches!(toolchain.gpu, Gpu::None) {
             settings.kernels = kernel_set_of(tree, settings.kernels, warnings)?;
+            settings.host.iter().try_for_each(HostSettings::check)?;
         }
         settings.export.iter().try_for_each(|wanted| export::check(wanted, tree, &toolchain.gpu))?;
         native::stage(tree, &dir)?;
+        let mut guests = settings.host.iter().flat_map(|host| &host.whisper);
+        guests.try_for_each(|guest| files::mirror(&guest.files, &dir.join("whisper")))?;
         let workspace = Workspace { system, dir, cache: Cache::new(&settings.cache, &out_dir.join("cache")) };
 
         let runner = workspace.runner(config, &settings);

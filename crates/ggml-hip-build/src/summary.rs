@@ -1,6 +1,7 @@
 //! A prepared build in a few lines, for dry runs and the doctor.
 
 use crate::exec::slots;
+use crate::ggml::tree::BACKEND_DIR;
 use crate::pipeline::Pipeline;
 use crate::plan::data::{Kind, Plan};
 use crate::toolchain::cuda::Cuda;
@@ -42,9 +43,11 @@ impl Pipeline<'_> {
         lines.extend((!patched.is_empty()).then(|| ("patched", patched.join(", "))));
         let at_once = slots::limit(self.config.jobs, self.workspace.system.free_memory());
         let total = graph.jobs.iter().filter(|job| job.kind != Kind::Precompile).count();
+        let known = if self.tree.knowledge.is_some() { "known" } else { "unknown" };
         lines.extend([
             ("jobs", format!("{total}, at most {at_once} at once")),
             ("ggml", format!("{}, CPU level {}", self.tree.version(), settings.cpu.name)),
+            ("tree", format!("{known}; its backend has the digest {}", self.tree.digest(BACKEND_DIR))),
             ("cache", settings.cache.dir.as_ref().map_or("off".into(), |dir| dir.display().to_string())),
         ]);
         lines

@@ -20,6 +20,39 @@ pub fn report() -> Report {
     Reporter::linked().report()
 }
 
+/// Which backend gets a GPU that both HIP and the host's Vulkan backend can serve. The other gets only the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// HIP's devices come first in ggml's list.
+    #[default]
+    HipFirst,
+    /// Vulkan's devices come first.
+    VulkanFirst,
+}
+
+/// Gives the HIP backend to the ggml of an inference crate, and tells which GPUs it can use. Call it before a model is
+/// loaded. Without a usable GPU, the host works on as before.
+///
+/// The build script must have called `Config::build_for` of `ggml-hip-build`. Any thread may call this, any number of
+/// times; later calls only report.
+#[inline]
+pub fn register() -> Report {
+    register_with(Order::HipFirst)
+}
+
+/// Does what [`register()`] does, with a choice of what comes first. The first call decides.
+#[inline]
+pub fn register_with(order: Order) -> Report {
+    unsafe extern "C" {
+        safe fn ggml_hip_register(vulkan_first: bool);
+        safe fn ggml_hip_registered_device(device: i32, report: &mut MaybeUninit<DeviceReport>) -> bool;
+        safe fn ggml_hip_registered_problem(index: i32, report: &mut MaybeUninit<ProblemReport>) -> bool;
+    }
+    ggml_hip_register(order == Order::VulkanFirst);
+    Reporter { device: ggml_hip_registered_device, problem: ggml_hip_registered_problem, ..Reporter::linked() }.report()
+}
+
 /// One copy of the native library to ask: the program's own, or that of a backend module which ggml has loaded.
 #[derive(Clone, Copy, Debug)]
 pub struct Reporter {
@@ -155,11 +188,11 @@ struct ProblemReport {
 const OUTCOMES: [Outcome; 6] = [Loaded, Absent, Skipped, WrongVersion, Unloadable, NotUsed];
 
 /// The values of `ggml_hip_verdict` from 1, since 0 is a usable device.
-const VERDICTS: [ProblemKind; 6] =
-    [NoCode, WrongOverride, BehindDeviceWithoutCode, RocblasUnavailable, TooManyDevices, QueryFailed];
+const VERDICTS: [ProblemKind; 7] =
+    [NoCode, WrongOverride, BehindDeviceWithoutCode, RocblasUnavailable, TooManyDevices, QueryFailed, LeftToVulkan];
 
 /// The values of `ggml_hip_runtime_fault` from 1, since 0 is no fault, and then those of `ggml_hip_problem_kind`.
-const PROBLEM_KINDS: [ProblemKind; 10] = [
+const PROBLEM_KINDS: [ProblemKind; 11] = [
     NoRuntime,
     WrongRuntime,
     BrokenRuntime,
@@ -170,6 +203,7 @@ const PROBLEM_KINDS: [ProblemKind; 10] = [
     HiddenDevices,
     WrongOverride,
     MisleadingSetting,
+    WrongGgml,
 ];
 
 /// A newer module may have values beyond the table. They read as its last, and their messages still tell the truth.

@@ -230,5 +230,9 @@ enum_with_names! {
         QueryFailed = "query-failed",
         /// A variable is ignored, or does the opposite of what its value says.
         MisleadingSetting = "misleading-setting",
+        /// Vulkan was put first, and serves the device.
+        LeftToVulkan = "left-to-vulkan",
+        /// The program's ggml is not the one that the backend was compiled for, so the backend was not registered.
+        WrongGgml = "wrong-ggml",
     }
 }

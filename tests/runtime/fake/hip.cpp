@@ -253,6 +253,7 @@ hipError_t hipStreamCreateWithFlags(hipStream_t * stream, unsigned) {
     return report("stream", current_device);
 }
 
+hipError_t hipDeviceDisablePeerAccess(int peer) { return report("disable-peer", peer); }
 hipError_t hipDeviceEnablePeerAccess(int peer, unsigned) { return report("enable-peer", peer); }
 hipError_t hipMemAdvise(const void *, size_t, hipMemoryAdvise, int device) { return report("advise", device); }
 hipError_t hipMemGetInfo(size_t * free, size_t * total) { *free = *total = size_t(1) << 30; return hipSuccess; }

@@ -16,6 +16,7 @@ unsafe extern "C" {
     safe fn ggml_hip_device_get_attribute(value: &mut i32, attribute: i32, device: i32) -> i32;
     safe fn ggml_hip_device_can_access_peer(can_access: &mut i32, device: i32, peer: i32) -> i32;
     safe fn ggml_hip_device_enable_peer_access(peer: i32, flags: u32) -> i32;
+    safe fn ggml_hip_device_disable_peer_access(peer: i32) -> i32;
     fn ggml_hip_memcpy_peer_async(to: Pointer, on: i32, from: Pointer, from_on: i32, size: usize, s: Pointer) -> i32;
     fn ggml_hip_mem_advise(pointer: Pointer, size: usize, advice: i32, device: i32) -> i32;
     fn ggml_hip_mem_create(handle: Pointer, size: usize, properties: &Properties, flags: u64) -> i32;
@@ -44,6 +45,7 @@ pub fn make_each() {
                 ggml_hip_device_get_attribute(&mut 0, 0, handle),
                 ggml_hip_device_can_access_peer(&mut 0, 0, device),
                 ggml_hip_device_enable_peer_access(device, 0),
+                ggml_hip_device_disable_peer_access(device),
                 ggml_hip_memcpy_peer_async(null, device, null, 0, 0, null),
                 ggml_hip_mem_advise(null, 0, 1, device),
                 ggml_hip_mem_create(null, 0, &properties, 0),

@@ -1,7 +1,7 @@
 //! `cargo xtask doctor`: the build's side of `ggml-hip doctor`.
 
 use crate::toolchain::{self, SAMPLE_CHIP, Toolchain};
-use ggml_hip_build::Config;
+use ggml_hip_build::{Config, Tree};
 use serde_json::{Map, Value, json};
 use std::process::ExitCode;
 use xtask::engine::env::Env;
@@ -10,7 +10,7 @@ use xtask::engine::pipeline::Pipeline;
 use xtask::engine::system::System;
 use xtask::engine::{collect_warnings, machine};
 
-pub fn run(as_json: bool) -> Result<ExitCode> {
+pub fn run(as_json: bool, tree: impl Fn() -> Result<Tree>) -> Result<ExitCode> {
     let env = Env::of_process();
     let is_inside = env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some();
     let private = Toolchain::existing_private(&env).filter(|_| !is_inside);
@@ -26,7 +26,7 @@ pub fn run(as_json: bool) -> Result<ExitCode> {
     let warnings = collect_warnings(&mut config);
     let gpus = Vec::from_iter(machine::gpus(&System::real(&env)));
     let mut facts = vec![("gpus", if gpus.is_empty() { "none".into() } else { gpus.join(" ") })];
-    let problem = examine(&env, &mut config).map(|found| facts.extend(found)).err();
+    let problem = tree().and_then(|tree| examine(&env, &mut config, &tree)).map(|found| facts.extend(found)).err();
     let warnings = warnings.take();
     if as_json {
         let facts: Map<String, Value> = facts.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
@@ -43,7 +43,7 @@ pub fn run(as_json: bool) -> Result<ExitCode> {
     Ok(if problem.is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn examine(env: &Env, config: &mut Config) -> Result<Vec<(&'static str, String)>> {
+fn examine(env: &Env, config: &mut Config, tree: &Tree) -> Result<Vec<(&'static str, String)>> {
     let uses_sample = toolchain::needs_sample_chip(env)?;
     if uses_sample {
         config.chips(SAMPLE_CHIP);
@@ -51,7 +51,7 @@ fn examine(env: &Env, config: &mut Config) -> Result<Vec<(&'static str, String)>
         // `auto` would pass over a missing ROCm.
         config.chips("");
     }
-    let mut build = Pipeline::prepare(config, xtask::pinned_tree()?)?;
+    let mut build = Pipeline::prepare(config, tree)?;
     if uses_sample {
         build.toolchain.origin = "the doctor, as nothing names a chip".into();
     }

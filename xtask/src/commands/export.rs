@@ -2,7 +2,7 @@
 
 use crate::toolchain::Toolchain;
 use clap::ArgMatches;
-use ggml_hip_build::Config;
+use ggml_hip_build::{Config, Tree};
 use std::fs::File;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use xtask::engine::settings::{GpuSettings, Settings};
 use xtask::engine::{export, files, process};
 use xtask::private_rocm::Needs;
 
-pub fn run(arguments: &ArgMatches) -> Result<ExitCode> {
+pub fn run(arguments: &ArgMatches, tree: &Tree) -> Result<ExitCode> {
     let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
     let env = Env::of_process();
     let config = configure(arguments, &env, scratch.path())?;
@@ -29,7 +29,7 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode> {
         }
     }
     process::catch_signals();
-    let build = Pipeline::prepare(&config, xtask::pinned_tree()?)?;
+    let build = Pipeline::prepare(&config, tree)?;
     build.summary().iter().for_each(|(name, value)| eprintln!("{name}: {value}"));
     if !settings.dry_run {
         build.compile()?;

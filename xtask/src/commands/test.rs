@@ -15,7 +15,8 @@ pub fn run(runner: Option<&str>) -> Result<()> {
     super::package::write_bindings(&toolchain)?;
     let cargo = |subcommand: &str| {
         let mut command = toolchain.cargo(&env, runner)?;
-        command.args([subcommand, "--locked", "--workspace", "--features", "cli"]);
+        command.args([subcommand, "--locked", "--workspace", "--features", "cli,ggml-hip-llama/whisper"]);
+        command.env("CMAKE_PROJECT_INCLUDE", xtask::checkout().join("tests/inference/cheap.cmake"));
         Ok(command)
     };
     // Some code exists only with the backend, and some only without.
@@ -24,4 +25,13 @@ pub fn run(runner: Option<&str>) -> Result<()> {
     toolchain::run(cargo("clippy")?.args(lints))?;
     super::portability::check()?;
     toolchain::run(cargo("test")?.arg("--no-fail-fast"))
+}
+
+/// The tests on the real inference crates. Only their apps start through `runner`, and not the compilers.
+pub fn hosts(filter: &str, runner: Option<&str>) -> Result<()> {
+    let env = Env::of_process();
+    super::vendor::run()?;
+    let mut cargo = Toolchain::ensure(&env, Needs { rocblas: true, test_tools: true })?.cargo(&env, None)?;
+    cargo.args(["test", "--locked", "--test", "inference", "--", "--test-threads=1", "--nocapture", filter]);
+    toolchain::run(cargo.env("GGML_HIP_TEST_HOSTS", "1").envs(runner.map(|runner| ("GGML_HIP_TEST_RUNNER", runner))))
 }

@@ -99,7 +99,7 @@ hipError_t ggml_hip_device_enable_peer_access(int peer, unsigned int flags) {
 }
 
 hipError_t ggml_hip_device_disable_peer_access(int peer) {
-    return with_runtime_numbers(hipDeviceDisablePeerAccess, peer);
+    return with_runtime_numbers([](int number) { return hipDeviceDisablePeerAccess(number); }, peer);
 }
 
 hipError_t ggml_hip_memcpy_peer_async(

@@ -26,6 +26,7 @@ enum ggml_hip_verdict {
     GGML_HIP_ROCBLAS_UNAVAILABLE = 4,
     GGML_HIP_TOO_MANY_DEVICES = 5,
     GGML_HIP_QUERY_FAILED = 6,
+    GGML_HIP_LEFT_TO_VULKAN = 7,
 };
 
 // Why there is no HIP runtime to use. All but GGML_HIP_NO_BACKEND come from run-time loading.
@@ -45,6 +46,7 @@ enum ggml_hip_problem_kind {
     GGML_HIP_HIDDEN_DEVICES = 8,
     GGML_HIP_FAULTY_OVERRIDE = 9,
     GGML_HIP_MISLEADING_SETTING = 10,
+    GGML_HIP_WRONG_GGML = 11,
 };
 
 enum ggml_hip_outcome {

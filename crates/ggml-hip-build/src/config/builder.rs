@@ -1,6 +1,7 @@
 //! `Config` and its setters. They cannot fail: `Settings::read` checks every value, wherever it came from.
 
 use crate::config::features::Features;
+use crate::config::host_settings::HostSettings;
 use crate::config::platform::Platform;
 use crate::util::env::Env;
 use crate::util::error::{Result, Warnings};
@@ -30,6 +31,7 @@ pub struct Config {
     pub(crate) platform: Platform,
     pub(crate) features: Features,
     pub(crate) scope: Scope,
+    pub(crate) host: Option<HostSettings>,
     pub(crate) out_dir: PathBuf,
     pub(crate) jobs: usize,
     pub(crate) compiles: bool,
@@ -48,6 +50,7 @@ impl Config {
             platform: Platform::native(),
             features: Features::default(),
             scope: Scope::Whole,
+            host: None,
             out_dir: out_dir.into(),
             jobs: num_cpus::get(),
             compiles: true,

@@ -1,11 +1,13 @@
 //! `GGML_HIP_FLAGS`, and the defines in any of the user's flags that every part must agree on.
 
+use crate::config::host_settings::HostSettings;
 use crate::config::platform::Platform;
 use crate::util::env::Env;
 use crate::util::error::{Error, Result, Warnings};
 
 /// Sets the size of `ggml_tensor`.
 const MAX_NAME: &str = "GGML_MAX_NAME";
+pub const DEFAULT_MAX_NAME: u32 = 64;
 
 /// Flag prefixes that would fight the build, and what to use for each.
 const REFUSED: &[(&str, &str)] = &[
@@ -34,7 +36,7 @@ pub struct UserFlags {
 }
 
 impl UserFlags {
-    pub fn read(env: &Env, platform: &Platform, warnings: &Warnings) -> Result<UserFlags> {
+    pub fn read(env: &Env, platform: &Platform, host: Option<&HostSettings>, warnings: &Warnings) -> Result<UserFlags> {
         let mut flags = UserFlags::default();
         for flag in join_defines(env.words("GGML_HIP_FLAGS")?) {
             check(&flag, flags.hip.last(), warnings)?;
@@ -42,6 +44,15 @@ impl UserFlags {
                 Some(value) => flags.abi = vec![format!("-D{MAX_NAME}={}", check_max_name(value)?)],
                 None => flags.hip.push(flag),
             }
+        }
+        if let Some(HostSettings { project, max_name: Some(size), .. }) = host {
+            let theirs = format!("-D{MAX_NAME}={size}");
+            if let Some(ours) = flags.abi.iter().find(|ours| **ours != theirs) {
+                return Err(Error::new(format!("GGML_HIP_FLAGS has {ours}, but {project} was built with {size}"))
+                    .fix("remove it: the backend takes this from its host"));
+            }
+            // Left unsaid, the default keeps the objects the same as those of other hosts.
+            flags.abi = Vec::from_iter((*size != DEFAULT_MAX_NAME).then_some(theirs));
         }
         for variable in one_sided_variables(platform) {
             let words = env.text(&variable)?.unwrap_or_default().split_whitespace().map(String::from).collect();
@@ -67,7 +78,7 @@ fn one_sided_variables(platform: &Platform) -> Vec<String> {
 }
 
 /// Turns `-D NAME` into `-DNAME`.
-fn join_defines(words: Vec<String>) -> Vec<String> {
+pub fn join_defines(words: Vec<String>) -> Vec<String> {
     let mut flags: Vec<String> = Vec::new();
     for word in words {
         match flags.last_mut() {
@@ -78,7 +89,7 @@ fn join_defines(words: Vec<String>) -> Vec<String> {
     flags
 }
 
-fn max_name(flag: &str) -> Option<&str> {
+pub fn max_name(flag: &str) -> Option<&str> {
     let rest = flag.strip_prefix("-D")?.strip_prefix(MAX_NAME)?;
     rest.strip_prefix('=').or(rest.is_empty().then_some(rest))
 }

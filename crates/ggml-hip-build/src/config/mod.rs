@@ -9,6 +9,7 @@ pub mod chip_settings;
 pub mod cpu;
 pub mod features;
 pub mod flags;
+pub mod host_settings;
 pub mod isa_settings;
 pub mod kernels;
 pub mod nvidia_settings;

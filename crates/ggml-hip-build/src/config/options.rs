@@ -12,13 +12,14 @@ const SWITCHES: &[(&str, bool)] = &[
     ("GGML_CUDA_FORCE_MMQ", false),
     ("GGML_CUDA_FORCE_CUBLAS", false),
     ("GGML_CUDA_NO_PEER_COPY", false),
-    ("GGML_HIP_GRAPHS", true),
     ("GGML_HIP_NO_VMM", true),
 ];
 
 #[derive(Debug, Clone)]
 pub struct Options {
     pub kernel_defines: Vec<&'static str>,
+    /// `GGML_HIP_GRAPHS`, whose default is the tree's own.
+    pub graphs: Option<bool>,
     /// `GGML_CUDA_FA_QUANTS` as it was given, which ggml repeats in its list of features.
     pub attention_selection: String,
     /// The K and V types with a vector attention kernel, each as `k-v`.
@@ -47,6 +48,7 @@ impl Options {
         let selection = if all { vec!["all".to_string()] } else { listed };
         Ok(Options {
             kernel_defines,
+            graphs: env.switch("GGML_HIP_GRAPHS")?,
             attention_selection: selection.join(","),
             attention_pairs: attention_pairs(&selection)?,
             rccl,

@@ -11,6 +11,7 @@ use crate::config::chip_settings::ChipSettings;
 use crate::config::cpu::CpuLevel;
 use crate::config::features::Features;
 use crate::config::flags::UserFlags;
+use crate::config::host_settings::HostSettings;
 use crate::config::isa_settings::IsaSettings;
 use crate::config::kernels::KernelSet;
 use crate::config::nvidia_settings::NvidiaSettings;
@@ -25,6 +26,7 @@ use std::path::PathBuf;
 pub struct Settings {
     pub platform: Platform,
     pub scope: Scope,
+    pub host: Option<HostSettings>,
     pub gpu: GpuSettings,
     pub kernels: KernelSet,
     pub options: Options,
@@ -82,10 +84,11 @@ impl Settings {
         let settings = Settings {
             platform: platform.clone(),
             scope: config.scope,
+            host: config.host.clone(),
             gpu,
             kernels: KernelSet::read(env)?,
             options: Options::read(env, features)?,
-            flags: UserFlags::read(env, platform, warnings)?,
+            flags: UserFlags::read(env, platform, config.host.as_ref(), warnings)?,
             cpu: CpuLevel::read(env, platform)?,
             cache: CacheSettings::read(env)?,
             isa: IsaSettings::read(env)?,

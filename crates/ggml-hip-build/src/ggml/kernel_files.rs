@@ -63,17 +63,25 @@ impl KernelFiles {
         let texts = || tree.texts(BACKEND_DIR).filter(|(name, _)| !name.ends_with(".txt"));
         let sources = || texts().filter_map(|(name, text)| Some((name, base_name(name).strip_suffix(".cu")?, text)));
         let instances = sources().filter_map(|(_, stem, _)| stem.strip_prefix("mmq-instance-"));
-        let is_omitted = |name: &&str| *kernels != KernelSet::full() && !kernels.mmq.contains(name);
+        let is_omitted = |name: &&str| kernels.mmq != KernelSet::full().mmq && !kernels.mmq.contains(name);
         let omitted_mmq: Vec<String> = instances.filter(is_omitted).map(String::from).collect();
 
         let (pairs, attention_defines) = attention(tree, options);
-        let plain = options.kernel_defines.iter().map(|name| (*name, vec![name.to_string()]));
+        let graphs = options.graphs.unwrap_or(tree.is_on_by_default("GGML_HIP_GRAPHS")).then_some("GGML_HIP_GRAPHS");
+        // Without stand-ins, attention is left out as upstream does it: its files are compiled, with empty kernels.
+        let empty_attention = (tree.knowledge.is_none() && !kernels.flash_attention).then_some("GGML_CUDA_NO_FA");
+        let names = graphs.iter().chain(&options.kernel_defines).chain(&empty_attention);
+        let plain = names.map(|name| (*name, vec![name.to_string()]));
         // A define that no header reads goes only to the files that do, so that the others stay cached when it changes.
         let (common, local): (Vec<_>, Vec<_>) = plain
             .chain([("GGML_CUDA_FA_", attention_defines)])
             .partition(|(mention, _)| texts().any(|(name, text)| !name.ends_with(".cu") && text.contains(mention)));
 
-        let wanted = sources().filter(|(_, stem, _)| is_wanted(stem, kernels, &pairs, &omitted_mmq));
+        let compiled = if tree.knowledge.is_some() { kernels } else { &KernelSet::full() };
+        // In older trees these files are empty for HIP, and upstream passes them over.
+        let has_mmf_instances = tree.texts("src/ggml-hip/").any(|(_, cmake)| cmake.contains("mmf"));
+        let wanted = sources().filter(|(_, stem, _)| has_mmf_instances || !stem.starts_with("mmf-instance"));
+        let wanted = wanted.filter(|(_, stem, _)| is_wanted(stem, compiled, &pairs, &omitted_mmq));
         let files = wanted.map(|(name, stem, text)| {
             let defines = local.iter().filter(|(mention, _)| text.contains(mention)).flat_map(|(_, defines)| defines);
             let mut file = KernelFile {
@@ -92,16 +100,18 @@ impl KernelFiles {
     }
 }
 
-/// The set that this tree can be built with. Leaving kernels out takes stand-ins, and so a tree that we know.
+/// The set that this tree can be built with. Leaving out any kernels but attention takes stand-ins, and so a tree
+/// that we know.
 pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Result<KernelSet> {
     if tree.texts(BACKEND_DIR).next().is_none() {
         return Err(Error::new(format!("the {tree:?} has no {BACKEND_DIR}, of which the HIP backend is made"))
             .fix("use a complete copy of ggml; GGML_HIP_ARCHS=none builds for the CPU only"));
     }
-    if tree.knowledge.is_none() && wanted != KernelSet::full() {
+    let possible = KernelSet { flash_attention: wanted.flash_attention, ..KernelSet::full() };
+    if tree.knowledge.is_none() && wanted != possible {
         let version = tree.version();
-        warnings.add(format!("building all kernels, not `{wanted}`: this ggml {version} is not one that we know"));
-        return Ok(KernelSet::full());
+        warnings.add(format!("building `{possible}`, not `{wanted}`: this ggml {version} is not one that we know"));
+        return Ok(possible);
     }
     Ok(wanted)
 }

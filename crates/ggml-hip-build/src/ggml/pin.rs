@@ -7,9 +7,9 @@ use crate::config::builder::Config;
 use crate::ggml::tree::Tree;
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files;
+use crate::util::json::{JsonValue, field, text};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use tinyjson::JsonValue;
 
 /// The content of a `pin.toml`.
 #[derive(Debug)]
@@ -103,12 +103,8 @@ impl Pin {
 }
 
 fn package_dir(metadata: &str, name: &str) -> Option<PathBuf> {
-    fn field<'a>(value: &'a JsonValue, key: &str) -> Option<&'a JsonValue> {
-        value.get::<std::collections::HashMap<_, _>>()?.get(key)
-    }
-    let text = |value, key| field(value, key)?.get::<String>();
     let metadata: JsonValue = metadata.parse().ok()?;
     let packages: &Vec<JsonValue> = field(&metadata, "packages")?.get()?;
-    let package = packages.iter().find(|package| text(package, "name").is_some_and(|found| found == name))?;
+    let package = packages.iter().find(|package| text(package, "name") == Some(name))?;
     Some(Path::new(text(package, "manifest_path")?).parent()?.into())
 }

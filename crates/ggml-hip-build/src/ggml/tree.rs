@@ -108,6 +108,11 @@ impl Tree {
         files::read(&if inside.is_file() { inside } else { self.dir.with_file_name("LICENSE") })
     }
 
+    pub(crate) fn is_on_by_default(&self, option: &str) -> bool {
+        let mut lines = self.texts("CMakeLists.txt").flat_map(|(_, text)| text.lines());
+        lines.any(|line| line.starts_with(&format!("option({option} ")) && line.trim_end().ends_with(" ON)"))
+    }
+
     fn read_version(&self) -> Option<String> {
         let (_, cmake) = self.texts("CMakeLists.txt").next()?;
         let part = |name| cmake.split_once(&format!("set(GGML_VERSION_{name} "))?.1.split_once(')')?.0.parse().ok();

@@ -2,7 +2,7 @@
 
 use crate::config::settings::Settings;
 use crate::output::linkage::Linkage;
-use crate::plan::data::Archive;
+use crate::plan::data::{Archive, BESIDE_HOST};
 use crate::toolchain::rocm::Rocm;
 use crate::util::error::{Result, Warnings};
 use crate::util::files;
@@ -49,9 +49,17 @@ impl CargoLines {
                     files::link(&file(name), &lib_dir.join(file(EXCLUSIVE_NAME)))?;
                     format!("dylib={EXCLUSIVE_NAME}")
                 }
+                (false, BESIDE_HOST) => format!("static:+whole-archive={name}"),
                 (false, _) => format!("static={name}"),
             };
             self.add("rustc-link-lib", &library);
+        }
+        // With all of the host's ggml in the program by now, the linker has no need of whisper.cpp's own.
+        let guests = settings.host.iter().flat_map(|host| &host.whisper);
+        for (index, library) in guests.flat_map(|guest| &guest.ggml_libraries).enumerate() {
+            let name = format!("ggml-of-host-{index}");
+            files::copy(library, &lib_dir.join(settings.platform.static_library(&name)))?;
+            self.add("rustc-link-lib", &format!("static:+whole-archive={name}"));
         }
         Ok(())
     }

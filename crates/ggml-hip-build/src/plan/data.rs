@@ -5,6 +5,9 @@ use crate::config::target::Target;
 use crate::exec::job::Graph;
 use crate::util::tool::strings;
 
+/// The archive that is linked whole, although nothing may have asked for its symbols yet.
+pub const BESIDE_HOST: &str = "ggml-hip-beside-host";
+
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub graph: Graph<Kind>,

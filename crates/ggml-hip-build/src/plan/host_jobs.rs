@@ -1,10 +1,11 @@
 //! The jobs of the target's C and C++ compilers.
 
+use crate::config::host_settings::{GuestWhisper, HostSettings};
 use crate::config::settings::{Layout, Settings};
 use crate::exec::job::{Graph, Job};
 use crate::ggml::host_files;
 use crate::ggml::tree::Tree;
-use crate::plan::data::{Archive, Kind, common_flags};
+use crate::plan::data::{Archive, BESIDE_HOST, Kind, common_flags};
 use crate::plan::{generated, native};
 use crate::toolchain::gpu::Gpu;
 use crate::toolchain::host_tools::HostTools;
@@ -74,12 +75,19 @@ impl HostJobs<'_> {
 
     /// Our own host code in the HIP backend.
     pub fn runtime(&mut self, gpu: &Gpu, has_compressed_code: bool) -> Result<Vec<String>> {
-        let without_devices = if let Gpu::None = gpu { "backend" } else { "host_buffer" };
-        let mut objects = vec![self.object(&format!("native/none/{without_devices}.cpp"), &[], &[])];
-        let Gpu::Amd(rocm) = gpu else {
-            objects.push(self.object("native/none/report.cpp", &[], &[]));
-            return Ok(objects);
+        let sources: &[&str] = match (gpu, &self.settings.host) {
+            (Gpu::None, Some(_)) => &["register", "report"],
+            (Gpu::None, None) => &["backend", "report"],
+            (Gpu::Nvidia(_), _) => &["host_buffer", "report"],
+            (Gpu::Amd(_), _) => &["host_buffer"],
         };
+        let mut objects =
+            Vec::from_iter(sources.iter().map(|name| self.object(&format!("native/none/{name}.cpp"), &[], &[])));
+        if let Some(host) = self.settings.host.as_ref().filter(|_| !matches!(gpu, Gpu::None)) {
+            let flags = [format!("-DGGML_HIP_HOST_HAS_MODULES={}", host.has_modules)];
+            objects.push(self.object("native/host/register.cpp", &[], &flags));
+        }
+        let Gpu::Amd(rocm) = gpu else { return Ok(objects) };
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
             let unit = generated::add_unit(self.graph, &format!("{part}.cpp"), &native::sources_in(part, ".cpp"));
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.
@@ -89,6 +97,21 @@ impl HostJobs<'_> {
         }
         objects.extend(has_compressed_code.then(|| self.object("native/bundles/comgr_cache.c", &[], &[])));
         Ok(objects)
+    }
+
+    /// What settles, ahead of the host's own libraries, whether the program may hold a second inference library.
+    pub fn beside_host(&mut self, host: &HostSettings) -> Option<Archive> {
+        let mut objects = Vec::new();
+        if let Some(function) = host.rival {
+            let source = native::sources_in("host", ".c")[0];
+            objects.push(self.object(source, &[], &[format!("-DGGML_HIP_RIVAL={function}")]));
+        }
+        if let Some(GuestWhisper { version, files, .. }) = &host.whisper {
+            let sources = files.keys().filter(|name| name.starts_with("src/whisper") && name.ends_with(".cpp"));
+            let (includes, flags) = (strings(["-Iwhisper/include"]), [format!("-DWHISPER_VERSION={version:?}")]);
+            objects.extend(sources.map(|name| self.object(&format!("whisper/{name}"), &includes, &flags)));
+        }
+        (!objects.is_empty()).then(|| Archive::new(BESIDE_HOST, objects))
     }
 
     pub fn probe(&mut self) -> Vec<String> {

@@ -36,6 +36,7 @@ impl Planner<'_> {
         let mut hip = Archive::new("ggml-hip", jobs.runtime(&toolchain.gpu, self.optimisations.compress)?);
         let rest = (settings.scope == Scope::Whole).then(|| (jobs.registry(tree), jobs.cpu(tree), jobs.base(tree)));
         let plugin_entry = jobs.plugin_entry();
+        let beside_host = settings.host.as_ref().and_then(|host| jobs.beside_host(host));
 
         let stand_ins = stand_ins(tree, &settings.kernels);
         files.extend(stand_ins.map(|file| KernelFile { inputs: vec![generated::KERNEL_SET.into()], ..file }));
@@ -55,7 +56,7 @@ impl Planner<'_> {
         graph.jobs.iter_mut().for_each(|job| job.cost = estimate(job, tree));
         let archives = match rest {
             Some((registry, cpu, base)) => vec![registry, hip, cpu, base],
-            None => vec![hip],
+            None => [hip].into_iter().chain(beside_host).collect(),
         };
         Ok(Plan { graph, archives, plugin_entry })
     }

@@ -3,6 +3,7 @@
 pub mod env;
 pub mod error;
 pub mod files;
+pub mod json;
 pub mod response_file;
 pub mod system;
 pub mod tool;

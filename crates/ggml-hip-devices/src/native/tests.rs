@@ -1,4 +1,4 @@
-//! Holds this crate's view of `verdicts.h` to the header itself, by making a C compiler compare the two.
+//! Holds this crate's view of `verdicts.h` and `register.h` to the headers themselves, by making a C compiler compare the two.
 
 use super::*;
 use std::io::Write;
@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 /// The compiler's complaints about C code that follows the header. They are empty if it is content.
 fn complaints(code: &str) -> String {
-    let header = concat!(env!("CARGO_MANIFEST_DIR"), "/../ggml-hip-build/native/runtime/verdicts.h");
+    let header = concat!(env!("CARGO_MANIFEST_DIR"), "/../ggml-hip-build/native/host/register.h");
     let mut command = Command::new("cc");
     command.args(["-std=c11", "-fsyntax-only", "-Wall", "-Wextra", "-include", header, "-include", "stddef.h"]);
     let mut compiler = command.args(["-xc", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -94,6 +94,9 @@ fn functions_match_the_header() {
         has_type("&ggml_hip_report_device", &item_at(|it| it.device)),
         has_type("&ggml_hip_report_attempt", &item_at(|it| it.attempt)),
         has_type("&ggml_hip_report_problem", &item_at(|it| it.problem)),
+        has_type("&ggml_hip_register", "void (*)(bool)"),
+        has_type("&ggml_hip_registered_device", &item_at(|it| it.device)),
+        has_type("&ggml_hip_registered_problem", &item_at(|it| it.problem)),
         has_type("&ggml_hip_report_blas", &one_argument(|it| it.blas)),
     ];
     assert_eq!(complaints(&signatures.concat()), "");

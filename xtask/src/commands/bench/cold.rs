@@ -72,8 +72,8 @@ impl Bench {
 
     /// `name` chooses the folder and `cache` the cache, both of which start empty.
     pub fn ours(&self, name: &str, cache: &str, variables: &[(&str, &str)]) -> Result<Cold> {
-        let (config, tree) = (self.config(name, cache, variables), xtask::pinned_tree()?);
-        let (build, total) = measure::of(|| Pipeline::prepare(&config, tree))?;
+        let config = self.config(name, cache, variables);
+        let (build, total) = measure::of(|| Pipeline::prepare(&config, &self.tree))?;
         let plan = subset::of_sources(&build.plan.graph, |source| self.includes(source));
         let (report, compiling) =
             measure::of(|| if self.sample { build.runner().run(&plan) } else { build.compile() })?;

@@ -32,7 +32,7 @@ impl Bench {
 
         eprintln!("bench: each file for one of the other chips, really compiled");
         let config = self.config("proof", "cache", &[("GGML_HIP_ARCHS", "rdna2")]);
-        let build = Pipeline::prepare(&config, xtask::pinned_tree()?)?;
+        let build = Pipeline::prepare(&config, &self.tree)?;
         let optimisations = Optimisations { share: false, ..build.optimisations };
         let planner =
             Planner { settings: &build.settings, tree: build.tree, toolchain: &build.toolchain, optimisations };

@@ -2,16 +2,19 @@
 
 mod again;
 mod cold;
+mod hosts;
 mod isa_aliases;
 mod kinds;
 mod measure;
 
 use crate::toolchain::Toolchain;
+use clap::ArgMatches;
 use cold::Cold;
-use ggml_hip_build::Config;
+use ggml_hip_build::{Config, Tree};
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 use tempfile::TempDir;
+use xtask::code_objects::CodeObject;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
 use xtask::engine::pipeline::Pipeline;
@@ -20,19 +23,29 @@ use xtask::private_rocm::Needs;
 
 pub struct Bench {
     dir: TempDir,
+    tree: Tree,
     chip: String,
     jobs: usize,
     sample: bool,
 }
 
-pub fn run(chip: &str, sample: bool, rdna2: bool) -> Result<ExitCode> {
+pub fn run(arguments: &ArgMatches, tree: Tree) -> Result<ExitCode> {
+    if !cfg!(unix) {
+        return Err(Error::new("the benchmark reads CPU times as only Unix gives them").fix("run it under WSL"));
+    }
     let toolchain = Toolchain::ensure(&Env::of_process(), Needs { rocblas: true, test_tools: true })?;
     if matches!(toolchain, Toolchain::Private(_)) {
         return toolchain.rerun_xtask();
     }
     let dir = TempDir::new().doing("create a folder in", &std::env::temp_dir())?;
-    let bench = Bench { dir, chip: chip.into(), jobs: num_cpus::get(), sample };
-    if rdna2 { bench.isa_aliases() } else { bench.against_upstream() }.map(|()| ExitCode::SUCCESS)
+    let chip = arguments.get_one::<String>("chip").expect("it has a default").clone();
+    let bench = Bench { dir, tree, chip, jobs: num_cpus::get(), sample: arguments.get_flag("sample") };
+    match arguments.get_one::<String>("host") {
+        Some(host) => bench.against_hosts_own(host)?,
+        None if arguments.get_flag("rdna2") => bench.isa_aliases()?,
+        None => bench.against_upstream()?,
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 impl Bench {
@@ -44,7 +57,7 @@ impl Bench {
 
     fn against_upstream(&self) -> Result<()> {
         let config = self.config("sources", "set-up cache", &[]);
-        let build = Pipeline::prepare(&config, xtask::pinned_tree()?)?;
+        let build = Pipeline::prepare(&config, &self.tree)?;
         let shown = build
             .summary()
             .into_iter()
@@ -58,7 +71,7 @@ impl Bench {
         eprintln!("bench: upstream's CMake");
         let theirs = self.upstream(&build)?;
         self.print_ratios(&ours, &lean, &theirs);
-        if !self.sample {
+        if !self.sample && self.tree.include_dir() == xtask::pinned_tree()?.include_dir() {
             let (again, added) = self.build_script("cache")?;
             println!(
                 "second build ratio: {:.4} ({:.1} s of CPU, {added} files compiled)",
@@ -67,6 +80,7 @@ impl Bench {
             );
         }
         print_profile(&ours, &theirs);
+        let [ours, theirs] = [ours, theirs].map(|cold| Vec::from_iter(cold.code.into_values().flatten()));
         compare_kernels(&ours, &theirs)
     }
 
@@ -109,31 +123,21 @@ fn print_profile(ours: &Cold, theirs: &Cold) {
 }
 
 /// CMake compiles each file with one plain command, so its objects are the reference.
-fn compare_kernels(ours: &Cold, theirs: &Cold) -> Result<()> {
+fn compare_kernels(ours: &[CodeObject], theirs: &[CodeObject]) -> Result<()> {
     let mut all = Comparison::default();
-    let names: BTreeSet<String> =
-        ours.code.values().flatten().flat_map(|object| object.kernels().into_keys()).collect();
-    for (source, objects) in &theirs.code {
-        for reference in objects {
-            let built = ours.code.get(source).into_iter().flatten().filter(|object| object.target == reference.target);
-            let built: Vec<_> = built.cloned().collect();
-            let first = built.first().ok_or_else(|| Error::new(format!("we made no code for {source}")))?;
-            let mut comparison = kernels::compare(&built, reference);
-            // Upstream's second copy of another file's kernel. The first is compared where it belongs.
-            let (own, count) = (first.kernels(), comparison.different.len());
-            comparison
-                .different
-                .retain(|name| own.contains_key(name) || !source.ends_with("/fattn.cu") || !names.contains(name));
-            comparison.pruned += count - comparison.different.len();
-            all.add(comparison);
-        }
+    for target in BTreeSet::from_iter(theirs.iter().map(|object| &object.target)) {
+        let of_target =
+            |objects: &[CodeObject]| Vec::from_iter(objects.iter().filter(|it| it.target == *target).cloned());
+        all.add(kernels::compare(&of_target(ours), &of_target(theirs)));
     }
+    // The built-in BLAS has no counterpart.
+    all.different.retain(|name| !name.contains("ggml_hip"));
     let Comparison { identical, relocated, pruned, different } = all;
     println!(
         "kernels: {identical} identical, {relocated} identical but for addresses, {pruned} pruned, {} different",
         different.len()
     );
-    if different.is_empty() {
+    if different.is_empty() && identical > 0 {
         Ok(())
     } else {
         Err(Error::new(format!("these kernels differ:\n{}", different.join("\n"))))

@@ -13,7 +13,9 @@ fn read(name: &str) -> String {
 fn every_chip_and_family_has_a_feature() {
     let names = CHIPS.iter().map(|chip| chip.name).chain(Family::ALL.iter().map(|family| family.name()));
     for name in names {
-        assert!(read("Cargo.toml").contains(&format!("\n{} = []\n", name.replace('.', "-"))), "{name}");
+        for manifest in ["Cargo.toml", "crates/ggml-hip-whisper/Cargo.toml", "crates/ggml-hip-llama/Cargo.toml"] {
+            assert!(read(manifest).contains(&format!("\n{} = []\n", name.replace('.', "-"))), "{name} in {manifest}");
+        }
     }
 }
 

@@ -13,7 +13,8 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "0.26/mmf-instance.h",
         "0.26/mmq-instance.h",
         "0.26/mmvq.h",
-        "0.26/omitted.hip",
+        "0.26/omitted-mmq.h",
+        "omitted.hip",
     ],
     pruning,
     launchers: Some("launchers.h"),
@@ -59,7 +60,7 @@ const LONGEST: &[&str] = &[
 ];
 
 /// No header's name ends in `.cuh`: once ccache has reordered the command, hipcc would take that for a source file.
-fn pruning(name: &[&str]) -> Option<Pruning> {
+pub fn pruning(name: &[&str]) -> Option<Pruning> {
     Some(match name {
         ["mmq", "instance", weights] => {
             ("mmq-instance.h", vec![format!("MMQ_TYPE=GGML_TYPE_{}", weights.to_uppercase())])

@@ -116,8 +116,27 @@ fn an_unknown_tree_gets_every_file_and_the_optimisations_that_need_no_knowledge(
     assert!(!plan.jobs.iter().any(|job| words_of(&plan, job).iter().any(assumes)));
     assert!(!native::files_for(&tree).keys().any(assumes));
 
-    assert_eq!(kernel_set_of(&tree, KernelSet::default(), &machine.warnings).unwrap(), KernelSet::full());
-    assert_mentions(machine.warned(), &["all kernels", "`lean`", "0.26.0"]);
+    assert_eq!(
+        kernel_set_of(&tree, KernelSet::parse("lean,fattn").unwrap(), &machine.warnings).unwrap(),
+        KernelSet::full()
+    );
+    assert_mentions(machine.warned(), &["building `full`, not `lean,fattn`", "0.26.0"]);
+
+    let without = plan_of(&tree, &machine, &[("GGML_CUDA_FA", "off")]);
+    assert_eq!(without.jobs.len(), plan.jobs.len());
+    let attention = without.jobs.iter().find(|job| job.name == "fattn.cu (gfx1103)").unwrap();
+    assert!(words_of(&without, attention).contains(&"-DGGML_CUDA_NO_FA".into()));
+}
+
+#[test]
+fn graphs_are_on_where_the_tree_has_them_on() {
+    let older = with_file("CMakeLists.txt", "option(GGML_HIP_GRAPHS    \"ggml: experimental, slow\"  OFF)\n");
+    for (tree, setting, is_on) in
+        [(&*PINNED, "", true), (&*PINNED, "0", false), (&older, "", false), (&older, "1", true)]
+    {
+        let plan = plan_of(tree, &FakeMachine::with_rocm(), &[("GGML_HIP_GRAPHS", setting)]);
+        assert_eq!(plan.tools.iter().any(|tool| tool.args.contains(&"-DGGML_HIP_GRAPHS".into())), is_on);
+    }
 }
 
 #[test]

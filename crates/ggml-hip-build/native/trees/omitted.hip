@@ -41,33 +41,17 @@ void ggml_cuda_mul_mat_f(
 
 #endif
 
-#if GGML_HIP_OMITS_ALL_MMQ
-
-bool upstream_ggml_cuda_should_use_mmq(ggml_type, int, int64_t, int64_t) {
-    return false;
-}
-
-void ggml_cuda_mul_mat_q(
-    ggml_backend_cuda_context &, const ggml_tensor * weights, const ggml_tensor *, const ggml_tensor *, ggml_tensor *) {
-    left_out(ggml_type_name(weights->type));
-}
-
-#elif GGML_HIP_OMITS_MMQ
+#if GGML_HIP_OMITS_MMQ
 
 // mmq.cu names an instance for every type. Its header is not included, as that holds the real template.
 struct mmq_args;
-template <ggml_type type, ggml_prec precision>
-void mul_mat_q_case(ggml_backend_cuda_context &, const mmq_args &, cudaStream_t) {
-    left_out(ggml_type_name(type));
+#include "omitted-mmq.h"
+
+#if GGML_HIP_OMITS_ALL_MMQ
+bool upstream_ggml_cuda_should_use_mmq(ggml_type, int, int64_t, int64_t) {
+    return false;
 }
-#define INSTANTIATE(type) \
-    template void mul_mat_q_case<type, GGML_PREC_Q8>(ggml_backend_cuda_context &, const mmq_args &, cudaStream_t); \
-    template void mul_mat_q_case<type, GGML_PREC_Q4>(ggml_backend_cuda_context &, const mmq_args &, cudaStream_t);
-GGML_HIP_EACH_OMITTED_MMQ(INSTANTIATE)
-
 #endif
-
-#if GGML_HIP_OMITS_MMQ
 
 static bool is_omitted(ggml_type type) {
 #define OR_IS(omitted) || type == omitted
@@ -89,7 +73,8 @@ bool ggml_cuda_should_use_mmq(ggml_type type, int cc, int64_t columns, int64_t e
 // BLAS needs the weights dequantised first, which ggml can do only for some layouts.
 static bool can_dequantise(const ggml_tensor * weights, bool by_expert) {
     // The MXFP4 kernel writes whole groups of QK_K values, whatever the size.
-    const int64_t values = by_expert ? weights->ne[0] * weights->ne[1] : ggml_nelements(weights);
+    const bool is_one_matrix = by_expert || dequantises_each_matrix_alone;
+    const int64_t values = is_one_matrix ? weights->ne[0] * weights->ne[1] : ggml_nelements(weights);
     if (weights->type == GGML_TYPE_MXFP4 && values % QK_K != 0) {
         return false;
     }
@@ -99,12 +84,9 @@ static bool can_dequantise(const ggml_tensor * weights, bool by_expert) {
 }
 
 static bool can_multiply(const ggml_tensor * op, int cc) {
-    const ggml_tensor * weights = op->src[0];
-    if (op->op == GGML_OP_MUL_MAT) {
-        return ggml_cuda_should_use_mmvq(weights->type, cc, op->src[1]->ne[1]) || can_dequantise(weights, false);
-    }
-    const bool is_vector = op->ne[2] <= std::min(MMVQ_MAX_BATCH_SIZE, get_mmvq_mmid_max_batch(weights->type, cc));
-    return is_vector || (can_dequantise(weights, true) && op->src[1]->nb[2] % op->src[1]->nb[1] == 0);
+    const bool by_expert = op->op == GGML_OP_MUL_MAT_ID;
+    return takes_vector_kernel(op, cc) ||
+           (can_dequantise(op->src[0], by_expert) && (!by_expert || op->src[1]->nb[2] % op->src[1]->nb[1] == 0));
 }
 
 static bool (*upstream_supports_op)(ggml_backend_dev_t, const ggml_tensor *);

@@ -1,8 +1,15 @@
-//! whisper-rs brings a ggml of another version, which must never be mixed with ours.
+//! whisper-rs brings a ggml of another version, which must never be mixed with that of ggml-hip-sys.
 
+use crate::app::{Device, skip_reason};
 use crate::project::{built, cargo};
+use libtest_mimic::Trial;
 use std::process::Command;
+use support::trials;
 use xtask::engine::tool::output_of;
+
+pub fn all() -> Vec<Trial> {
+    trials![skip_reason(Device::Cpu); its_ggml_is_never_mixed_with_ours]
+}
 
 fn check_refusal(features: &str, reason: &str) {
     let mut faults = Vec::new();
@@ -21,8 +28,6 @@ fn check_refusal(features: &str, reason: &str) {
 }
 
 // One test, since the programs of both builds have the same paths.
-#[test]
-#[ignore = "compiles whisper.cpp"]
 fn its_ggml_is_never_mixed_with_ours() {
     // With the dot it is a file that the linker complains of, and not an argument in the quoted command.
     check_refusal("whisper-rs,ggml-hip-sys", "cannot-share-a-program-with-another-ggml.");

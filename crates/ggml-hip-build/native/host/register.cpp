@@ -1,0 +1,134 @@
+// Puts the HIP backend into a host's registry, and shares out the GPUs between it and the host's Vulkan backend.
+#include "register.h"
+
+#include "abi.h"
+#include "ggml-backend-impl.h"
+#include "ggml-cuda.h"
+#include "ggml-impl.h"
+
+#include <algorithm>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace {
+
+using Devices = std::vector<ggml_backend_dev_t>;
+
+// `ggml_hip_register` sets these once.
+mismatch wrong_ggml;
+std::vector<bool> is_left_to_vulkan;
+
+// Older trees have no such field.
+template <typename Properties> auto bus_id_in(const Properties & properties, int) -> decltype(+properties.device_id) {
+    return properties.device_id;
+}
+template <typename Properties> const char * bus_id_in(const Properties &, long) {
+    return nullptr;
+}
+
+bool is_same_gpu(ggml_backend_dev_t vulkan, const ggml_hip_device_report & hip) {
+    ggml_backend_dev_props properties;
+    ggml_backend_dev_get_props(vulkan, &properties);
+    // Without an address the name must do. Mesa adds its own to it, as in "AMD Radeon 780M (RADV PHOENIX)".
+    const char * bus_id = bus_id_in(properties, 0);
+    const std::string theirs = bus_id ? bus_id : properties.description, ours = bus_id ? hip.pci_bus_id : hip.name;
+    const auto is_same_letter = [](unsigned char one, unsigned char other) { return tolower(one) == tolower(other); };
+    return !ours.empty() && theirs.size() >= ours.size() &&
+           std::equal(ours.begin(), ours.end(), theirs.begin(), is_same_letter);
+}
+
+Devices devices_of(ggml_backend_reg_t backend) {
+    Devices devices(backend ? ggml_backend_reg_dev_count(backend) : 0);
+    for (size_t index = 0; index < devices.size(); index++) {
+        devices[index] = ggml_backend_reg_dev_get(backend, index);
+    }
+    return devices;
+}
+
+// A backend finds its own devices by their numbers, so the registry is given a copy of it that lists fewer.
+void register_without(ggml_backend_reg_t backend, const Devices & hidden) {
+    struct View : ggml_backend_reg {
+        Devices shown;
+    };
+    if (hidden.empty()) {
+        return ggml_backend_register(backend);
+    }
+    // The registry keeps it until the process ends.
+    View * view = new View{*backend, devices_of(backend)};
+    for (ggml_backend_dev_t device : hidden) {
+        view->shown.erase(std::remove(view->shown.begin(), view->shown.end(), device), view->shown.end());
+    }
+    view->iface.get_device_count = [](ggml_backend_reg_t self) { return static_cast<View *>(self)->shown.size(); };
+    view->iface.get_device = [](ggml_backend_reg_t self, size_t index) { return static_cast<View *>(self)->shown.at(index); };
+    ggml_backend_register(view);
+}
+
+void register_beside(ggml_backend_reg_t vulkan, bool vulkan_first) {
+    const Devices hip_devices = devices_of(ggml_backend_cuda_reg());
+    Devices also_in_vulkan, also_in_hip;
+    is_left_to_vulkan.resize(hip_devices.size());
+    ggml_hip_device_report gpu;
+    for (int32_t number = 0; ggml_hip_report_device(number, &gpu); number++) {
+        for (ggml_backend_dev_t device : devices_of(gpu.ggml_index >= 0 ? vulkan : nullptr)) {
+            if (is_same_gpu(device, gpu)) {
+                also_in_vulkan.push_back(hip_devices.at(gpu.ggml_index));
+                also_in_hip.push_back(device);
+                is_left_to_vulkan[gpu.ggml_index] = vulkan_first;
+            }
+        }
+    }
+    if (!vulkan || vulkan_first || hip_devices.empty()) {
+        return register_without(ggml_backend_cuda_reg(), also_in_vulkan);
+    }
+    // Hosts take the first GPU in the list, and this is the only way to move a backend down it.
+    ggml_backend_unload(vulkan);
+    ggml_backend_register(ggml_backend_cuda_reg());
+    register_without(vulkan, also_in_hip);
+}
+
+void register_once(bool vulkan_first) {
+    wrong_ggml = find_mismatch("the HIP backend", "Make sure that the program links and loads only its host's own ggml");
+    if (*wrong_ggml.cause) {
+        GGML_LOG_ERROR("ggml-hip: no GPU is used: %s. %s.\n", wrong_ggml.cause, wrong_ggml.fix);
+        return;
+    }
+    // A host whose backends are modules loads them only into an empty registry, which this will no longer be.
+    const bool awaits_modules = ggml_backend_reg_count() == 0;
+    if (awaits_modules && vulkan_first) {
+        ggml_backend_load_all();
+    }
+    // Unloading a module would close it, so one that is already there keeps its place.
+    register_beside(ggml_backend_reg_by_name("Vulkan"), vulkan_first || GGML_HIP_HOST_HAS_MODULES);
+    if (awaits_modules && !vulkan_first) {
+        ggml_backend_load_all();
+    }
+}
+
+}
+
+void ggml_hip_register(bool vulkan_first) {
+    static std::once_flag once;
+    std::call_once(once, register_once, vulkan_first);
+}
+
+bool ggml_hip_registered_device(int32_t device, ggml_hip_device_report * report) {
+    if (*wrong_ggml.cause || !ggml_hip_report_device(device, report)) {
+        return false;
+    }
+    if (report->ggml_index >= 0 && is_left_to_vulkan.at(report->ggml_index)) {
+        report->verdict = GGML_HIP_LEFT_TO_VULKAN;
+        report->ggml_index = -1;
+        report->reason = "Vulkan comes first, and serves this GPU";
+        report->fix = "To use HIP, call `register()` before anything else that concerns ggml's backends";
+    }
+    return true;
+}
+
+bool ggml_hip_registered_problem(int32_t index, ggml_hip_problem_report * report) {
+    if (!*wrong_ggml.cause) {
+        return ggml_hip_report_problem(index, report);
+    }
+    *report = {wrong_ggml.cause, wrong_ggml.fix, GGML_HIP_WRONG_GGML};
+    return index == 0;
+}

@@ -1,0 +1,19 @@
+// Gives the HIP backend to a ggml that was built without it. ggml-hip-devices wraps these functions.
+#pragma once
+
+#include "../runtime/verdicts.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Only the first call counts. Any thread may call, but no other may be reading ggml's list of devices meanwhile.
+void ggml_hip_register(bool vulkan_first);
+
+// As ggml_hip_report_device and ggml_hip_report_problem, with what ggml_hip_register found. Call that first.
+bool ggml_hip_registered_device(int32_t device, struct ggml_hip_device_report * report);
+bool ggml_hip_registered_problem(int32_t index, struct ggml_hip_problem_report * report);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,107 @@
+use crate::config::builder::{Config, Scope};
+use crate::config::settings::Settings;
+use crate::fixtures::fake_machine::FakeMachine;
+use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, jumble, words_of};
+use crate::ggml::host::{Host, parse_cache};
+use crate::plan::data::Plan;
+use crate::toolchain::gpu::Gpu;
+use crate::util::error::Result;
+
+/// A finished CMake build of the pinned tree, with more lines in its cache, and flags for its C and its C++ files.
+fn host(machine: &FakeMachine, project: &str, lines: &str, flags: [&str; 2]) -> Host {
+    let (tree, home) = (PINNED.dir.display(), machine.path(project));
+    let cache = format!(
+        "//A comment: with=signs\r\nCMAKE_PROJECT_NAME:STATIC={project}\r\nCMAKE_HOME_DIRECTORY:INTERNAL={}\r\n\
+         CMAKE_PROJECT_VERSION:STATIC=1.8.3\nggml_SOURCE_DIR:STATIC={tree}\nGGML_HIP:BOOL=OFF\n\
+         GGML_HIP_ARCHS:UNINITIALIZED=gfx1103\n{lines}",
+        home.display()
+    );
+    let entry =
+        |file, flags| format!(r#"{{"file": "/a b/ggml/src/{file}", "command": "cc -O3 {flags} -c \"/a b/{file}\""}}"#);
+    let commands = format!("[{}, {}]", entry("ggml.c", flags[0]), entry("ggml-backend.cpp", flags[1]));
+    machine.file(&format!("{project}/build/CMakeCache.txt"), &cache);
+    machine.file(&format!("{project}/build/compile_commands.json"), &commands);
+    machine.file(&format!("{project}/lib/libggml-base.a"), "").file(&format!("{project}/src/whisper.cpp"), "");
+    Host::at(home)
+}
+
+fn settings_for(machine: &FakeMachine, host: &Host, variables: &[(&str, &str)]) -> Result<Settings> {
+    Settings::read(&Config { scope: Scope::HipBackend, host: Some(host.read()?.1), ..machine.config(variables) })
+}
+
+fn plan_for(machine: &FakeMachine, host: &Host) -> Plan {
+    let gpu = Gpu::Amd(machine.rocm(&[]).unwrap().into());
+    best_plan(&PINNED, gpu, host_tools(), &settings_for(machine, host, &[]).unwrap())
+}
+
+#[test]
+fn the_backend_takes_its_abi_from_the_host() {
+    let machine = FakeMachine::with_rocm();
+    for flag in ["-DGGML_MAX_NAME=128", "-D GGML_MAX_NAME=128", "-DGGML_MAX_NAME=32 -DGGML_MAX_NAME=128"] {
+        let host = host(&machine, "stable-diffusion", "", [flag; 2]);
+        let Plan { graph, .. } = plan_for(&machine, &host);
+        let mut compiles = graph.jobs.iter().filter(|job| job.protocol.reads_headers());
+        assert!(compiles.all(|job| words_of(&graph, job).contains(&"-DGGML_MAX_NAME=128".into())), "{flag}");
+        for variable in ["GGML_HIP_FLAGS", "CFLAGS"] {
+            assert!(settings_for(&machine, &host, &[(variable, "-DGGML_MAX_NAME=128")]).is_ok());
+        }
+        let error = settings_for(&machine, &host, &[("GGML_HIP_FLAGS", "-DGGML_MAX_NAME=64")]).unwrap_err();
+        assert_mentions(error, &["stable-diffusion was built with 128", "remove it"]);
+    }
+    let divided = host(&machine, "llama.cpp", "", ["-DGGML_MAX_NAME=128", ""]);
+    assert_mentions(divided.read().unwrap_err(), &["two ABIs", "128 in its C files and 64", "CXXFLAGS"]);
+}
+
+#[test]
+fn a_host_with_the_pinned_tree_has_the_kernel_commands_of_ggml_hip_sys() {
+    let machine = FakeMachine::with_rocm();
+    let kernels = |Plan { graph, .. }: Plan| {
+        let jobs = graph.jobs.iter().filter(|job| job.inputs[0].contains("/ggml-cuda/"));
+        Vec::from_iter(jobs.map(|job| words_of(&graph, job)))
+    };
+    let gpu = Gpu::Amd(machine.rocm(&[]).unwrap().into());
+    let ours = kernels(best_plan(&PINNED, gpu, host_tools(), &machine.settings(&[]).unwrap()));
+    assert!(ours.len() > 280 && ours == kernels(plan_for(&machine, &host(&machine, "llama.cpp", "", [""; 2]))));
+}
+
+#[test]
+fn each_mistake_is_named_with_its_fix() {
+    let machine = FakeMachine::new();
+    let error =
+        |lines| host(&machine, "llama.cpp", lines, [""; 2]).read().and_then(|(_, host)| host.check()).unwrap_err();
+    assert_mentions(error("GGML_HIP:BOOL=ON"), &["llama.cpp was built with GGML_HIP", "`rocm`", "`hipblas`"]);
+    assert_mentions(error("GGML_CUDA:UNINITIALIZED=on"), &["GGML_CUDA", "`cuda`"]);
+    assert_mentions(error("LLAMA_USE_SYSTEM_GGML:BOOL=ON"), &["system's ggml", "`system-ggml`", "--plugin"]);
+    assert_mentions(error("ggml_SOURCE_DIR:STATIC="), &["no ggml of its own", "CMakeCache.txt"]);
+    assert_mentions(
+        error("ggml_SOURCE_DIR:STATIC=/nowhere"),
+        &["/nowhere does not hold ggml's sources", "cargo clean"],
+    );
+    assert_mentions(Host::at(machine.path("absent")).read().unwrap_err(), &["CMakeCache.txt", "from source"]);
+    let unlisted = Host::dependency("no-such-host").read().unwrap_err();
+    assert_mentions(unlisted, &["DEP_NO_SUCH_HOST_ROOT", "[dependencies]"]);
+}
+
+#[test]
+fn whisper_is_either_a_guest_or_a_rival() {
+    let machine = FakeMachine::with_rocm();
+    let pair = |llama, whisper| {
+        host(&machine, "llama.cpp", llama, [""; 2]).and_whisper(host(&machine, "whisper.cpp", whisper, [""; 2]))
+    };
+    let beside = |host: &Host| plan_for(&machine, host).archives[1].objects.concat();
+    assert_mentions(beside(&host(&machine, "llama.cpp", "", [""; 2])), &["two-ggmls"]);
+    assert_eq!(beside(&pair("", "")), "objects/whisper-src-whisper.cpp.o");
+    assert_mentions(pair("BUILD_SHARED_LIBS:BOOL=ON", "").read().unwrap_err(), &["shared library", "`dynamic-link`"]);
+    assert_mentions(pair("", "GGML_VULKAN:BOOL=ON").read().unwrap_err(), &["lacks Vulkan", "both crates"]);
+    assert_mentions(pair("", "GGML_HIP:BOOL=ON").read().unwrap().1.check().unwrap_err(), &["`hipblas`"]);
+}
+
+#[test]
+fn any_value_survives_the_cache_file() {
+    let mut random = fastrand::Rng::with_seed(10);
+    for _ in 0..500 {
+        let value = jumble(&mut random, &["a", ":", "=", " ", "/", "#", "\"", "C:/é"], 8);
+        let noise = jumble(&mut random, &["//", "#", "NAME", ":", "=", "\n", "\r\n"], 12);
+        assert_eq!(parse_cache(&format!("{noise}\nNAME:STATIC={value}\r\n"))["NAME"], value);
+    }
+}

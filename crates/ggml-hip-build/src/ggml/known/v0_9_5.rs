@@ -1,0 +1,41 @@
+//! ggml 0.9.5, as whisper-rs-sys 0.15.0 carries it.
+
+use crate::ggml::knowledge::{Knowledge, Pruning, cost};
+use crate::ggml::known::v0_26;
+
+pub const KNOWLEDGE: Knowledge = Knowledge {
+    digest: "45535f6d32f8e213737f995a653236867daa53fd2f618b581d7900ce9557a080",
+    native_files: &[
+        "0.9.5/fattn-mma-instance.h",
+        "0.9.5/mmf.h",
+        "0.9.5/mmq-instance.h",
+        "0.9.5/omitted-mmq.h",
+        "0.26/fattn-instance.h",
+        "0.26/launchers.h",
+        "each-mmq-tile.h",
+        "omitted.hip",
+    ],
+    pruning,
+    split_units: None,
+    batch_files: &["mmq-instance", "mmf", "fattn-mma"],
+    costs: &[
+        ("mmf.cu", cost(80, 700)),
+        ("fattn-tile-instance", cost(20, 150)),
+        ("mmq-instance", cost(10, 80)),
+        ("fattn-vec", cost(10, 55)),
+        ("mmvq.cu", cost(50, 150)),
+        ("mmvf.cu", cost(45, 115)),
+        ("binbcast.cu", cost(120, 45)),
+        ("blas.hip", cost(10, 50)),
+        ("ggml-cuda.cu", cost(45, 10)),
+    ],
+    ..v0_26::KNOWLEDGE
+};
+
+fn pruning(name: &[&str]) -> Option<Pruning> {
+    match name {
+        ["mmf"] => Some(("mmf.h", Vec::new())),
+        ["mmq", "instance", ..] | ["fattn", _, _, ..] => v0_26::pruning(name),
+        _ => None,
+    }
+}

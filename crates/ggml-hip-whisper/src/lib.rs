@@ -1,0 +1,22 @@
+//! Gives [whisper-rs](https://docs.rs/whisper-rs) an AMD GPU. Leave its features `hipblas` and `cuda` off, and call
+//! [`register`] before you load a model:
+//!
+//! ```
+//! let report = ggml_hip_whisper::register();
+//! for problem in report.all_problems() {
+//!     eprintln!("{problem}");
+//! }
+//! ```
+//!
+//! The build is for this machine's GPUs, or for the chips that `GGML_HIP_ARCHS` or a feature such as `rdna3` names. It
+//! needs ROCm 6.1 or later. Without a usable GPU the program runs on the CPU, and the [`Report`] says why.
+//!
+//! A program that also uses llama-cpp-2 takes `ggml-hip-llama` with its feature `whisper`, in place of this crate.
+
+pub use ggml_hip_devices::{
+    Attempt, Blas, Device, Memory, Order, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict, chips,
+    register, register_with,
+};
+
+// Naming the host links it, and puts it after the backend that calls it.
+use whisper_rs_sys as _;
