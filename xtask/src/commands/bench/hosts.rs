@@ -43,12 +43,6 @@ impl Bench {
             ours.cpu,
             theirs.cpu
         );
-        println!(
-            "wall ratio: {:.2}\n  ours {:.0} s, the host's own {:.0} s",
-            ours.wall / theirs.wall,
-            ours.wall,
-            theirs.wall
-        );
         compare_kernels(&our_code, &their_code)
     }
 
@@ -72,10 +66,13 @@ impl Bench {
                 .env("HIP_PATH", &rocm.install.root)
                 .env("CMAKE_HIP_COMPILER", &rocm.compiler.clang)
                 .env("GGML_CCACHE", "OFF");
+            // Rust links position-independent programs, and `cmake` asks that only of the C and C++ compilers.
+            cargo.env("CMAKE_POSITION_INDEPENDENT_CODE", "ON");
             cargo
         };
         measure::of_command(&mut cargo(&["fetch"]))?;
         let measure = measure::of_command(&mut cargo(&["build", "--release"]))?;
+        eprintln!("bench: that took {:.0} s of CPU", measure.cpu);
         Ok((measure, code_objects::in_file(&dir.join("target/release/app"))?))
     }
 }
