@@ -127,13 +127,17 @@ impl App {
         cargo
     }
 
+    pub fn program(&self) -> PathBuf {
+        kept(self.target).join("debug").join(&self.name)
+    }
+
     /// Builds the app, and returns the command that starts it outside Cargo.
     pub fn on(&self, device: Device) -> Command {
         run(&mut self.cargo("build"));
-        let (words, dir) = (runner(device), kept(self.target).join("debug"));
+        let words = runner(device);
         let mut command = Command::new(&words[0]);
         // A host with shared libraries leaves them beside the program.
-        command.args(&words[1..]).arg(dir.join(&self.name)).env("LD_LIBRARY_PATH", dir);
+        command.args(&words[1..]).arg(self.program()).env("LD_LIBRARY_PATH", self.program().with_file_name(""));
         command
     }
 }

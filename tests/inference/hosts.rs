@@ -38,12 +38,20 @@ pub fn all() -> Vec<Trial> {
         (transcribe("whisper-packages", WHISPER), transcribes),
         (App { origin: Origin::Git, ..transcribe("whisper-git", WHISPER) }, transcribes),
         (transcribe("whisper-older", &WHISPER.replace("0.16.0", "0.15.1")), transcribes),
+        (
+            App::new(
+                "whisper-runtime-loading",
+                TRANSCRIBE,
+                &(WHISPER.to_owned() + &with(OUR_WHISPER, "runtime-loading")),
+            ),
+            links_no_rocm,
+        ),
         (chat("llama-packages"), chats),
         (App { origin: Origin::Git, ..chat("llama-git") }, chats),
         (App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.140") + OUR_LLAMA)), continues),
         (App { links: Some("llama"), ..llama_4 }, continues),
         (App { links: Some("stable-diffusion"), ..diffusion.cheap("target") }, upscales),
-        (speech_and_chat("speech-and-chat", &OUR_LLAMA.replace(" }", ", features = [\"whisper\"] }")), does_both),
+        (speech_and_chat("speech-and-chat", &with(OUR_LLAMA, "whisper")), does_both),
     ];
     let mut all = Vec::new();
     for (app, check) in apps {
@@ -53,9 +61,13 @@ pub fn all() -> Vec<Trial> {
         }
     }
     let no_vulkan = System::real(&Env::of_process()).which("glslc").is_none().then_some("no glslc, for Vulkan");
-    all.extend(trials![skip_reason(Device::Cpu); two_ggmls_do_not_link]);
+    all.extend(trials![skip_reason(Device::Cpu); two_ggmls_do_not_link, without_a_backend_the_host_still_works]);
     all.extend(trials![skip_reason(Device::Gpu).or(no_vulkan); vulkan_is_the_fall_back]);
     all
+}
+
+fn with(dependency: &str, feature: &str) -> String {
+    dependency.replace(" }", &format!(", features = [{feature:?}] }}"))
 }
 
 fn speech_and_chat(name: &str, ours: &str) -> App {
@@ -86,6 +98,18 @@ fn transcribes(app: &App, device: Device) {
     let output = output_on(device, app.on(device).arg(&*WHISPER_TINY).arg(source("speech.wav")), WHISPER_ON_GPU);
     println!("{}", output.lines().next().unwrap());
     assert_has(&output.to_lowercase(), SPOKEN);
+}
+
+fn links_no_rocm(app: &App, device: Device) {
+    transcribes(app, device);
+    let libraries = run(Command::new("ldd").arg(app.program()));
+    assert!(libraries.contains("libc.so") && !libraries.contains("libamdhip64"), "{libraries}");
+}
+
+fn without_a_backend_the_host_still_works() {
+    let variables = vec![("GGML_HIP_ARCHS", "none".into())];
+    let app = App { variables, ..App::new("whisper-none", TRANSCRIBE, &format!("{WHISPER}{OUR_WHISPER}")) };
+    links_no_rocm(&app, Device::Cpu);
 }
 
 fn chats(app: &App, device: Device) {

@@ -14,6 +14,8 @@ pub fn run() -> Result<()> {
     write_bindings(&toolchain)?;
     // To Cargo, the files that git ignores make the tree dirty.
     let mut cargo = toolchain.command("cargo");
+    // Verifying the crates for hosts builds those hosts too.
+    cargo.env("CMAKE_PROJECT_INCLUDE", xtask::checkout().join("tests/inference/cheap.cmake"));
     cargo.args(["package", "--allow-dirty"]).args(xtask::PACKAGES.iter().map(|name| format!("--package={name}")));
     toolchain::run(cargo.env("GGML_HIP_ARCHS", "none").current_dir(xtask::checkout()))
 }

@@ -10,7 +10,7 @@ pub struct HostSettings {
     pub project: String,
     /// Its `GGML_MAX_NAME`, unless CMake's generator did not record the commands.
     pub max_name: Option<u32>,
-    /// The CMake option, if one is on, that gives it a backend with the names of ours.
+    /// Its own backend, if it has one whose functions have the names of ours.
     pub own_backend: Option<&'static str>,
     /// Whether it loads its backends as modules.
     pub has_modules: bool,
@@ -32,10 +32,10 @@ pub struct GuestWhisper {
 impl HostSettings {
     /// Whether the host has room for a GPU backend of ours.
     pub fn check(&self) -> Result<()> {
-        let Some(option) = self.own_backend else { return Ok(()) };
-        Err(Error::new(format!("{} was built with {option}, and ggml can hold only one of that backend and ours", self.project))
+        let Some(backend) = self.own_backend else { return Ok(()) };
+        Err(Error::new(format!("{} has a {backend} backend of its own, which clashes with ours", self.project))
             .fix("turn off the host's feature `rocm`, `hip`, `hipblas` or `cuda`; `cargo tree -e features` shows who asks for it")
-            .fix(format!("unset the variable {option}, if it is set"))
+            .fix(format!("unset the variable GGML_{backend}, if it is set"))
             .fix("or keep that backend, and set GGML_HIP_ARCHS=none"))
     }
 }

@@ -48,9 +48,7 @@ impl Host {
         let settings = HostSettings {
             project: project.into(),
             max_name: build.max_name()?,
-            own_backend: ["GGML_HIP", "GGML_CUDA", "GGML_MUSA"]
-                .into_iter()
-                .find(|name| builds().any(|it| it.is_on(name))),
+            own_backend: ["HIP", "CUDA", "MUSA"].into_iter().find(|name| builds().any(|build| build.has_backend(name))),
             has_modules: build.is_on("GGML_BACKEND_DL"),
             rival: RIVALS.iter().find(|rival| rival.0 == project && whisper.is_none()).map(|rival| rival.1),
             whisper: whisper.as_ref().map(|whisper| whisper.as_guest_of(&build)).transpose()?,
@@ -78,6 +76,13 @@ impl CmakeBuild {
 
     fn is_on(&self, name: &str) -> bool {
         ["1", "on", "true", "yes", "y"].contains(&self.value(name).to_lowercase().as_str())
+    }
+
+    /// A host may turn on a backend's option in its own CMake files, where the cache does not see it.
+    fn has_backend(&self, name: &str) -> bool {
+        self.value("GGML_AVAILABLE_BACKENDS")
+            .split(';')
+            .any(|target| target.eq_ignore_ascii_case(&format!("ggml-{name}")))
     }
 
     fn project(&self) -> &str {
@@ -130,7 +135,7 @@ impl CmakeBuild {
             return refuse("is a shared library".into(), "turn off the features `dynamic-link` and `dynamic-backends`");
         }
         // whisper-rs calls that backend's functions itself, and would get those of its own ggml.
-        if self.is_on("GGML_VULKAN") && !host.is_on("GGML_VULKAN") {
+        if self.has_backend("Vulkan") && !host.has_backend("Vulkan") {
             return refuse(format!("lacks Vulkan, as {}'s does", host.project()), "turn on `vulkan` in both crates");
         }
         let dir = Path::new(self.value("CMAKE_HOME_DIRECTORY"));

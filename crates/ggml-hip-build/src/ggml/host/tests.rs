@@ -12,7 +12,7 @@ fn host(machine: &FakeMachine, project: &str, lines: &str, flags: [&str; 2]) -> 
     let (tree, home) = (PINNED.dir.display(), machine.path(project));
     let cache = format!(
         "//A comment: with=signs\r\nCMAKE_PROJECT_NAME:STATIC={project}\r\nCMAKE_HOME_DIRECTORY:INTERNAL={}\r\n\
-         CMAKE_PROJECT_VERSION:STATIC=1.8.3\nggml_SOURCE_DIR:STATIC={tree}\nGGML_HIP:BOOL=OFF\n\
+         CMAKE_PROJECT_VERSION:STATIC=1.8.3\nggml_SOURCE_DIR:STATIC={tree}\nGGML_AVAILABLE_BACKENDS:INTERNAL=ggml-cpu\n\
          GGML_HIP_ARCHS:UNINITIALIZED=gfx1103\n{lines}",
         home.display()
     );
@@ -69,8 +69,11 @@ fn each_mistake_is_named_with_its_fix() {
     let machine = FakeMachine::new();
     let error =
         |lines| host(&machine, "llama.cpp", lines, [""; 2]).read().and_then(|(_, host)| host.check()).unwrap_err();
-    assert_mentions(error("GGML_HIP:BOOL=ON"), &["llama.cpp was built with GGML_HIP", "`rocm`", "`hipblas`"]);
-    assert_mentions(error("GGML_CUDA:UNINITIALIZED=on"), &["GGML_CUDA", "`cuda`"]);
+    assert_mentions(
+        error("GGML_AVAILABLE_BACKENDS:INTERNAL=ggml-cpu;ggml-hip"),
+        &["llama.cpp has a HIP backend of its own", "`rocm`", "`hipblas`"],
+    );
+    assert_mentions(error("GGML_AVAILABLE_BACKENDS:INTERNAL=ggml-cuda;ggml-cpu"), &["GGML_CUDA", "`cuda`"]);
     assert_mentions(error("LLAMA_USE_SYSTEM_GGML:BOOL=ON"), &["system's ggml", "`system-ggml`", "--plugin"]);
     assert_mentions(error("ggml_SOURCE_DIR:STATIC="), &["no ggml of its own", "CMakeCache.txt"]);
     assert_mentions(
@@ -83,6 +86,12 @@ fn each_mistake_is_named_with_its_fix() {
 }
 
 #[test]
+fn documentation_needs_no_built_host() {
+    let config = Config { compiles: false, ..FakeMachine::new().config(&[]) };
+    assert!(config.build_for(&Host::dependency("no-such-host")).is_ok());
+}
+
+#[test]
 fn whisper_is_either_a_guest_or_a_rival() {
     let machine = FakeMachine::with_rocm();
     let pair = |llama, whisper| {
@@ -92,8 +101,14 @@ fn whisper_is_either_a_guest_or_a_rival() {
     assert_mentions(beside(&host(&machine, "llama.cpp", "", [""; 2])), &["two-ggmls"]);
     assert_eq!(beside(&pair("", "")), "objects/whisper-src-whisper.cpp.o");
     assert_mentions(pair("BUILD_SHARED_LIBS:BOOL=ON", "").read().unwrap_err(), &["shared library", "`dynamic-link`"]);
-    assert_mentions(pair("", "GGML_VULKAN:BOOL=ON").read().unwrap_err(), &["lacks Vulkan", "both crates"]);
-    assert_mentions(pair("", "GGML_HIP:BOOL=ON").read().unwrap().1.check().unwrap_err(), &["`hipblas`"]);
+    assert_mentions(
+        pair("", "GGML_AVAILABLE_BACKENDS:INTERNAL=ggml-vulkan").read().unwrap_err(),
+        &["lacks Vulkan", "both crates"],
+    );
+    assert_mentions(
+        pair("", "GGML_AVAILABLE_BACKENDS:INTERNAL=ggml-hip").read().unwrap().1.check().unwrap_err(),
+        &["`hipblas`"],
+    );
 }
 
 #[test]
