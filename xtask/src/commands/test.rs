@@ -5,6 +5,9 @@ use xtask::engine::env::Env;
 use xtask::engine::error::Result;
 use xtask::private_rocm::Needs;
 
+/// Every run of Cargo takes these, so that each dependency is compiled with one set of features.
+const EVERYTHING: [&str; 3] = ["--locked", "--workspace", "--features=cli,ggml-hip-llama/whisper"];
+
 pub fn run(runner: Option<&str>) -> Result<()> {
     let env = Env::of_process();
     toolchain::run(
@@ -15,7 +18,7 @@ pub fn run(runner: Option<&str>) -> Result<()> {
     super::package::write_bindings(&toolchain)?;
     let cargo = |subcommand: &str| {
         let mut command = toolchain.cargo(&env, runner)?;
-        command.args([subcommand, "--locked", "--workspace", "--features", "cli,ggml-hip-llama/whisper"]);
+        command.arg(subcommand).args(EVERYTHING);
         command.env("CMAKE_PROJECT_INCLUDE", xtask::checkout().join("tests/inference/cheap.cmake"));
         Ok(command)
     };
@@ -32,6 +35,6 @@ pub fn hosts(filter: &str, runner: Option<&str>) -> Result<()> {
     let env = Env::of_process();
     super::vendor::run()?;
     let mut cargo = Toolchain::ensure(&env, Needs { rocblas: true, test_tools: true })?.cargo(&env, None)?;
-    cargo.args(["test", "--locked", "--test", "inference", "--", "--test-threads=1", "--nocapture", filter]);
+    cargo.arg("test").args(EVERYTHING).args(["--test=inference", "--", "--test-threads=1", "--nocapture", filter]);
     toolchain::run(cargo.env("GGML_HIP_TEST_HOSTS", "1").envs(runner.map(|runner| ("GGML_HIP_TEST_RUNNER", runner))))
 }
