@@ -15,6 +15,10 @@ pub const KNOWLEDGE_DIR: &str = "native/shortcuts/";
 /// The functions of `ggml-cuda.cu` that `native/none` wraps in every build.
 const ALWAYS_WRAPPED: &[&str] = &["ggml_backend_cuda_host_buffer_type"];
 
+/// How the names start of the files that do not run while tokens are generated one by one. Were that wrong for some
+/// tree, its launches would be a little slower, and still right.
+const BATCH_FILES: &[&str] = &["mmq-instance", "mmf-instance", "fattn-mma"];
+
 #[derive(Debug, Clone, Default)]
 pub struct KernelFile {
     pub source: String,
@@ -78,7 +82,7 @@ impl KernelFiles {
             .partition(|(mention, _)| texts().any(|(name, text)| !name.ends_with(".cu") && text.contains(mention)));
 
         let compiled = if tree.knowledge.is_some() { kernels } else { &KernelSet::full() };
-        // In older trees these files are empty for HIP, and upstream passes them over.
+        // In older trees these files are empty for HIP, and mmf.cu has all their kernels.
         let has_mmf_instances = tree.texts("src/ggml-hip/").any(|(_, cmake)| cmake.contains("mmf"));
         let wanted = sources().filter(|(_, stem, _)| has_mmf_instances || !stem.starts_with("mmf-instance"));
         let wanted = wanted.filter(|(_, stem, _)| is_wanted(stem, compiled, &pairs, &omitted_mmq));
@@ -87,6 +91,8 @@ impl KernelFiles {
             let mut file = KernelFile {
                 flags: defines.map(|define| format!("-D{define}")).collect(),
                 prelude: Some(if stem.starts_with("mmq-instance") { Prelude::Mmq } else { Prelude::Common }),
+                only_launches_batches: BATCH_FILES.iter().any(|start| stem.starts_with(start))
+                    || (stem == "mmf" && !has_mmf_instances),
                 ..KernelFile::new(&format!("ggml/{name}"))
             };
             if let Some(knowledge) = tree.knowledge {
@@ -134,7 +140,6 @@ fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, omits
     file.host_pruning = knowledge.launchers.map(include).unwrap_or_default();
     let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem));
     file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
-    file.only_launches_batches = knowledge.batch_files.iter().any(|start| stem.starts_with(start));
     let wrapped = knowledge.wrapped.iter().filter(|(name, _)| omits_mmq && *name == base_name(&file.source));
     file.renames = wrapped.flat_map(|(_, functions)| renames(functions)).collect();
 }

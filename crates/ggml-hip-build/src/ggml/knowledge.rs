@@ -13,8 +13,6 @@ pub struct Knowledge {
     pub launchers: Option<&'static str>,
     /// The header that splits a file into two units, and the files that are long enough to gain by it.
     pub split_units: Option<(&'static str, &'static [&'static str])>,
-    /// How the names start of the files that never run while tokens are generated one by one.
-    pub batch_files: &'static [&'static str],
     /// The source that stands in for what a kernel set leaves out.
     pub stand_ins: &'static str,
     /// The functions that the stand-ins wrap when a weight type is left out, by the file that defines them.

@@ -19,7 +19,6 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
     pruning,
     launchers: Some("launchers.h"),
     split_units: Some(("fattn-mma-halves.h", LONGEST)),
-    batch_files: &["mmq-instance", "mmf-instance", "fattn-mma"],
     stand_ins: "omitted.hip",
     wrapped: &[
         ("mmq.cu", &["ggml_cuda_should_use_mmq"]),

@@ -17,7 +17,6 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
     ],
     pruning,
     split_units: None,
-    batch_files: &["mmq-instance", "mmf", "fattn-mma"],
     costs: &[
         ("mmf.cu", cost(80, 700)),
         ("fattn-tile-instance", cost(20, 150)),
