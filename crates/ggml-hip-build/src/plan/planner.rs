@@ -20,6 +20,10 @@ mod tests;
 #[cfg(all(test, unix))]
 mod windows_tests;
 
+/// LLVM can underestimate how far a branch in a huge kernel must reach, and then fails with "branch size exceeds
+/// simm16", as clang 21 does on the attention of whisper-rs-sys 0.14. This makes it take a long jump at half the distance.
+const CAUTIOUS_BRANCHES: [&str; 2] = ["-mllvm", "-amdgpu-s-branch-bits=15"];
+
 /// All that a plan depends on.
 pub struct Planner<'a> {
     pub settings: &'a Settings,
@@ -44,6 +48,9 @@ impl Planner<'_> {
         match &toolchain.gpu {
             Gpu::None => {}
             Gpu::Amd(rocm) => {
+                if tree.knowledge.is_none() {
+                    files.iter_mut().for_each(|file| file.flags.extend(strings(CAUTIOUS_BRANCHES)));
+                }
                 let mut jobs = HipJobs::new(&mut graph, settings, rocm, self.optimisations, &common_defines)?;
                 files.iter().for_each(|file| jobs.add(file, &mut hip));
             }

@@ -112,6 +112,8 @@ fn an_unknown_tree_gets_every_file_and_the_optimisations_that_need_no_knowledge(
     assert_eq!(plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).count(), 144 + 2);
     assert!(plan.jobs.iter().any(|job| job.name == "new-op.cu (gfx1103)" && job.precompiled.is_some()));
     assert!(plan.tools.iter().any(|tool| tool.args.contains(&"--compress".into())));
+    let mut for_chips = plan.jobs.iter().filter(|job| job.kind.target().is_some());
+    assert!(for_chips.all(|job| job.args.contains(&"-amdgpu-s-branch-bits=15".into())));
     let assumes = |word: &String| word.contains(KNOWLEDGE_DIR);
     assert!(!plan.jobs.iter().any(|job| words_of(&plan, job).iter().any(assumes)));
     assert!(!native::files_for(&tree).keys().any(assumes));
