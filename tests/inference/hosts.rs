@@ -167,7 +167,9 @@ fn two_ggmls_do_not_link() {
 /// Any Vulkan device serves, also Mesa's software one.
 fn vulkan_is_the_fall_back() {
     let host = WHISPER.replace("\"=0.16.0\"", "{ version = \"=0.16.0\", features = [\"vulkan\"] }");
-    let app = App::new("vulkan", "tests/inference/apps/vulkan.rs", &format!("{host}{OUR_WHISPER}"));
+    let mut app = App::new("vulkan", "tests/inference/apps/vulkan.rs", &format!("{host}{OUR_WHISPER}")).cheap("target");
+    // With attention, it shares its objects with the other apps.
+    app.variables.truncate(1);
     for (device, order, backend) in
         [(Device::Gpu, "hip", "ROCm0"), (Device::Gpu, "vulkan", "Vulkan0"), (Device::Cpu, "hip", "Vulkan0")]
     {
