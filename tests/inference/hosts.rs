@@ -48,7 +48,7 @@ pub fn all() -> Vec<Trial> {
         ),
         (chat("llama-packages"), chats),
         (App { origin: Origin::Git, ..chat("llama-git") }, chats),
-        (App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.140") + OUR_LLAMA)), continues),
+        (App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.147") + OUR_LLAMA)), continues),
         (App { links: Some("llama"), ..llama_4 }, continues),
         (App { links: Some("stable-diffusion"), ..diffusion.cheap("target") }, upscales),
         (speech_and_chat("speech-and-chat", &with(OUR_LLAMA, "whisper")), does_both),
@@ -91,8 +91,8 @@ const WHISPER_ON_GPU: &[&str] = &["using ROCm0 backend", "ROCm0 total size"];
 const LLAMA_ON_GPU: &[&str] = &["ROCm0 model buffer size", "ROCm0 KV buffer size", "ROCm0 compute buffer size"];
 const SPOKEN: &str = "how are you today";
 
-/// What `apps/tokens.rs` prints on the CPU.
-const TOKENS: &str = "tokens [30, 4027, 1980, 253]\n";
+/// What `apps/tokens.rs` prints on the CPU: a full stop, two line breaks and "In".
+const TOKENS: &str = "tokens [30, 198, 198, 788]\n";
 
 fn transcribes(app: &App, device: Device) {
     let output = output_on(device, app.on(device).arg(&*WHISPER_TINY).arg(source("speech.wav")), WHISPER_ON_GPU);
