@@ -53,7 +53,7 @@ pub fn make_each() {
                 ggml_hip_mem_set_access(null, 0, &[[ON_DEVICE, 0, 3], [ON_DEVICE, device, 3]], 2),
             ]
         };
-        assert_eq!(statuses, [expected; 10], "device {device}");
+        assert_eq!(statuses, [expected; 11], "device {device}");
     }
     let mut current = 0;
     assert_eq!((ggml_hip_get_device(&mut current), current), (SUCCESS, 1));
