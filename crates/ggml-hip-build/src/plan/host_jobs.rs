@@ -110,6 +110,7 @@ impl HostJobs<'_> {
             let sources = files.keys().filter(|name| name.starts_with("src/whisper") && name.ends_with(".cpp"));
             let (includes, flags) = (strings(["-Iwhisper/include"]), [format!("-DWHISPER_VERSION={version:?}")]);
             objects.extend(sources.map(|name| self.object(&format!("whisper/{name}"), &includes, &flags)));
+            objects.push(self.object("native/host/strings.cpp", &[], &[]));
         }
         (!objects.is_empty()).then(|| Archive::new(BESIDE_HOST, objects))
     }

@@ -97,9 +97,9 @@ fn whisper_is_either_a_guest_or_a_rival() {
     let pair = |llama, whisper| {
         host(&machine, "llama.cpp", llama, [""; 2]).and_whisper(host(&machine, "whisper.cpp", whisper, [""; 2]))
     };
-    let beside = |host: &Host| plan_for(&machine, host).archives[1].objects.concat();
+    let beside = |host: &Host| plan_for(&machine, host).archives[1].objects.join(" ");
     assert_mentions(beside(&host(&machine, "llama.cpp", "", [""; 2])), &["two-ggmls"]);
-    assert_eq!(beside(&pair("", "")), "objects/whisper-src-whisper.cpp.o");
+    assert_eq!(beside(&pair("", "")), "objects/whisper-src-whisper.cpp.o objects/native-host-strings.cpp.o");
     assert_mentions(pair("BUILD_SHARED_LIBS:BOOL=ON", "").read().unwrap_err(), &["shared library", "`dynamic-link`"]);
     assert_mentions(
         pair("", "GGML_AVAILABLE_BACKENDS:INTERNAL=ggml-vulkan").read().unwrap_err(),

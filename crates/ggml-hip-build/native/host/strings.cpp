@@ -1,0 +1,9 @@
+// In C++17, libstdc++ leaves its strings' functions to its shared library. From C++20, GCC 16's default, each object
+// brings its own. To find one, the linker would take whisper-rs's own whisper.cpp, and its ggml, which come before
+// libstdc++. So they are all defined here.
+#include <string>
+
+#ifdef __GLIBCXX__
+template class std::basic_string<char>;
+template class std::basic_string<wchar_t>;
+#endif
