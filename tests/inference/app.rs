@@ -85,10 +85,15 @@ impl App {
         App { name, target: "target", origin: Origin::Packages, dependencies, main, links: None, variables: Vec::new() }
     }
 
-    /// The host is not optimised, and attention is left out, for an app that is not about either.
-    pub fn cheap(self, target: &'static str) -> App {
-        let variables = vec![("CMAKE_PROJECT_INCLUDE", source("cheap.cmake")), ("GGML_CUDA_FA", "OFF".into())];
-        App { variables, target, ..self }
+    /// Sets a variable for its build.
+    pub fn set(mut self, name: &'static str, value: impl Into<PathBuf>) -> App {
+        self.variables.push((name, value.into()));
+        self
+    }
+
+    /// The host's own code is not optimised, which saves up to ten minutes.
+    pub fn with_cheap_host(self) -> App {
+        self.set("CMAKE_PROJECT_INCLUDE", source("cheap.cmake"))
     }
 
     /// Writes the project, and returns a Cargo that works on it.

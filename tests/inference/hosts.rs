@@ -31,8 +31,11 @@ pub fn all() -> Vec<Trial> {
         |name| App::new(name, "crates/ggml-hip-llama/examples/chat.rs", &(llama("llama-cpp-2", "0.1.161") + OUR_LLAMA));
     let llama_4 = "llama = { package = \"llama-cpp-4\", version = \"=0.11.0\", default-features = false, features = [\"dynamic-link\"] }\n\
                    llama-cpp-sys-4 = { version = \"=0.11.0\", default-features = false }";
-    let mut llama_4 = App::new("llama-4", "tests/inference/apps/llama_4.rs", llama_4).cheap("target-llama-4");
-    llama_4.variables[1] = ("GGML_HIP_KERNELS", "lean,q5_0,q4_k".into());
+    let llama_4 = App::new("llama-4", "tests/inference/apps/llama_4.rs", llama_4)
+        .with_cheap_host()
+        .set("GGML_HIP_KERNELS", "lean,q5_0,q4_k");
+    let older_llama =
+        App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.147") + OUR_LLAMA));
     let diffusion = App::new("diffusion", "tests/inference/apps/diffusion.rs", "diffusion-rs-sys = \"=0.1.20\"");
     let apps: [(App, Check); _] = [
         (transcribe("whisper-packages", WHISPER), transcribes),
@@ -48,9 +51,9 @@ pub fn all() -> Vec<Trial> {
         ),
         (chat("llama-packages"), chats),
         (App { origin: Origin::Git, ..chat("llama-git") }, chats),
-        (App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.147") + OUR_LLAMA)), continues),
-        (App { links: Some("llama"), ..llama_4 }, continues),
-        (App { links: Some("stable-diffusion"), ..diffusion.cheap("target") }, upscales),
+        (older_llama.with_cheap_host(), continues),
+        (App { links: Some("llama"), target: "target-llama-4", ..llama_4 }, continues),
+        (App { links: Some("stable-diffusion"), ..diffusion.with_cheap_host().set("GGML_CUDA_FA", "OFF") }, upscales),
         (speech_and_chat("speech-and-chat", &with(OUR_LLAMA, "whisper")), does_both),
     ];
     let mut all = Vec::new();
@@ -107,8 +110,7 @@ fn links_no_rocm(app: &App, device: Device) {
 }
 
 fn without_a_backend_the_host_still_works() {
-    let variables = vec![("GGML_HIP_ARCHS", "none".into())];
-    let app = App { variables, ..App::new("whisper-none", TRANSCRIBE, &format!("{WHISPER}{OUR_WHISPER}")) };
+    let app = App::new("whisper-none", TRANSCRIBE, &format!("{WHISPER}{OUR_WHISPER}")).set("GGML_HIP_ARCHS", "none");
     links_no_rocm(&app, Device::Cpu);
 }
 
@@ -167,9 +169,7 @@ fn two_ggmls_do_not_link() {
 /// Any Vulkan device serves, also Mesa's software one.
 fn vulkan_is_the_fall_back() {
     let host = WHISPER.replace("\"=0.16.0\"", "{ version = \"=0.16.0\", features = [\"vulkan\"] }");
-    let mut app = App::new("vulkan", "tests/inference/apps/vulkan.rs", &format!("{host}{OUR_WHISPER}")).cheap("target");
-    // With attention, it shares its objects with the other apps.
-    app.variables.truncate(1);
+    let app = App::new("vulkan", "tests/inference/apps/vulkan.rs", &format!("{host}{OUR_WHISPER}")).with_cheap_host();
     for (device, order, backend) in
         [(Device::Gpu, "hip", "ROCm0"), (Device::Gpu, "vulkan", "Vulkan0"), (Device::Cpu, "hip", "Vulkan0")]
     {

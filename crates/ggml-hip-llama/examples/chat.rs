@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 /// How many tokens the whole conversation may have.
 const CONTEXT: u32 = 2048;
+const MOST_THREADS: usize = 8;
 
 fn chat() -> Result<(), Box<dyn Error>> {
     let path = std::env::args().nth(1).filter(|path| std::path::Path::new(path).is_file());
@@ -30,7 +31,9 @@ fn chat() -> Result<(), Box<dyn Error>> {
     let model = LlamaModel::load_from_file(&backend, &path, &LlamaModelParams::default())
         .map_err(|cause| format!("cannot load {path} as a GGUF: {cause}"))?;
     let parameters = LlamaContextParams::default().with_n_ctx(CONTEXT.try_into().ok()).with_n_batch(CONTEXT);
-    let mut context = model.new_context(&backend, parameters)?;
+    // ggml's threads spin while they wait, so more of them than cores make it crawl.
+    let threads = std::thread::available_parallelism()?.get().min(MOST_THREADS) as i32;
+    let mut context = model.new_context(&backend, parameters.with_n_threads(threads).with_n_threads_batch(threads))?;
     let (template, vocabulary, mut sampler) = (model.chat_template(None)?, model.vocab(), LlamaSampler::greedy());
 
     let mut messages = Vec::new();
