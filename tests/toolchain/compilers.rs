@@ -29,6 +29,8 @@ pub fn all() -> Vec<Trial> {
         a_rocm_with_spaces_and_without_hipcc_builds,
         a_compiler_without_the_optimisations_takes_the_plain_way,
         a_broken_set_up_fails_in_the_probe,
+        a_flag_for_one_chip_is_in_the_key,
+        a_compiler_killed_in_the_probe_is_no_reason_for_a_slower_way,
         upstreams_options_compile,
     ];
     let ccache = trials![needs_programs(&["ccache"]); ccache_serves_another_folder];
@@ -178,6 +180,43 @@ fn a_broken_set_up_fails_in_the_probe() {
     let header = "#define HIP_VERSION_MAJOR 5\n#define HIP_VERSION_MINOR 7\n#define HIP_VERSION 50700000\n";
     files::write(&other.path().join("hip/hip_version.h"), header).unwrap();
     assert_has(&error(&[("GGML_HIP_FLAGS", &format!("-I{}", other.path().display()))]), "HIP headers of another ROCm");
+
+    for header in ["hip_fp16.h", "hip_bf16.h"] {
+        let broken = tempfile::tempdir().unwrap();
+        files::write(&broken.path().join("hip").join(header), "#error too old for this compiler\n").unwrap();
+        let error = error(&[("GGML_HIP_FLAGS", &format!("-I{}", broken.path().display()))]);
+        [header, "cannot compile HIP's headers"].iter().for_each(|part| assert_has(&error, part));
+    }
+    let without_tools = "sh -c 'echo clang: error: unable to execute command: posix_spawn failed; exit 1'";
+    assert_has(&error(&[("GGML_HIP_LAUNCHER", without_tools)]), "llvm-N, lld-N");
+}
+
+fn a_flag_for_one_chip_is_in_the_key() {
+    let cache = tempfile::tempdir().unwrap();
+    let wrapper = cache.path().join("clang++");
+    let flags = cache.path().join("flags");
+    let clang = &support::rocm().unwrap().compiler.clang;
+    files::write(&cache.path().join("text"), format!("#!/bin/sh\nexec {clang:?} \"$@\" $(cat {flags:?})")).unwrap();
+    output_of(Command::new("install").arg(cache.path().join("text")).arg(&wrapper)).unwrap();
+    let code = |appended, hidden: &str| {
+        files::write(&flags, hidden).unwrap();
+        let scratch = ScratchBuild::new(&[
+            ("GGML_HIP_CACHE", cache.path().to_str().unwrap()),
+            ("HIPCC", wrapper.to_str().unwrap()),
+            ("HIPCC_COMPILE_FLAGS_APPEND", appended),
+        ]);
+        let build = scratch.prepare();
+        code_objects_of(&build, &compile(&build, &["softcap.cu"]))
+    };
+    let fast = "-Xarch_gfx1103 -ffast-math";
+    let [appended, plain, hidden] = [code(fast, ""), code("", ""), code("", fast)];
+    assert!(appended != plain && hidden == appended);
+}
+
+fn a_compiler_killed_in_the_probe_is_no_reason_for_a_slower_way() {
+    let die = "case $* in *--cuda-device-only*.partial*) kill -9 $$ ;; esac; exec \"$@\"";
+    let scratch = ScratchBuild::new(&[NO_CACHE, ("GGML_HIP_LAUNCHER", &format!("sh -c '{die}' sh"))]);
+    assert_has(&scratch.try_prepare().err().expect("it should fail").to_string(), "for lack of memory");
 }
 
 fn upstreams_options_compile() {
@@ -202,8 +241,8 @@ fn check_launcher(launcher: &str, hits: impl Fn() -> u64) {
     let first = outputs(&[("GGML_HIP_LAUNCHER", launcher)]);
     let before = hits();
     assert!(first == outputs(&[("GGML_HIP_LAUNCHER", launcher)]));
-    // The probe has four.
-    assert_eq!(hits() - before, 3 + 4);
+    // The probe has six.
+    assert_eq!(hits() - before, 3 + 6);
 }
 
 fn ccache_serves_another_folder() {

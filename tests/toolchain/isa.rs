@@ -155,6 +155,8 @@ fn a_file_from_another_build_is_refused_by_name() {
         (text.replace("sources: ggml 0.26", "sources: ggml 0.25"), "in its sources"),
         (text.replacen("clang version", "clang version 1", 1), "in its compiler"),
         (text.split_once('\n').unwrap().1.into(), "the comment of a dump"),
+        (ours.split_once(".amdgpu_metadata").unwrap().0.into(), "must define the kernels"),
+        (ours.replace(".amdhsa_kernel _Z", ".amdhsa_kernel renamed_Z"), "lacks `.amdhsa_kernel _Z"),
         (format!("{ours}.include \"more.s\"\n"), "uses .include"),
     ] {
         fs::write(&file, edited).unwrap();

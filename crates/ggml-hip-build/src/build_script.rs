@@ -8,6 +8,9 @@ use crate::output::cargo_lines;
 use crate::util::env::Env;
 use crate::util::error::{Error, Result, Warnings};
 use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::sync::OnceLock;
 
 impl Config {
     /// The configuration of a build script. Call it first, before the script opens any file.
@@ -28,6 +31,7 @@ impl Config {
             })
         };
         let mut config = Config::new(required("OUT_DIR")?);
+        take_turn_in(&config.out_dir);
         config.target(required("TARGET")?);
         config.platform.has_static_c_runtime =
             env.unwatched("CARGO_CFG_TARGET_FEATURE").is_some_and(|list| list.split(',').any(|it| it == "crt-static"));
@@ -60,6 +64,13 @@ impl Host {
         });
         Host { root, whisper: None }
     }
+}
+
+/// A script outlives a Cargo that is killed, and the next Cargo's must wait until it has noticed.
+fn take_turn_in(out_dir: &Path) {
+    static LOCK: OnceLock<io::Result<File>> = OnceLock::new();
+    // A file system without locks goes without.
+    LOCK.get_or_init(|| File::create(out_dir.join("script.lock")).inspect(|file| _ = file.lock()));
 }
 
 /// Cargo captures our output, so progress goes to where Cargo's own does. `/dev/tty` would not do: under

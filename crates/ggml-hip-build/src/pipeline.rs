@@ -2,7 +2,7 @@
 
 use crate::config::builder::{Config, Scope};
 use crate::config::host_settings::HostSettings;
-use crate::config::settings::{Export, Layout, Settings};
+use crate::config::settings::{Layout, Settings};
 use crate::exec::cache::Cache;
 use crate::exec::job::Graph;
 use crate::exec::runner::{Report, Runner};
@@ -106,15 +106,17 @@ impl<'a> Pipeline<'a> {
     pub fn compile(&self) -> Result<Report> {
         // The dump comes first, so that the assembly can be read while the rest compiles.
         self.dump_isa()?;
-        let report = self.runner().run(&self.patched_graph())?;
-        self.write_libraries(&self.workspace.dir)?;
+        let mut report = self.runner().run(&self.patched_graph())?;
+        // Cargo watches the export too, so that one that is deleted or overwritten is written again.
+        report.system_files.extend(self.write_libraries(&self.workspace.dir)?);
         // The cache has the objects, and each profile of each project has a work folder.
         files::remove_dir(&self.workspace.dir.join("objects"))?;
         files::mirror(&self.tree.public_headers(), &self.include_dir())?;
         Ok(report)
     }
 
-    fn write_libraries(&self, work_dir: &Path) -> Result<()> {
+    /// Returns the files that it exported.
+    fn write_libraries(&self, work_dir: &Path) -> Result<Vec<PathBuf>> {
         let Pipeline { settings, tree, toolchain: Toolchain { gpu, host, .. }, optimisations, .. } = self;
         let (platform, lib_dir, mut plan) = (&settings.platform, self.lib_dir(), self.plan.clone());
         for archive in plan.archives.iter_mut().filter(|archive| !archive.device_code.is_empty()) {
@@ -128,25 +130,25 @@ impl<'a> Pipeline<'a> {
             let modules = Module::all_of(Layout::Libraries);
             linker.link(&plan, &modules)?;
             // Cargo finds DLLs in the folder that it links from.
-            modules.iter().try_for_each(|module| linker.install(module, &lib_dir, &lib_dir))?;
+            modules.iter().try_for_each(|module| linker.install(module, &lib_dir, &lib_dir).map(drop))?;
         } else {
             for Archive { name, objects, .. } in &plan.archives {
                 let library = lib_dir.join(platform.static_library(name));
                 static_library::write(&host.archiver, objects, platform, work_dir, &library)?;
             }
         }
-        settings.export.iter().try_for_each(|wanted| export::write(wanted, settings, tree, gpu, &plan, &linker))
+        let Some(wanted) = &settings.export else { return Ok(Vec::new()) };
+        export::write(wanted, settings, tree, gpu, &plan, &linker)
     }
 
     pub fn cargo_lines(&self, report: Report) -> Result<CargoLines> {
         let Pipeline { config: Config { out_dir, warnings, .. }, settings, toolchain, .. } = self;
         let (mut lines, linkage, lib_dir) = (CargoLines::default(), Linkage::new(settings, toolchain), self.lib_dir());
         lines.watch(report.system_files.into_iter().chain(["include", "src"].map(|part| self.tree.dir.join(part))))?;
-        // Outputs are watched too, so that a deleted dump or export is written again.
-        let needs = settings.export.as_ref().map(export::list_of_needs);
-        lines.watch([&settings.isa.patch, &settings.isa.dump, &needs].into_iter().flatten().cloned())?;
-        if let Some((Export { dir, .. }, needs)) = settings.export.as_ref().zip(needs) {
-            warnings.add(format!("exported to {}; {} lists what else to ship", dir.display(), needs.display()));
+        lines.watch([&settings.isa.patch, &settings.isa.dump].into_iter().flatten().cloned())?;
+        if let Some(wanted) = &settings.export {
+            let needs = export::list_of_needs(wanted);
+            warnings.add(format!("exported to {}; {} lists what else to ship", wanted.dir.display(), needs.display()));
         }
         lines.link_ggml(settings, &self.plan.archives, &lib_dir)?;
         lines.link_outside_libraries(&linkage, out_dir)?;

@@ -1,5 +1,6 @@
-//! Reads a list of chips as people type it, or paste it from rocminfo or a CMake command.
+//! Reads a list of chips as people type it, or paste it from a tool's output, a download's name or a CMake command.
 
+use crate::config::products;
 use crate::config::target::Target;
 use crate::util::env::list_items;
 use crate::util::error::{Error, Result, nearest};
@@ -31,10 +32,29 @@ const PREFIXES: &[&str] = &[
     "amdgpu_targets=",
     "ggml_hip_archs=",
     "cmake_hip_architectures=",
+    "device-",
     "name:",
     "hipv4-",
-    "amdgcn-amd-amdhsa--",
+    ISA_PREFIX,
 ];
+const ISA_PREFIX: &str = "amdgcn-amd-amdhsa--";
+
+/// What rocminfo, rocm-smi and amd-smi print before a chip or a product. `#` stands for a number.
+const LABELS: &[&[&str]] = &[
+    &["gpu", "#", ":"],
+    &["gpu:", "#"],
+    &["gfx", "version:"],
+    &["target_graphics_version:"],
+    &["marketing", "name:"],
+    &["market_name:"],
+    &["card", "series:"],
+];
+
+/// AMD's downloads call these `igpu`, the chips of CDNA `dcgpu`, and the rest `dgpu`.
+const INTEGRATED: &[&str] = &["gfx90c", "gfx1033", "gfx1035", "gfx1036", "gfx1103", "gfx115"];
+
+/// Series that LLVM knows and ggml does not, so that they are no misspellings.
+const UNSUPPORTED: &[&str] = &["gfx60", "gfx70", "gfx80", "gfx81", "gfx117", "gfx125", "gfx131"];
 
 /// `rocm_agent_enumerator` lists the CPU under this name.
 const CPU_AGENT: &str = "gfx000";
@@ -51,7 +71,12 @@ const GENERIC: &[(&str, &[Family])] = &[
 /// `origin` names the variable, for errors.
 pub fn parse(text: &str, origin: &str) -> Result<Request> {
     let items = list_items(text);
-    let mut words: Vec<&str> = items.iter().map(|item| strip_pasted(item)).collect();
+    let mut words = without_phrases(&items);
+    // Beside each chip, rocminfo lists the generic target that it also runs.
+    if words.iter().any(|word| Chip::find(strip_pasted(word)).is_some()) {
+        words.retain(|word| !(word.starts_with(ISA_PREFIX) && word.contains("-generic")));
+    }
+    words.iter_mut().for_each(|word| *word = strip_pasted(word));
     words.retain(|word| !word.is_empty() && *word != CPU_AGENT);
     words.dedup();
     match words[..] {
@@ -60,6 +85,23 @@ pub fn parse(text: &str, origin: &str) -> Result<Request> {
         ["none"] => Ok(Request::None),
         _ => words.iter().map(|word| item(word, text, origin)).collect::<Result<_>>().map(Request::Items),
     }
+}
+
+/// Drops each label, and puts its chip for each product.
+fn without_phrases(mut items: &[String]) -> Vec<&str> {
+    let fits = |(word, item): (&&str, &String)| word == item || (*word == "#" && item.parse::<u8>().is_ok());
+    let mut words = Vec::new();
+    while let Some(first) = items.first() {
+        let label = LABELS.iter().find(|label| label.len() <= items.len() && label.iter().zip(items).all(fits));
+        let (word, length) = match (label, products::at_start_of(items)) {
+            (Some(label), _) => (None, label.len()),
+            (None, Some((chip, length))) => (Some(chip.name), length),
+            (None, None) => (Some(first.as_str()), 1),
+        };
+        words.extend(word);
+        items = &items[length..];
+    }
+    words
 }
 
 fn strip_pasted(word: &str) -> &str {
@@ -90,12 +132,8 @@ fn item(word: &str, whole_text: &str, origin: &str) -> Result<Item> {
     if let Some(family) = Family::ALL.iter().find(|family| family.name() == word.replace(['-', '_'], ".")) {
         return Ok(family_group(*family));
     }
-    // AMD's pip packages are named gfx110X-all, gfx94X-dcgpu and so on.
-    if let Some(stem) = word.split('-').next().and_then(|name| name.strip_suffix('x')) {
-        let in_series = |chip: &Chip| chip.name.len() == stem.len() + 1 && chip.name.starts_with(stem);
-        if CHIPS.iter().any(in_series) {
-            return Ok(group(word, in_series));
-        }
+    if let Some(download) = download_named(word) {
+        return Ok(download);
     }
     match word {
         "all" => Ok(group(word, |_| true)),
@@ -107,25 +145,55 @@ fn item(word: &str, whole_text: &str, origin: &str) -> Result<Item> {
     }
 }
 
-/// Takes `gfx1103`, `1103` and `11.0.3`.
+/// Takes `gfx110x`, `gfx110x-igpu`, `gfx950-dcgpu` and `dgpu-all`.
+fn download_named(word: &str) -> Option<Item> {
+    let (series, kind) = match word.split_once('-') {
+        Some((kind @ ("igpu" | "dgpu" | "dcgpu"), "all")) => (None, kind),
+        Some((series, kind)) => (Some(series), kind),
+        None => (Some(word), "all"),
+    };
+    let kind_of = |chip: &Chip| match chip.family {
+        Family::Cdna => "dcgpu",
+        _ if INTEGRATED.iter().any(|start| chip.name.starts_with(start)) => "igpu",
+        _ => "dgpu",
+    };
+    let in_series = |chip: &Chip, series: &str| {
+        series == chip.name || series.strip_suffix('x') == Some(&chip.name[..chip.name.len() - 1])
+    };
+    let belongs =
+        |chip: &Chip| series.is_none_or(|series| in_series(chip, series)) && ["all", kind_of(chip)].contains(&kind);
+    CHIPS.iter().any(|chip| chip.in_groups && belongs(chip)).then(|| group(word, belongs))
+}
+
+/// Takes `gfx1103`, `1103`, `11.0.3`, and the `gfx11003` that rocm-smi prints in some releases.
 fn chip_named(name: &str) -> Option<&'static Chip> {
     let numbers: Option<Vec<u32>> = name.split('.').map(|number| number.parse().ok()).collect();
     match numbers.as_deref() {
         Some(&[major, minor, stepping]) => Chip::find(&Chip::name_of_version(major, minor, stepping)?),
-        _ => Chip::find(name).or_else(|| Chip::find(&format!("gfx{name}"))),
+        _ => Chip::find(name).or_else(|| Chip::find(&format!("gfx{name}"))).or_else(|| {
+            CHIPS
+                .iter()
+                .find(|chip| matches!(chip.version(), (major, 0, step) if name == format!("gfx{major}0{step:02}")))
+        }),
     }
 }
 
 fn unknown(word: &str, whole_text: &str, origin: &str) -> Error {
-    let squeezed = |text: &str| text.to_lowercase().replace("rx", "").replace(|c: char| !c.is_alphanumeric(), "");
-    let products = CHIPS.iter().flat_map(|chip| chip.products.iter().map(move |product| (*product, chip.name)));
-    let named = products.filter(|(product, _)| squeezed(whole_text).ends_with(&squeezed(product)));
+    if products::is_brand(word) {
+        return Error::new(format!("{origin}: {whole_text:?} names a product whose chip we do not know"))
+            .fix("name the chip, which `rocminfo | grep gfx` shows")
+            .fix(valid_names());
+    }
     let names: Vec<&str> = CHIPS.iter().map(|chip| chip.name).chain(group_names()).collect();
-    let hint = match (named.max_by_key(|(product, _)| product.len()), nearest(word, &names)) {
-        (Some((product, chip)), _) => format!(" The chip in {product} is {chip}."),
-        (None, _) if word.starts_with("sm_") => " For NVIDIA's chips, set HIP_PLATFORM=nvidia.".into(),
-        (None, Some(name)) => format!(" Did you mean {name}?"),
-        (None, None) => String::new(),
+    let is_real = UNSUPPORTED
+        .iter()
+        .filter_map(|series| word.strip_prefix(series))
+        .any(|rest| rest.split('-').next().is_some_and(|last| last.len() == 1));
+    let hint = match nearest(word, &names) {
+        _ if is_real => " It exists, but this ggml does not know it.".into(),
+        _ if word.starts_with("sm_") => " For NVIDIA's chips, set HIP_PLATFORM=nvidia.".into(),
+        Some(name) => format!(" Did you mean {name}?"),
+        None => String::new(),
     };
     Error::new(format!("{origin}: {word:?} is not a chip that ggml supports.{hint}")).fix(valid_names())
 }

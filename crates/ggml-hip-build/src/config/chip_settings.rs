@@ -7,7 +7,7 @@ use crate::util::env::Env;
 use crate::util::error::{Result, Warnings};
 use ggml_hip_devices::chips::{CHIPS, Family};
 
-const VARIABLES: [&str; 3] = ["GGML_HIP_ARCHS", "GPU_TARGETS", "AMDGPU_TARGETS"];
+const VARIABLES: [&str; 4] = ["GGML_HIP_ARCHS", "GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"];
 pub const FEATURES: &str = "Cargo features";
 
 #[derive(Debug, Clone)]

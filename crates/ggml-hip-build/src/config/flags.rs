@@ -4,10 +4,13 @@ use crate::config::host_settings::HostSettings;
 use crate::config::platform::Platform;
 use crate::util::env::Env;
 use crate::util::error::{Error, Result, Warnings};
+use crate::util::tool::strings;
 
 /// Sets the size of `ggml_tensor`.
 const MAX_NAME: &str = "GGML_MAX_NAME";
 pub const DEFAULT_MAX_NAME: u32 = 64;
+
+pub const HIPCC_FLAGS: &str = "HIPCC_COMPILE_FLAGS_APPEND";
 
 /// Flag prefixes that would fight the build, and what to use for each.
 const REFUSED: &[(&str, &str)] = &[
@@ -31,6 +34,8 @@ const DROPS_INFINITIES: &[&str] = &["-ffast-math", "-Ofast", "-ffinite-math-only
 pub struct UserFlags {
     /// For the HIP compiler.
     pub hip: Vec<String>,
+    /// What hipcc would append. We pass it ourselves, so that it holds where clang runs without hipcc.
+    pub hipcc: Vec<String>,
     /// `-D` flags for every compiler and for bindgen.
     pub abi: Vec<String>,
 }
@@ -45,6 +50,7 @@ impl UserFlags {
                 None => flags.hip.push(flag),
             }
         }
+        flags.hipcc = env.words(HIPCC_FLAGS)?;
         if let Some(HostSettings { project, max_name: Some(size), .. }) = host {
             let theirs = format!("-D{MAX_NAME}={size}");
             if let Some(ours) = flags.abi.iter().find(|ours| **ours != theirs) {
@@ -55,7 +61,8 @@ impl UserFlags {
             flags.abi = Vec::from_iter((*size != DEFAULT_MAX_NAME).then_some(theirs));
         }
         for variable in one_sided_variables(platform) {
-            let words = env.text(&variable)?.unwrap_or_default().split_whitespace().map(String::from).collect();
+            let words = strings(env.text(&variable)?.unwrap_or_default().split_whitespace());
+            words.iter().for_each(|flag| warn_of_fast_math(&variable, flag, warnings));
             let disagrees = |flag: &String| max_name(flag).is_some() && !flags.abi.contains(flag);
             if let Some(flag) = join_defines(words).into_iter().find(disagrees) {
                 return Err(Error::new(format!("{variable} has {flag}, which changes ggml's ABI in only some files"))
@@ -63,6 +70,11 @@ impl UserFlags {
             }
         }
         Ok(flags)
+    }
+
+    /// All that the user gives the HIP compiler.
+    pub fn for_hip(&self) -> impl Iterator<Item = &String> {
+        self.hip.iter().chain(&self.hipcc)
     }
 
     /// As `NAME=VALUE`.
@@ -74,7 +86,7 @@ impl UserFlags {
 /// The variables through which `cc`, bindgen and hipcc take flags.
 fn one_sided_variables(platform: &Platform) -> Vec<String> {
     let names = ["CFLAGS", "CXXFLAGS", "BINDGEN_EXTRA_CLANG_ARGS"].iter().flat_map(|name| platform.spellings_of(name));
-    names.chain(["HIPCC_COMPILE_FLAGS_APPEND".into()]).collect()
+    names.chain([HIPCC_FLAGS.into()]).collect()
 }
 
 /// Turns `-D NAME` into `-DNAME`.
@@ -116,9 +128,12 @@ fn check(flag: &str, previous: Option<&String>, warnings: &Warnings) -> Result<(
         Some((_, fix)) => return refuse("cannot be used here", fix),
         None => {}
     }
-    if DROPS_INFINITIES.contains(&flag) {
-        warnings
-            .add(format!("GGML_HIP_FLAGS has {flag}: ggml relies on infinities, so attention may give NaN or junk"));
-    }
+    warn_of_fast_math("GGML_HIP_FLAGS", flag, warnings);
     Ok(())
+}
+
+fn warn_of_fast_math(variable: &str, flag: &str, warnings: &Warnings) {
+    if DROPS_INFINITIES.contains(&flag) {
+        warnings.add(format!("{variable} has {flag}: ggml relies on infinities, so attention may give NaN or junk"));
+    }
 }

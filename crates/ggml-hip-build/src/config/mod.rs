@@ -15,6 +15,7 @@ pub mod kernels;
 pub mod nvidia_settings;
 pub mod options;
 pub mod platform;
+pub mod products;
 pub mod rocm_settings;
 pub mod settings;
 pub mod target;

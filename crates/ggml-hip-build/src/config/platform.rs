@@ -37,6 +37,10 @@ impl Platform {
         self.target.contains("-windows")
     }
 
+    pub fn has_rocm(&self) -> bool {
+        self.is_windows() || (self.is_linux() && !self.target.contains("-android"))
+    }
+
     pub fn is_msvc(&self) -> bool {
         self.target.ends_with("-msvc")
     }

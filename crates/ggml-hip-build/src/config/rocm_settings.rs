@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 #[derive(Debug, Clone, Default)]
 pub struct RocmSettings {
-    pub compiler: Option<PathBuf>,
-    /// The variable that won, and its value.
+    /// Each of these three has the variable that won, and its value.
+    pub compiler: Option<(&'static str, PathBuf)>,
     pub root: Option<(&'static str, PathBuf)>,
     pub bitcode: Option<(&'static str, Vec<PathBuf>)>,
     pub prefixes: Vec<PathBuf>,
@@ -16,12 +16,16 @@ pub struct RocmSettings {
 
 impl RocmSettings {
     pub fn read(env: &Env, warnings: &Warnings) -> Result<RocmSettings> {
-        // hipcc reads these for itself.
-        ["HIP_CLANG_PATH", "HIPCC_COMPILE_FLAGS_APPEND"].iter().for_each(|name| env.watch(name));
-        let compiler = match env.text("HIPCC")? {
-            Some(text) if text.contains(['/', '\\']) => Some(env.absolute("HIPCC", text)?),
-            name => name.map(PathBuf::from),
-        };
+        // hipcc and clang read these for themselves.
+        ["HIP_CLANG_PATH", "CCC_OVERRIDE_OPTIONS"].iter().for_each(|name| env.watch(name));
+        let mut compiler = None;
+        for variable in ["HIPCC", "HIPCXX"] {
+            compiler = match (compiler, env.text(variable)?) {
+                (None, Some(text)) if text.contains(['/', '\\']) => Some((variable, env.absolute(variable, text)?)),
+                (None, name) => name.map(|name| (variable, name.into())),
+                (found, _) => found,
+            };
+        }
         let mut bitcode = None;
         for variable in ["DEVICE_LIB_PATH", "HIP_DEVICE_LIB_PATH"] {
             bitcode = Some((variable, env.paths(variable)?)).filter(|(_, dirs)| !dirs.is_empty()).or(bitcode);

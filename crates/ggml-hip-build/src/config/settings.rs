@@ -92,7 +92,7 @@ impl Settings {
             cpu: CpuLevel::read(env, platform)?,
             cache: CacheSettings::read(env)?,
             isa: IsaSettings::read(env)?,
-            launcher: env.words("GGML_HIP_LAUNCHER")?,
+            launcher: env.words("GGML_HIP_LAUNCHER")?.iter().map(|word| env.with_home(word)).collect(),
             rocblas: read_rocblas(env, features)?,
             runtime_loading: features.has("runtime-loading"),
             shared: is_whole && features.has("shared"),
@@ -101,7 +101,7 @@ impl Settings {
             compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
             dry_run: env.switch("GGML_HIP_DRY_RUN")?.unwrap_or(false),
         };
-        warn_of_misspelt_names(env, warnings);
+        warn_of_unknown_names(env, warnings);
         Ok(settings)
     }
 }
@@ -121,7 +121,16 @@ fn read_rocblas(env: &Env, features: &Features) -> Result<bool> {
     }
 }
 
-fn warn_of_misspelt_names(env: &Env, warnings: &Warnings) {
+/// Options that guides to llama.cpp still name, each with what holds now.
+const RETIRED: [(&str, &str); 2] = [
+    ("GGML_HIP_UMA", "set GGML_CUDA_ENABLE_UNIFIED_MEMORY=1 when the program runs"),
+    ("GGML_HIP_ROCWMMA_FATTN", "attention is built without rocWMMA"),
+];
+
+fn warn_of_unknown_names(env: &Env, warnings: &Warnings) {
+    for (name, instead) in RETIRED.iter().filter(|(name, _)| env.unwatched(name).is_some()) {
+        warnings.add(format!("{name} is set, but this build of ggml has no such option: {instead}"));
+    }
     let known = env.watched();
     let known: Vec<&str> = known.iter().map(String::as_str).collect();
     for name in env.names().filter(|name| name.starts_with("GGML_") && !known.contains(name)) {

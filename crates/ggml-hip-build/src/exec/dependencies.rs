@@ -21,15 +21,22 @@ pub fn parse_rule(text: &str) -> Vec<String> {
 /// Fingerprints for the jobs of one tool. Each file is read once.
 pub struct Fingerprints {
     work_dir: PathBuf,
-    search_dirs: Vec<String>,
+    /// With links and `..` resolved, since a compiler spells a folder in one way there and in another in a rule.
+    search_dirs: Vec<PathBuf>,
+    is_search_dir: HashMap<PathBuf, bool>,
     created: SystemTime,
     of_file: HashMap<String, Hash>,
 }
 
 impl Fingerprints {
     pub fn new(work_dir: &Path, identity: &Identity) -> Fingerprints {
-        let search_dirs = identity.search_dirs.clone();
-        Fingerprints { work_dir: work_dir.into(), search_dirs, created: SystemTime::now(), of_file: HashMap::new() }
+        Fingerprints {
+            work_dir: work_dir.into(),
+            search_dirs: identity.search_dirs.iter().filter_map(|dir| work_dir.join(dir).canonicalize().ok()).collect(),
+            is_search_dir: HashMap::new(),
+            created: SystemTime::now(),
+            of_file: HashMap::new(),
+        }
     }
 
     /// One file a line, as entries store them; what lies in the work folder is named relative to it.
@@ -72,15 +79,17 @@ impl Fingerprints {
     }
 
     /// The content, and which search folders have a file of that name: a new one may hide it.
-    fn measure(&self, file: &str) -> Hash {
-        let mut hasher = Hasher::new();
-        match fs::read(self.work_dir.join(file)) {
+    fn measure(&mut self, file: &str) -> Hash {
+        let (mut hasher, file) = (Hasher::new(), self.work_dir.join(file));
+        match fs::read(&file) {
             Ok(content) => hasher.update(blake3::hash(&content).as_bytes()),
             Err(_) => hasher.update(b"missing"),
         };
-        for name in self.search_dirs.iter().filter_map(|dir| file.strip_prefix(dir)?.strip_prefix('/')) {
-            for dir in &self.search_dirs {
-                hasher.update(&[u8::from(self.work_dir.join(dir).join(name).exists())]);
+        for folder in file.ancestors().skip(1) {
+            let is_searched = || folder.canonicalize().is_ok_and(|real| self.search_dirs.contains(&real));
+            if *self.is_search_dir.entry(folder.into()).or_insert_with(is_searched) {
+                let name = file.strip_prefix(folder).expect("it is an ancestor");
+                self.search_dirs.iter().for_each(|dir| _ = hasher.update(&[u8::from(dir.join(name).exists())]));
             }
         }
         hasher.finalize()

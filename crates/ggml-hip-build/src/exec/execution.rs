@@ -1,17 +1,17 @@
 //! One job as a running process.
 
 use crate::exec::dependencies::parse_rule;
+use crate::exec::failure;
 use crate::exec::job::{ChangedCopy, Job, Protocol, WORK_DIR};
 use crate::exec::process::{self, Usage};
-use crate::util::error::{Error, IoContext, Result};
+use crate::exec::process_group::ProcessGroup;
+use crate::util::error::{IoContext, Result};
 use crate::util::files;
 use crate::util::response_file::shorten;
 use crate::util::tool::{self, Tool};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
-
-const MAX_LOG_LINES: usize = 200;
+use std::process::Command;
 
 /// Compilers spend much of their time in malloc and in page faults. This changes no output.
 const MALLOC_TUNING: &str = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=2000:glibc.malloc.top_pad=0x1000000";
@@ -20,7 +20,7 @@ const MALLOC_TUNING: &str = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=20
 pub struct Execution {
     name: String,
     command: Command,
-    child: Option<Child>,
+    group: Option<ProcessGroup>,
     /// Lists the headers, where the compile itself cannot.
     scan: Option<Command>,
     /// The output is written here, and gets its real name only when complete.
@@ -47,9 +47,9 @@ impl Execution {
         }
         let stem = format!("temporary/{}", job.output.replace('/', "-"));
         let (partial, rule) = (format!("{stem}.partial"), format!("{stem}.d"));
-        let base = |launcher| command(job, tool, launcher, work_dir);
-        let launched = !launcher.is_empty() && job.protocol.reads_headers();
-        let mut command = base(if launched { launcher } else { &[] });
+        let launcher = if job.protocol.reads_headers() { launcher } else { &[] };
+        let base = || command(job, tool, launcher, work_dir);
+        let mut command = base();
         let list_headers = ["-dependency-file", &rule, "-MT", "object", "-sys-header-deps"].map(|arg| ["-Xclang", arg]);
         let mut scan = None;
         match job.protocol {
@@ -57,16 +57,16 @@ impl Execution {
             Protocol::Assembler => command.args(["-o", &partial]),
             Protocol::Compiler => command.args(["-MD", "-MF", &rule, "-o", &partial]),
             // A launcher does not understand the front end's flags, and would not reproduce the list on a hit.
-            _ if launched || job.protocol == Protocol::ManyPasses => {
-                scan.insert(base(&[])).args(["-E", "-H"]);
+            _ if !launcher.is_empty() || job.protocol == Protocol::ManyPasses => {
+                scan.insert(base()).args(["-E", "-H"]);
                 command.args(["-o", &partial])
             }
             _ => command.args(list_headers.concat()).args(["-o", &partial]),
         };
-        let command = shorten(command, limit, if launched { launcher.len() } else { 0 }, &format!("{stem}.rsp"))?;
-        let scan = scan.map(|scan| shorten(scan, limit, 0, &format!("{stem}.scan.rsp"))).transpose()?;
+        let command = shorten(command, limit, launcher.len(), &format!("{stem}.rsp"))?;
+        let scan = scan.map(|scan| shorten(scan, limit, launcher.len(), &format!("{stem}.scan.rsp"))).transpose()?;
         let (partial, output) = (work_dir.join(partial), work_dir.join(&job.output));
-        let mut execution = Execution { name: job.name.clone(), command, child: None, scan, partial, output };
+        let mut execution = Execution { name: job.name.clone(), command, group: None, scan, partial, output };
         execution.spawn()?;
         Ok(execution)
     }
@@ -75,19 +75,19 @@ impl Execution {
         let path = self.partial.with_extension("log");
         let log = File::create(&path).doing("write", &path)?;
         self.command.stdout(log.try_clone().doing("write", &path)?).stderr(log);
-        self.child = Some(self.command.spawn().doing("run", self.command.get_program().as_ref())?);
+        self.group = Some(ProcessGroup::spawn(&mut self.command).doing("run", self.command.get_program().as_ref())?);
         Ok(())
     }
 
     /// `None` while it runs.
     pub fn poll(&mut self) -> Result<Option<Finished>> {
-        let child = self.child.as_mut().expect("polled only until it finishes");
+        let child = &mut self.group.as_mut().expect("polled only until it finishes").compiler;
         let Some((status, usage)) = process::poll(child).doing("wait for", self.command.get_program().as_ref())? else {
             return Ok(None);
         };
-        self.child = None;
+        self.group = None;
         if !status.success() || !self.partial.metadata().is_ok_and(|metadata| metadata.len() > 0) {
-            return Err(self.failure(status));
+            return Err(failure::describe(&self.name, &self.command, status, &self.partial.with_extension("log")));
         }
         files::create_parent(&self.output)?;
         fs::rename(&self.partial, &self.output).doing("write", &self.output)?;
@@ -98,35 +98,15 @@ impl Execution {
         Ok(Some(Finished { usage, dependencies }))
     }
 
-    fn failure(&self, status: ExitStatus) -> Error {
-        let log =
-            String::from_utf8_lossy(&fs::read(self.partial.with_extension("log")).unwrap_or_default()).into_owned();
-        let lines: Vec<&str> = log.lines().collect();
-        let shown = lines[lines.len().saturating_sub(MAX_LOG_LINES)..].join("\n");
-        let outcome = if status.success() { "it wrote no output".into() } else { status.to_string() };
-        let error = Error::new(format!(
-            "compiling {} failed ({outcome})\n$ {}\n{shown}",
-            self.name,
-            tool::display(&self.command)
-        ));
-        // Drivers report a child's death in words, and exit normally.
-        let reports_kill =
-            ["unable to execute command: Killed", "Killed signal terminated"].iter().any(|text| log.contains(text));
-        if process::was_killed(status) || reports_kill || lines.contains(&"Killed") {
-            return error.fix(
-                "the compiler was killed by signal 9, most likely for lack of memory: close other programs or pass \
-                 a lower -j to Cargo. The next build resumes from here",
-            );
-        }
-        error
+    pub fn set_paused(&self, is_paused: bool) {
+        self.group.iter().for_each(|group| group.set_paused(is_paused));
     }
 }
 
 impl Drop for Execution {
     fn drop(&mut self) {
-        if let Some(mut child) = self.child.take() {
-            process::kill_tree(child.id());
-            let _ = child.wait();
+        if let Some(group) = self.group.take() {
+            group.stop();
         }
     }
 }

@@ -26,6 +26,7 @@ pub struct Identifier<'a> {
     pub cache: &'a Cache,
     pub system: &'a System,
     pub work_dir: &'a Path,
+    pub launcher: &'a [String],
     pub warnings: &'a Warnings,
     /// Every program and support file met so far.
     pub files: BTreeMap<PathBuf, Hash>,
@@ -34,14 +35,19 @@ pub struct Identifier<'a> {
 impl Identifier<'_> {
     pub fn identify(&mut self, tool: &Tool) -> Result<Identity> {
         let mut hasher = Hasher::new();
-        let mut words = tool.args.clone();
+        let mut words = [self.launcher, &tool.args].concat();
         words.extend(tool.env.iter().map(|(name, value)| format!("{name}={value:?}")));
         let mut programs = vec![tool.program.clone()];
         let mut files = tool.support_files.clone();
+        let named_files = |words: &[String]| {
+            Vec::from_iter(words.iter().map(PathBuf::from).filter(|path| path.is_absolute() && path.is_file()))
+        };
+        files.extend(self.launcher.first().and_then(|program| self.system.which(program)));
+        files.extend(named_files(self.launcher));
         let mut search_dirs = Vec::new();
         if let Some(trial) = &tool.trial_args {
             let ask = |args: &[&str]| {
-                let mut command = tool.command();
+                let mut command = tool.command_through(self.launcher);
                 command.args(trial).args(args).arg(EMPTY).env("LC_ALL", "C");
                 output_of(in_work_dir(&mut command, self.work_dir))
             };
@@ -53,7 +59,7 @@ impl Identifier<'_> {
             {
                 command.retain(|word| !word.contains(work_dir.as_ref()));
                 programs.extend(command.first().and_then(|program| self.system.which(program)));
-                files.extend(command.iter().map(PathBuf::from).filter(|path| path.is_absolute() && path.is_file()));
+                files.extend(named_files(&command));
                 words.extend(command);
             }
         }

@@ -1,6 +1,4 @@
-//! Waits for compilers, stops them, and notices when we are told to stop.
-//!
-//! Compilers stay in our process group, so the terminal's Ctrl-C and Ctrl-Z reach them by themselves.
+//! Waits for compilers, and notices when we are told to stop or to pause.
 
 use std::io;
 use std::process::{Child, ExitStatus};
@@ -17,6 +15,7 @@ pub struct Usage {
 }
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static ASKED_TO_SUSPEND: AtomicBool = AtomicBool::new(false);
 static FIRST_PARENT: LazyLock<u32> = LazyLock::new(parent_id);
 
 #[cfg(unix)]
@@ -28,7 +27,7 @@ mod platform {
         std::os::unix::process::parent_id()
     }
 
-    /// Until the result is dropped, a signal to stop only sets a flag, so that the compilers can be ended first.
+    /// Until the result is dropped, a signal to stop or pause only sets a flag, so that the compilers can go first.
     pub fn catch_signals() -> impl Sized {
         struct Restore(libc::c_int, libc::sighandler_t);
         impl Drop for Restore {
@@ -37,10 +36,10 @@ mod platform {
                 unsafe { libc::signal(self.0, self.1) };
             }
         }
-        extern "C" fn note(_: libc::c_int) {
-            INTERRUPTED.store(true, Ordering::Relaxed);
+        extern "C" fn note(signal: libc::c_int) {
+            (if signal == libc::SIGTSTP { &ASKED_TO_SUSPEND } else { &INTERRUPTED }).store(true, Ordering::Relaxed);
         }
-        [libc::SIGINT, libc::SIGTERM, libc::SIGHUP].map(|signal| {
+        [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGTSTP].map(|signal| {
             // SAFETY: the handler only stores to an atomic, which is async-signal-safe.
             let previous = Restore(signal, unsafe { libc::signal(signal, note as *const () as libc::sighandler_t) });
             // nohup and background jobs ignore some of these on purpose, so that is restored at once.
@@ -85,23 +84,10 @@ mod platform {
         }
     }
 
-    /// hipcc starts a shell, which starts clang, which starts more. Each is frozen first, so that it cannot
-    /// start another while we look.
-    pub fn kill_tree(id: u32) {
-        // SAFETY: kill takes no pointers. The id is our unreaped child's, or that of a frozen descendant's child.
-        let signal = |signal| unsafe { libc::kill(id as libc::pid_t, signal) };
-        signal(libc::SIGSTOP);
-        let is_child = |other: &u32| {
-            let status = std::fs::read_to_string(format!("/proc/{other}/status")).unwrap_or_default();
-            status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok()) == Some(id)
-        };
-        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        processes.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(is_child).for_each(kill_tree);
-        signal(libc::SIGKILL);
-    }
-
-    pub fn was_killed(status: ExitStatus) -> bool {
-        status.signal() == Some(libc::SIGKILL) || status.code() == Some(128 + libc::SIGKILL)
+    /// Stops this process, as Ctrl-Z asked, and returns when it is continued.
+    pub fn suspend() {
+        // SAFETY: raise takes no pointers.
+        unsafe { libc::raise(libc::SIGSTOP) };
     }
 }
 
@@ -124,20 +110,19 @@ mod platform {
         Ok(child.try_wait()?.map(|status| (status, Usage::default())))
     }
 
-    pub fn kill_tree(id: u32) {
-        let _ = std::process::Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
-    }
-
-    pub fn was_killed(_: ExitStatus) -> bool {
-        false
-    }
+    pub fn suspend() {}
 }
 
 #[cfg(feature = "internals")]
 pub use platform::cpu_time_so_far;
-pub use platform::{catch_signals, kill_tree, parent_id, poll, was_killed};
+pub use platform::{catch_signals, parent_id, poll, suspend};
 
 /// An editor cancels a build by killing Cargo alone, which shows as a new parent since the first call.
 pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed) || *FIRST_PARENT != parent_id()
+}
+
+/// Whether Ctrl-Z was pressed since the last call.
+pub fn is_asked_to_suspend() -> bool {
+    ASKED_TO_SUSPEND.swap(false, Ordering::Relaxed)
 }

@@ -53,7 +53,7 @@ enum State {
     Running {
         key: Option<Hash>,
         execution: Box<Execution>,
-        _claim: Option<Claim>,
+        claim: Option<Claim>,
     },
     Done,
 }
@@ -76,7 +76,6 @@ impl Runner<'_> {
         fs::create_dir_all(&temporary).doing("create", &temporary)?;
         graph.generated.iter().try_for_each(|(name, text)| files::write(&self.work_dir.join(name), text))?;
         files::write(&self.work_dir.join(EMPTY), "")?;
-        let _signals = process::catch_signals();
         let result = Run::new(self, graph).and_then(Run::finish);
         let _ = files::remove_dir(&temporary);
         self.cache.trim();
@@ -86,8 +85,8 @@ impl Runner<'_> {
 
 impl<'a, K> Run<'a, K> {
     fn new(runner: &'a Runner, graph: &'a Graph<K>) -> Result<Self> {
-        let Runner { cache, system, work_dir, warnings, .. } = *runner;
-        let mut identifier = Identifier { cache, system, work_dir, warnings, files: BTreeMap::new() };
+        let Runner { cache, system, work_dir, launcher, warnings, .. } = *runner;
+        let mut identifier = Identifier { cache, system, work_dir, launcher, warnings, files: BTreeMap::new() };
         let identities: Vec<Identity> =
             graph.tools.iter().map(|tool| identifier.identify(tool)).collect::<Result<_>>()?;
         let first_state = |protocol| if protocol == Protocol::Precompile { State::Unneeded } else { State::Waiting };
@@ -103,6 +102,7 @@ impl<'a, K> Run<'a, K> {
     }
 
     fn finish(mut self) -> Result<Report> {
+        let _signals = process::catch_signals();
         let mut slots =
             Slots::new(slots::limit(self.runner.jobs, self.runner.system.free_memory()), self.runner.jobserver);
         let mut progress = Progress::new(self.runner.terminal);
@@ -116,9 +116,14 @@ impl<'a, K> Run<'a, K> {
             progress.update(|| self.tally());
             std::thread::sleep(POLL_EVERY);
             let collected = self.collect();
-            // Checked in between, because Ctrl-C also makes the compilers fail.
+            // Checked in between, because what stops us may also have made the compilers fail.
             if process::is_interrupted() {
-                return Err(Error::new("interrupted; the next build resumes from here"));
+                return Err(Error::new("interrupted; the next build resumes from here").by_accident());
+            }
+            if process::is_asked_to_suspend() {
+                self.set_paused(true);
+                process::suspend();
+                self.set_paused(false);
             }
             if collected? {
                 self.look_up_unblocked()?;
@@ -126,6 +131,14 @@ impl<'a, K> Run<'a, K> {
         }
         self.report.system_files.extend(self.fingerprints.iter().flat_map(Fingerprints::system_files));
         Ok(self.report)
+    }
+
+    fn set_paused(&self, is_paused: bool) {
+        for state in &self.states {
+            if let State::Running { execution, .. } = state {
+                execution.set_paused(is_paused);
+            }
+        }
     }
 
     fn is_done(&self, job: usize) -> bool {
@@ -190,7 +203,7 @@ impl<'a, K> Run<'a, K> {
             let mut claim = None;
             if let Some(key) = &key {
                 // Another build may be compiling it, or may have done so since we looked.
-                claim = self.runner.cache.claim(key);
+                claim = self.runner.cache.claim(key, self.runner.warnings);
                 if claim.is_none() || self.restore(index, key)? {
                     restored |= claim.is_some();
                     continue;
@@ -199,7 +212,7 @@ impl<'a, K> Run<'a, K> {
             let Runner { launcher, work_dir, .. } = *self.runner;
             let execution =
                 Execution::start(job, &self.graph.tools[job.tool], launcher, work_dir, self.graph.command_limit)?;
-            self.states[index] = State::Running { key, execution: Box::new(execution), _claim: claim };
+            self.states[index] = State::Running { key, execution: Box::new(execution), claim };
             running += 1;
         }
         slots.release_spare(running);
@@ -210,7 +223,8 @@ impl<'a, K> Run<'a, K> {
     fn collect(&mut self) -> Result<bool> {
         let before = self.report.ran.len();
         for index in 0..self.states.len() {
-            let State::Running { key, execution, .. } = &mut self.states[index] else { continue };
+            let State::Running { key, execution, claim } = &mut self.states[index] else { continue };
+            claim.iter_mut().for_each(Claim::renew);
             let key = *key;
             let Some(Finished { usage, dependencies }) = execution.poll()? else { continue };
             match key {

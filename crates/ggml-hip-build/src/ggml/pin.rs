@@ -27,10 +27,18 @@ impl Tree {
     /// pin names, which Cargo downloads. Wherever it comes from, it must have the pin's digest.
     pub fn pinned(vendor_dir: impl AsRef<Path>, config: &Config) -> Result<Tree> {
         let (pin, vendored) = (Pin::read(vendor_dir.as_ref())?, vendor_dir.as_ref().join("ggml"));
-        if config.env.path("GGML_HIP_SOURCE_DIR")?.is_none() && !files::matching(&vendored, "*").is_empty() {
-            return pin.verify(&vendored).map_err(|error| error.fix("run `cargo xtask vendor` to restore them"));
+        // Only `cargo package` writes this file, and it builds the package to verify it.
+        let is_package = vendored.with_file_name("..").join("Cargo.toml.orig").is_file();
+        match (config.env.path("GGML_HIP_SOURCE_DIR")?, files::matching(&vendored, "*").is_empty()) {
+            (None, false) => {
+                pin.verify(&vendored).map_err(|error| error.fix("run `cargo xtask vendor` to restore them"))
+            }
+            (None, true) if is_package => {
+                Err(Error::new("this package was made without ggml's sources")
+                    .fix("make it with `cargo xtask package`"))
+            }
+            _ => pin.find_elsewhere(config),
         }
-        pin.find_elsewhere(config)
     }
 }
 

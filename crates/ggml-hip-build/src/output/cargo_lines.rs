@@ -100,8 +100,7 @@ impl CargoLines {
         self.metadata("rocm_lib_dir", files::text(rocm.runtime().dir())?);
         self.metadata("rocm_version", &rocm.install.version.to_string());
         self.metadata("rocm_rpath", &run_path.join(":"));
-        // An upgrade backdates the headers, but not their folder.
-        self.watch([rocm.install.root.join("include/hip"), rocm.compiler.bitcode.clone()])
+        self.watch(rocm.folders_to_watch())
     }
 }
 

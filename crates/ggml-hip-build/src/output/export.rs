@@ -26,25 +26,43 @@ pub fn check(export: &Export, tree: &Tree, gpu: &Gpu) -> Result<()> {
     fs::remove_file(&trial).doing("remove", &trial)
 }
 
-/// Replaces only files of its own names.
-pub fn write(export: &Export, settings: &Settings, tree: &Tree, gpu: &Gpu, plan: &Plan, linker: &Linker) -> Result<()> {
+/// Replaces only files of its own names, and returns their paths.
+pub fn write(
+    export: &Export,
+    settings: &Settings,
+    tree: &Tree,
+    gpu: &Gpu,
+    plan: &Plan,
+    linker: &Linker,
+) -> Result<Vec<PathBuf>> {
     let (Export { dir, layout }, naming) = (export, linker.naming);
     let modules = Module::all_of(*layout);
     linker.link(plan, &modules)?;
     let backend = modules.iter().find(|module| module.holds_backend()).expect("every layout has the backend");
     let needs = needs::describe(settings, tree.version(), gpu, &linker.output(&backend.file(naming)), *layout);
-    let write = |name: &str, content: &[u8]| files::replace(&dir.join(name), content);
-    write(&format!("{DOCUMENTS}/LICENSE"), include_bytes!("../../LICENSE"))?;
-    write(&format!("{DOCUMENTS}/LICENSE-ggml"), &tree.licence()?)?;
-    files::replace(&list_of_needs(export), needs)?;
+    let mut contents = vec![
+        (dir.join(DOCUMENTS).join("LICENSE"), include_bytes!("../../LICENSE").to_vec()),
+        (dir.join(DOCUMENTS).join("LICENSE-ggml"), tree.licence()?),
+        (list_of_needs(export), needs.into()),
+    ];
+    let mut written = Vec::new();
     if *layout == Layout::Plugin {
-        return linker.install(backend, dir, dir);
+        written.extend(linker.install(backend, dir, dir)?);
+    } else {
+        let lib = dir.join("lib");
+        let loaded_from = if naming.platform.is_windows() { dir.join("bin") } else { lib.clone() };
+        for module in &modules {
+            written.extend(linker.install(module, &loaded_from, &lib)?);
+        }
+        contents.extend(tree.public_headers().into_iter().map(|(name, text)| (dir.join("include").join(name), text)));
+        let packages = packages::all(&modules, naming, &settings.flags);
+        contents.extend(packages.into_iter().map(|(name, text)| (dir.join(name), text.into())));
     }
-    let lib = dir.join("lib");
-    let loaded_from = if naming.platform.is_windows() { dir.join("bin") } else { lib.clone() };
-    modules.iter().try_for_each(|module| linker.install(module, &loaded_from, &lib))?;
-    tree.public_headers().iter().try_for_each(|(name, content)| write(&format!("include/{name}"), content))?;
-    packages::all(&modules, naming, &settings.flags).iter().try_for_each(|(name, text)| write(name, text.as_bytes()))
+    for (path, content) in contents {
+        files::replace(&path, content)?;
+        written.push(path);
+    }
+    Ok(written)
 }
 
 /// The file that says what else must be shipped.

@@ -48,12 +48,17 @@ impl Linker<'_> {
     }
 
     /// Copies a linked module to the folder that programs load it from, and its import library to the linker's.
-    pub fn install(&self, module: &Module, loaded_from: &Path, linked_from: &Path) -> Result<()> {
-        let copy = |name: &str, dir: &Path| files::copy(&self.output(name), &dir.join(name));
+    /// Returns the paths that it wrote.
+    pub fn install(&self, module: &Module, loaded_from: &Path, linked_from: &Path) -> Result<Vec<PathBuf>> {
+        let copy = |name: &str, dir: &Path| files::copy(&self.output(name), &dir.join(name)).map(|()| dir.join(name));
         let file = module.file(self.naming);
-        copy(&file, loaded_from)?;
-        module.import_library(self.naming).iter().try_for_each(|name| copy(name, linked_from))?;
-        module.aliases(self.naming).iter().try_for_each(|alias| files::link(&file, &loaded_from.join(alias)))
+        let mut written = vec![copy(&file, loaded_from)?];
+        written.extend(module.import_library(self.naming).map(|name| copy(&name, linked_from)).transpose()?);
+        for alias in module.aliases(self.naming).iter().map(|alias| loaded_from.join(alias)) {
+            files::link(&file, &alias)?;
+            written.push(alias);
+        }
+        Ok(written)
     }
 
     fn run(&self, tool: &Tool, args: &[String]) -> Result<String> {

@@ -18,7 +18,7 @@ pub struct HipJobs<'a> {
     graph: &'a mut Graph<Kind>,
     targets: &'a [Target],
     optimisations: Optimisations,
-    compiler: usize,
+    compiler: Tool,
     bundler: Option<usize>,
     user_sets_optimisation: bool,
     /// The job that precompiles each header with each set of flags.
@@ -36,9 +36,9 @@ impl<'a> HipJobs<'a> {
     ) -> Result<HipJobs<'a>> {
         let bundler = bundler(rocm, optimisations.compress).filter(|_| optimisations.sides_apart);
         Ok(HipJobs {
-            compiler: graph.add_tool(hip_compiler(settings, rocm, defines)?),
+            compiler: hip_compiler(settings, rocm, defines)?,
             bundler: bundler.map(|tool| graph.add_tool(tool)),
-            user_sets_optimisation: settings.flags.hip.iter().any(|flag| flag.starts_with("-O")),
+            user_sets_optimisation: settings.flags.for_hip().any(|flag| flag.starts_with("-O")),
             precompiled: BTreeMap::new(),
             targets: &rocm.targets,
             optimisations,
@@ -59,6 +59,12 @@ impl<'a> HipJobs<'a> {
                 archive.device_code.push((self.output_of(host), self.output_of(bundle)));
             }
         }
+    }
+
+    /// A wrapper, a variable or `-Xarch_` may change what is run for one chip alone, so the cache asks about each.
+    fn compiler_for(&mut self, sides: &[String]) -> usize {
+        let trial_args = Some([sides, &[unit_id("trial")]].concat());
+        self.graph.add_tool(Tool { trial_args, ..self.compiler.clone() })
     }
 
     fn output_of(&self, job: usize) -> String {
@@ -83,8 +89,9 @@ impl<'a> HipJobs<'a> {
 
     fn whole(&mut self, file: &KernelFile) -> usize {
         let mut flags: Vec<String> = self.targets.iter().map(|target| format!("--offload-arch={target}")).collect();
+        let compiler = self.compiler_for(&flags);
         flags.extend([unit_id(&file.source)].iter().chain(&file.flags).chain(&file.renames).cloned());
-        let mut job = Job::compile(Kind::HipWhole, self.compiler, &file.source, &flags, "o");
+        let mut job = Job::compile(Kind::HipWhole, compiler, &file.source, &flags, "o");
         job.inputs.extend(file.inputs.iter().cloned());
         self.graph.add_job(Job { protocol: Protocol::ManyPasses, ..job })
     }
@@ -93,6 +100,7 @@ impl<'a> HipJobs<'a> {
     pub fn one_side(&mut self, file: &KernelFile, target: Option<&Target>) -> usize {
         let Optimisations { prune, precompile, .. } = self.optimisations;
         let mut flags = side_flags(target);
+        let compiler = self.compiler_for(&flags);
         if target.is_none() && file.only_launches_batches && !self.user_sets_optimisation {
             flags.push("-O0".into());
         }
@@ -102,7 +110,7 @@ impl<'a> HipJobs<'a> {
         // A rename must reach the declarations too, and a precompiled header has already read those.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
         let prelude = file.prelude.filter(|_| precompile && renames.is_empty());
-        let precompiled = prelude.map(|prelude| self.precompile(prelude, &flags, target));
+        let precompiled = prelude.map(|prelude| self.precompile(prelude, compiler, &flags, target));
         if let Some(header) = precompiled {
             flags.extend(strings(["-Xclang", "-include-pch", "-Xclang", &self.output_of(header)]));
             flags.push(relative_file_names());
@@ -111,18 +119,18 @@ impl<'a> HipJobs<'a> {
         flags.extend([&[unit_id(&file.source)], &file.flags[..], renames, pruning].concat());
         let (kind, suffix) =
             target.map_or((Kind::HipHost, "o".into()), |target| (Kind::HipDevice(target.clone()), code_suffix(target)));
-        let mut job = Job::compile(kind, self.compiler, &file.source, &flags, &suffix);
+        let mut job = Job::compile(kind, compiler, &file.source, &flags, &suffix);
         job.name = format!("{} ({})", job.name, side_name(target));
         job.inputs.extend(file.inputs.iter().cloned());
         self.graph.add_job(Job { precompiled, protocol: Protocol::OnePass, ..job })
     }
 
-    fn precompile(&mut self, prelude: Prelude, flags: &[String], target: Option<&Target>) -> usize {
+    fn precompile(&mut self, prelude: Prelude, compiler: usize, flags: &[String], target: Option<&Target>) -> usize {
         *self.precompiled.entry((prelude, flags.into())).or_insert_with(|| {
             let header = generated::prelude_file(prelude);
             let emit =
                 ["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-S", header];
-            let job = Job::compile(Kind::Precompile, self.compiler, header, &[], "");
+            let job = Job::compile(Kind::Precompile, compiler, header, &[], "");
             let variant = blake3::hash(format!("{header} {flags:?}").as_bytes());
             self.graph.add_job(Job {
                 protocol: Protocol::Precompile,
@@ -205,12 +213,12 @@ pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Res
     if rocm.needs_unroll_workaround() {
         args.extend(strings(["-mllvm", "--amdgpu-unroll-threshold-local=600"]));
     }
-    args.extend(settings.flags.hip.iter().cloned());
+    args.extend(settings.flags.for_hip().cloned());
     let words = args.iter().map(String::as_str).chain([files::text(&rocm.compiler.clang)?]);
     Ok(Tool {
         program: rocm.compiler.program_for(words).into(),
         env: rocm.compiler.env.clone(),
-        trial_args: Some(strings([ANY_CHIP, "-cuid=trial"])),
+        trial_args: None,
         support_files: files::matching(&rocm.compiler.bitcode, "*.bc"),
         args,
     })
@@ -222,6 +230,7 @@ fn bundler(rocm: &Rocm, compress: bool) -> Option<Tool> {
     let targets = format!("--targets=host-x86_64-unknown-linux-gnu{}", devices.collect::<String>());
     let mut tool = Tool::new(rocm.compiler.bundler.clone()?);
     tool.args = strings(["--type=o", "--bundle-align=4096", &targets, &format!("--input={EMPTY}")]);
+    tool.env = ["OFFLOAD_BUNDLER_COMPRESS", "OFFLOAD_BUNDLER_COMPRESSION_LEVEL"].map(|name| (name.into(), None)).into();
     if compress {
         tool.args.push("--compress".into());
         // Later formats are newer than some runtimes that ship with the same compiler.

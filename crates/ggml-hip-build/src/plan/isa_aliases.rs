@@ -32,7 +32,7 @@ pub fn original_of(target: &Target) -> Option<Target> {
 pub fn may_be_told_apart(settings: &Settings, tree: &Tree, rocm: &Rocm) -> bool {
     let headers = files::matching(&rocm.install.root, "include/hip/**/*.h");
     let mentions = |text: &str| text.contains(SERIES);
-    settings.flags.hip.iter().any(|flag| mentions(flag) || flag.starts_with("-include"))
+    settings.flags.for_hip().any(|flag| mentions(flag) || flag.starts_with("-include"))
         || tree.texts(BACKEND_DIR).any(|(_, text)| tells_apart(text))
         || headers.iter().filter_map(|header| std::fs::read_to_string(header).ok()).any(|text| mentions(&text))
 }

@@ -99,6 +99,17 @@ impl Planner<'_> {
         Ok(Plan { graph, archives: vec![archive], plugin_entry: None })
     }
 
+    /// Reads the headers that a new compiler is most likely to refuse, for one chip of each family.
+    pub fn headers(&self) -> Result<Graph<Kind>> {
+        let (mut graph, KernelFiles { common_defines, .. }) = self.start();
+        if let Some(mut rocm) = self.toolchain.gpu.rocm().cloned() {
+            rocm.targets.dedup_by_key(|target| target.chip.family);
+            let mut jobs = HipJobs::new(&mut graph, self.settings, &rocm, self.optimisations, &common_defines)?;
+            jobs.add(&KernelFile::new("native/probe/headers.hip"), &mut Archive::default());
+        }
+        Ok(graph)
+    }
+
     fn start(&self) -> (Graph<Kind>, KernelFiles) {
         let Planner { settings, tree, toolchain, optimisations } = *self;
         let kernel_files = KernelFiles::choose(tree, &settings.kernels, &settings.options);

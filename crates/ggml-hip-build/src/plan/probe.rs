@@ -3,7 +3,6 @@
 
 use crate::config::settings::Settings;
 use crate::exec::job::ChangedCopy;
-use crate::exec::process;
 use crate::exec::runner::Runner;
 use crate::ggml::tree::Tree;
 use crate::plan::data::Plan;
@@ -25,10 +24,11 @@ pub fn run(settings: &Settings, tree: &Tree, toolchain: &Toolchain, runner: &Run
                 if let Some(error) = first_failure {
                     runner.warnings.add(format!("taking a slower way ({optimisations}), because {}", error.headline()));
                 }
-                return Ok(optimisations);
+                let headers = Planner { settings, tree, toolchain, optimisations }.headers()?;
+                return runner.run(&headers).map(|_| optimisations).map_err(blame_compiler);
             }
             // The plain way's error is the one without our optimisations in it.
-            Err(error) if optimisations == plain || process::is_interrupted() => return Err(advise(error, runner)),
+            Err(error) if optimisations == plain || error.is_accident => return Err(advise(error, runner)),
             Err(error) => drop(first_failure.get_or_insert(error)),
         }
     }
@@ -66,5 +66,19 @@ fn advise(error: Error, runner: &Runner) -> Error {
         return error
             .fix(format!("the C++ headers of the newest GCC are missing (libstdc++-N-dev on Debian): {install}"));
     }
+    if ["posix_spawn failed", "doesn't exist!"].iter().any(|symptom| text.contains(symptom)) {
+        return error.fix(
+            "clang cannot start one of its tools: install those of its version N (llvm-N, lld-N and clang-tools-N on \
+             Debian)",
+        );
+    }
     error
+}
+
+fn blame_compiler(error: Error) -> Error {
+    if error.is_accident {
+        return error;
+    }
+    error
+        .fix("this compiler cannot compile HIP's headers with ggml's: name the clang that came with this ROCm in HIPCC")
 }

@@ -52,7 +52,8 @@ impl HostTools {
         let compiler = |language: &str| {
             let found = build.clone().cpp(language == "c++").try_get_compiler().map_err(|e| missing(e.to_string()))?;
             let compiler = tool(found.path().as_os_str(), found.args().iter().map(AsRef::as_ref).collect())?;
-            Ok(Tool { trial_args: Some(strings(["-x", language])), ..compiler })
+            // Distributions put -flto in CFLAGS, but the linker that rustc runs need not read this compiler's bitcode.
+            Ok(Tool { trial_args: Some(strings(["-x", language])), ..compiler.with_args(["-fno-lto"]) })
         };
         let archiver = build.try_get_archiver().map_err(|error| missing(error.to_string()))?;
         Ok(HostTools {

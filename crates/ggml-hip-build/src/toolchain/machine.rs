@@ -30,8 +30,10 @@ fn ask_driver(system: &System) -> BTreeSet<String> {
 
 /// The tool asks the HIP runtime that comes with AMD's driver.
 fn ask_sdk(system: &System) -> BTreeSet<String> {
-    let in_sdks = system.hip_sdks.iter().rev().map(|sdk| sdk.join("bin/amdgpu-arch"));
-    let program = in_sdks.chain(["amdgpu-arch".into()]).find_map(|program| system.which(program));
+    let dirs = system.hip_sdks.iter().rev().flat_map(|sdk| ["bin", "lib/llvm/bin"].map(|dir| sdk.join(dir)));
+    let mut programs =
+        dirs.chain(["".into()]).flat_map(|dir| ["amdgpu-arch", "offload-arch"].map(|name| dir.join(name)));
+    let program = programs.find_map(|program| system.which(program));
     let listing = program.and_then(|program| Command::new(program).output().ok()).map(|output| output.stdout);
     let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
     listing.split([':', '\r', '\n']).filter(|word| word.starts_with("gfx")).map(String::from).collect()

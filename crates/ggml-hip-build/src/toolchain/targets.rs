@@ -26,6 +26,11 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn find(chips: &ChipSettings, platform: &Platform, system: &System, warnings: &Warnings) -> Result<Wanted> {
+        if !platform.has_rocm() && !matches!(chips.request, Some((_, Request::None))) {
+            let reason = format!("ROCm does not exist for {}", platform.target);
+            let error = Error::new(&reason).fix("set GGML_HIP_ARCHS=none, which builds for the CPU only");
+            return if chips.auto { Ok(Wanted::fall_back_to_none(&reason, warnings)) } else { Err(error) };
+        }
         let Some((origin, request)) = &chips.request else {
             return match native(platform, system, warnings) {
                 Ok(items) => Ok(Wanted { items, origin: MACHINE.into(), optional: chips.auto }),

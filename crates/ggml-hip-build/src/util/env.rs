@@ -93,12 +93,17 @@ impl Env {
             .collect()
     }
 
+    /// No shell has expanded a `~/` that stood in quotes, or in Cargo's configuration.
+    pub fn with_home(&self, text: &str) -> String {
+        match (text.strip_prefix("~/"), self.unwatched("HOME")) {
+            (Some(rest), Some(home)) => format!("{home}/{rest}"),
+            _ => text.into(),
+        }
+    }
+
     /// Cargo runs a build script in the crate's own folder, so a relative path would not mean what the user meant.
     pub fn absolute(&self, name: &str, text: &str) -> Result<PathBuf> {
-        let path = match (text.strip_prefix("~/"), self.unwatched("HOME")) {
-            (Some(rest), Some(home)) => PathBuf::from(home).join(rest),
-            _ => PathBuf::from(text),
-        };
+        let path = PathBuf::from(self.with_home(text));
         if !path.is_absolute() || text.contains(char::is_control) {
             return Err(Error::new(format!("{name}: {text:?} is not an absolute path"))
                 .fix("give the full path; the build does not run in your current folder"));

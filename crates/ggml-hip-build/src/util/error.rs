@@ -14,12 +14,14 @@ pub struct Error {
     what: String,
     tried: Vec<String>,
     fixes: Vec<String>,
+    /// Whether the machine failed, and not the step: no other way should be tried, and the same one may work later.
+    pub(crate) is_accident: bool,
 }
 
 impl Error {
     /// An error of your own, which prints as ours do.
     pub fn new(what: impl Into<String>) -> Error {
-        Error { what: what.into(), tried: Vec::new(), fixes: Vec::new() }
+        Error { what: what.into(), tried: Vec::new(), fixes: Vec::new(), is_accident: false }
     }
 
     /// A value outside a closed set: suggests the nearest valid one and lists them all.
@@ -42,6 +44,10 @@ impl Error {
     /// The first line, which can stand inside another message.
     pub fn headline(&self) -> &str {
         self.what.lines().next().unwrap_or_default()
+    }
+
+    pub(crate) fn by_accident(self) -> Error {
+        Error { is_accident: true, ..self }
     }
 
     /// Adds one thing that the user can do.
@@ -79,7 +85,7 @@ impl<T> IoContext<T> for io::Result<T> {
             let error = Error::new(format!("cannot {action} {}: {cause}", path.display()));
             match cause.kind() {
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
-                    error.fix("free some disk space and build again; finished files are kept")
+                    error.by_accident().fix("free some disk space and build again; finished files are kept")
                 }
                 _ => error,
             }

@@ -94,7 +94,7 @@ impl Distribution {
             }
             Distribution::Ubuntu => {
                 "sudo apt install hipcc libhipblas-dev librocblas-dev (where that is ROCm 5, add AMD's repository \
-                 and install rocm-hip-sdk)"
+                 and install amdrocm-core-sdk, or rocm-hip-sdk in older releases)"
             }
             Distribution::Fedora => "sudo dnf install hipcc rocm-hip-devel hipblas-devel rocblas-devel",
             Distribution::Arch => "sudo pacman -S rocm-hip-sdk",
@@ -103,7 +103,10 @@ impl Distribution {
                  and list their store paths in GGML_HIP_PREFIXES"
             }
             Distribution::Windows => "install AMD's HIP SDK 6.1 or later, and open a new terminal to get its HIP_PATH",
-            Distribution::Other => "install ROCm 6.1 or later (AMD's package is rocm-hip-sdk)",
+            Distribution::Other => {
+                "install ROCm 6.1 or later: AMD's package amdrocm-core-sdk (rocm-hip-sdk in older releases), or with \
+                 pip rocm[devel,libraries,device-gfxNNNN] from AMD's index"
+            }
         }
     }
 

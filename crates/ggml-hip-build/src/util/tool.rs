@@ -2,7 +2,7 @@
 
 use crate::util::error::{Error, IoContext, Result};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tool {
@@ -55,9 +55,28 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     let output = command.output().doing("run", command.get_program().as_ref())?;
     let text = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).concat();
     if !output.status.success() {
-        return Err(Error::new(format!("`{}` failed ({}):\n{}", display(command), output.status, text.trim_end())));
+        let error = Error::new(format!("`{}` failed ({}):\n{}", display(command), output.status, text.trim_end()));
+        return Err(blame_memory(error, output.status, &text));
     }
     Ok(text)
+}
+
+/// Adds the likely cause to the error of a program that was killed.
+pub fn blame_memory(error: Error, status: ExitStatus, log: &str) -> Error {
+    const SIGKILL: i32 = 9;
+    // Shells and drivers report a child's death in their own ways, and exit normally.
+    let was_killed = cfg!(unix) && status.code() == Some(128 + SIGKILL)
+        || ["unable to execute command: Killed", "Killed signal terminated"].iter().any(|text| log.contains(text))
+        || log.lines().any(|line| line == "Killed");
+    #[cfg(unix)]
+    let was_killed = was_killed || std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGKILL);
+    if !was_killed {
+        return error;
+    }
+    error.by_accident().fix(
+        "the compiler was killed by signal 9, most likely for lack of memory: close other programs or pass a lower -j \
+         to Cargo. The next build resumes from here",
+    )
 }
 
 /// The command as it can be pasted into a shell.

@@ -66,6 +66,23 @@ fn doubtful_settings_give_a_warning() {
     assert_eq!(machine.warned(), "");
     machine.settings(&[("GGML_HIP_FLAGS", "-ffast-math"), ("GGML_HIP_ARCH", "gfx1103")]).unwrap();
     assert_mentions(machine.warned(), &["-ffast-math", "infinities", "Did you mean GGML_HIP_ARCHS?"]);
+    for (name, value, warning) in [
+        ("CFLAGS", "-O2 -Ofast", "infinities"),
+        ("CXXFLAGS", "-ffast-math", "infinities"),
+        ("HIPCC_COMPILE_FLAGS_APPEND", "-Xarch_gfx1103 -ffast-math", "infinities"),
+        ("GGML_HIP_UMA", "ON", "no such option"),
+        ("GGML_HIP_ROCWMMA_FATTN", "1", "no such option"),
+    ] {
+        machine.settings(&[(name, value)]).unwrap();
+        assert_mentions(machine.warned(), &[name, warning]);
+    }
+}
+
+#[test]
+fn a_launcher_may_lie_in_the_home_folder() {
+    let variables = [("HOME", "/my home"), ("GGML_HIP_LAUNCHER", "~/bin/cache --config ~/cache.conf")];
+    let launcher = FakeMachine::new().settings(&variables).unwrap().launcher;
+    assert_eq!(launcher, ["/my home/bin/cache", "--config", "/my home/cache.conf"]);
 }
 
 #[test]

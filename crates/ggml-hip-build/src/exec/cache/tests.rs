@@ -5,7 +5,10 @@ use crate::exec::entry::Entry;
 use crate::fixtures::small_build::SmallBuild;
 use crate::fixtures::{assert_mentions, in_checkout, jumble};
 use crate::util::files;
+use crate::util::tool::strings;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -68,13 +71,104 @@ fn an_object_whose_header_changed_under_the_compiler_is_not_kept() {
     let header = build.machine.path("second dir/value.h");
     build
         .machine
-        .script("upgrade", &format!("#!/bin/sh\n\"$@\" && sleep 0.05 && echo '#define VALUE \"newer\"' >{header:?}"));
+        .script("upgrade", &format!("#!/bin/sh\n\"$@\" || exit\n[ -e temporary/*.partial ] || exit 0\nsleep 0.05; echo '#define VALUE \"newer\"' >{header:?}"));
     build.launcher = vec![build.machine.path("upgrade").display().to_string()];
     build.run().unwrap();
     assert_mentions(build.machine.warned(), &["not cached"]);
-    build.launcher.clear();
     build.run().unwrap();
     assert!(build.read(OBJECT).contains("newer"));
+}
+
+#[test]
+fn a_new_header_hides_a_cached_one_however_its_folder_is_spelt() {
+    for spelling in ["second dir/", "first/../second dir", "./second dir//", "link"] {
+        let mut build = SmallBuild::with_cc();
+        symlink("second dir", build.machine.path("link")).unwrap();
+        build.graph.tools[0].args[1] = format!("-isystem{}/{spelling}", build.machine.path("").display());
+        build.run().unwrap();
+        build.machine.file("first/value.h", "#define VALUE \"hiding\"\n");
+        build.run().unwrap();
+        assert!(build.read(OBJECT).contains("hiding"), "for {spelling}");
+    }
+}
+
+#[test]
+fn two_states_of_the_headers_both_stay_cached() {
+    let build = SmallBuild::with_cc();
+    let compiled = ["one", "two", "one", "two"].map(|text| {
+        build.machine.file("second dir/value.h", &format!("#define VALUE \"state {text}\"\n"));
+        let compiled = build.run().unwrap();
+        assert!(build.read(OBJECT).contains(&format!("state {text}")));
+        compiled
+    });
+    assert_eq!(compiled, [1, 1, 0, 0]);
+}
+
+#[test]
+fn after_any_changes_a_warm_build_gives_what_a_cold_one_does() {
+    let (mut random, mut build) = (fastrand::Rng::with_seed(11), SmallBuild::with_cc());
+    let source =
+        "#include <value.h>\n#if __has_include(<more.h>)\n#include <more.h>\n#endif\nint a[] = {A + 0, B + 0};\n";
+    build.machine.file("work/a.c", &format!("{source}const char text[] = VALUE;\n"));
+    build.machine.file("more/more.h", "const int more = 1;\n").script("launcher", "#!/bin/sh\nexec \"$@\" $ADDED");
+    build.graph.tools[0].args.extend(strings(["-DA=", "-DB="]));
+    let (shared, launcher) = (build.cache.dir.clone(), build.machine.path("launcher").display().to_string());
+    let more = build.machine.path("more").display().to_string();
+    let (mut hits, mut objects) = (0, BTreeSet::new());
+    for step in 0..60 {
+        let number = random.u8(1..3);
+        let is_on = random.bool();
+        let mut set = |name: &str, value: String| {
+            let variables = &mut build.graph.tools[0].env;
+            variables.retain(|(other, _)| other != name);
+            variables.extend(is_on.then(|| (name.into(), Some(value))));
+        };
+        match random.u8(..6) {
+            0 => set("CPATH", more.clone()),
+            1 => set("ADDED", format!("-UB -DB={number}")),
+            2 => build.launcher = Vec::from_iter(is_on.then(|| launcher.clone())),
+            3 => build.graph.tools[0].args[2] = format!("-DA={number}"),
+            4 if is_on => drop(fs::remove_file(build.machine.path("first/value.h"))),
+            4 => _ = build.machine.file("first/value.h", &format!("#define VALUE \"first {number}\"\n")),
+            _ => _ = build.machine.file("second dir/value.h", &format!("#define VALUE \"second {number}\"\n")),
+        }
+        let [warm, cold] = [shared.clone(), Some(build.machine.path(&format!("cold-{step}")))].map(|dir| {
+            build.cache.dir = dir;
+            hits += 1 - build.run().unwrap();
+            files::read(&build.machine.path("work").join(OBJECT)).unwrap()
+        });
+        assert!(warm == cold, "at step {step}");
+        objects.insert(warm);
+    }
+    assert!(hits > 10 && objects.len() > 8, "{hits} hits, {} objects", objects.len());
+}
+
+#[test]
+fn what_a_launcher_adds_never_reaches_a_build_without_it() {
+    let mut build = SmallBuild::with_cc();
+    // Asking this one what it would run tells nothing.
+    build
+        .machine
+        .script("launcher", "#!/bin/sh\ncase $* in *a.c*) exec \"$@\" -fsanitize=address ;; esac\nexec \"$@\"");
+    let is_sanitised = [true, false, true].map(|is_launched| {
+        build.launcher = Vec::from_iter(is_launched.then(|| build.machine.path("launcher").display().to_string()));
+        build.run().unwrap();
+        build.read(OBJECT).contains("__asan")
+    });
+    assert_eq!(is_sanitised, [true, false, true]);
+}
+
+#[test]
+fn a_suspended_build_holds_nobody_up() {
+    let build = SmallBuild::scripted(&[("", 1)]);
+    build.run().unwrap();
+    let lock = entries(&build)[0].with_extension("lock");
+    fs::rename(lock.with_extension(""), &lock).unwrap();
+    let held = File::open(&lock).unwrap();
+    held.lock().unwrap();
+    age(&lock, 1);
+    assert_eq!(build.run().unwrap(), 1);
+    assert_mentions(build.machine.warned(), &["seems to be suspended"]);
 }
 
 #[test]

@@ -67,6 +67,18 @@ fn the_first_failure_stops_everything_and_is_shown() {
 }
 
 #[test]
+fn a_flood_of_errors_is_cut_to_the_first_and_kept_in_a_log() {
+    let long_line = "head -c 5000000 /dev/zero | tr '\\0' x; echo";
+    let flood =
+        format!("seq 500; echo 'a.h: error: the cause'; {long_line}; seq -f 'a.h: error: number %g' 300; exit 1");
+    let build = SmallBuild::scripted(&[(&flood, 1)]);
+    let error = build.run().unwrap_err().to_string();
+    assert_mentions(&error, &["500\na.h: error: the cause\nxxx", "x...\n", "work/failure.log"]);
+    assert!(error.len() < 5000, "{}", error.len());
+    assert!(build.read("failure.log").ends_with("number 300\n"));
+}
+
+#[test]
 fn a_killed_compiler_is_blamed_on_memory_and_the_next_build_resumes() {
     for death in ["kill -9 $$", "echo 'clang++: error: unable to execute command: Killed'; exit 1"] {
         let build = SmallBuild::scripted(&[("", 2), (&format!("if [ ! -e died ]; then : >died; {death}; fi"), 1)]);

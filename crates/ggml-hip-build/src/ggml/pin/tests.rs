@@ -52,3 +52,13 @@ fn offline_and_without_sources_the_error_says_how_to_supply_them() {
         assert!(find(named).unwrap().files == PINNED.files);
     }
 }
+
+#[test]
+fn a_package_without_the_sources_is_refused() {
+    let machine = with_pin();
+    machine.file("Cargo.toml.orig", "");
+    let find = || Tree::pinned(machine.path("vendor"), &machine.config(&[]));
+    assert_mentions(find().unwrap_err(), &["made without ggml's sources", "cargo xtask package"]);
+    files::mirror(&PINNED.files, &machine.path("vendor/ggml")).unwrap();
+    assert!(find().unwrap().files == PINNED.files);
+}

@@ -66,7 +66,7 @@ impl DumpHeaders {
         let ours = ours.filter(|(name, _)| DEVICE_SOURCES.iter().any(|dir| name.starts_with(dir)));
         let sources = ours.fold(tree.digest(""), |text, (_, content)| text + &blake3::hash(&content).to_hex());
         DumpHeaders {
-            user_flags: settings.flags.hip.clone(),
+            user_flags: settings.flags.for_hip().cloned().collect(),
             sources: format!("ggml {}, {}", tree.version(), digest(&sources)),
             compiler: format!("{}, HIP {}", rocm.compiler.description, rocm.install.version),
         }

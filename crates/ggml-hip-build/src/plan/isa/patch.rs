@@ -9,7 +9,7 @@ use crate::plan::isa::header::{DumpHeader, DumpHeaders, Dumped};
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::tool::{Tool, strings};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// The cache would not notice a change in a file that these read.
@@ -46,12 +46,13 @@ impl Patches {
         if patches.0.is_empty() && isa.dump.is_none() {
             runner.warnings.add(format!("GGML_HIP_PATCH_ISA: {} has no .s files", dir.display()));
         }
-        patches.check_those_of_other_builds(graph, headers, runner)?;
+        patches.check_against_the_compiler(graph, headers, runner)?;
         Ok(patches)
     }
 
-    /// A file from another build still fits if the compiler writes today what it wrote then.
-    fn check_those_of_other_builds(
+    /// A file from another build still fits if the compiler writes today what it wrote then. An edited one must keep
+    /// every kernel.
+    fn check_against_the_compiler(
         &mut self,
         graph: &Graph<Kind>,
         headers: &DumpHeaders,
@@ -61,13 +62,22 @@ impl Patches {
         for with_lines in [false, true] {
             let is_doubtful = |device: &DeviceJob| {
                 let patch = self.0.get(&device.index).filter(|patch| patch.text.contains("\t.loc\t") == with_lines);
-                patch.is_some_and(|patch| patch.dumped.header != headers.of(graph, *device))
+                patch
+                    .is_some_and(|Patch { dumped, .. }| dumped.is_edited || dumped.header != headers.of(graph, *device))
             };
             let doubtful: Vec<DeviceJob> = DeviceJob::all(graph).filter(is_doubtful).collect();
             for (device, assembly) in doubtful.iter().zip(assembly::compile(graph, &doubtful, with_lines, runner)?) {
-                let (Patch { path, dumped, .. }, ours) = (&self.0[&device.index], headers.of(graph, *device));
-                if dumped.was_made_from(&assembly) {
-                    continue;
+                let (Patch { path, dumped, text }, ours) = (&self.0[&device.index], headers.of(graph, *device));
+                if dumped.header == ours || dumped.was_made_from(&assembly) {
+                    match definitions(&assembly).difference(&definitions(text)).next() {
+                        Some(line) => {
+                            return Err(refuse(
+                                path,
+                                &format!("must define the kernels that it replaces, and lacks `{line}`"),
+                            ));
+                        }
+                        None => continue,
+                    }
                 }
                 // The last part that differs is the most telling: the compiler, else the flags, else the sources.
                 let mut parts = dumped.header.parts().into_iter().zip(ours.parts());
@@ -134,6 +144,15 @@ impl Patch {
         }
         Ok((device, Patch { path: path.into(), text, dumped }))
     }
+}
+
+/// The lines that give the runtime each kernel's descriptor and metadata. Without one, a launch aborts.
+fn definitions(assembly: &str) -> BTreeSet<String> {
+    let lines = assembly.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
+    let defining = lines.filter(|line| {
+        [".amdhsa_kernel", ".symbol:", ".end_amdgpu_metadata"].iter().any(|start| line.starts_with(start))
+    });
+    defining.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
 
 fn refuse(path: &Path, why: &str) -> Error {

@@ -94,6 +94,10 @@ fn chips_come_from_the_sdk_and_all_leaves_out_those_of_linux() {
     let chips = |list| machine.choose(&[("GGML_HIP_ARCHS", list)]).unwrap().0.targets().join(" ");
     assert_eq!(chips("native"), "gfx1103 gfx1201");
     assert!(chips("all").starts_with("gfx1010 ") && !chips("all").contains("gfx9"));
+
+    let newer = with_sdk();
+    newer.script(&format!("{SDK}/lib/llvm/bin/offload-arch.exe"), "#!/bin/sh\necho gfx1151");
+    assert_eq!(newer.choose(&[]).unwrap().0.targets(), ["gfx1151"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Finds the HIP compiler and what belongs to it: bitcode, the bundler and the C++ headers.
 
+use crate::config::flags::HIPCC_FLAGS;
 use crate::config::rocm_settings::RocmSettings;
 use crate::toolchain::rocm::install::Install;
 use crate::util::error::{Error, Result};
@@ -55,9 +56,9 @@ pub struct Compiler {
 impl Compiler {
     pub fn find(settings: &RocmSettings, install: &Install, system: &System) -> Result<Compiler> {
         let env = environment(install)?;
-        if let Some(named) = &settings.compiler {
+        if let Some((variable, named)) = &settings.compiler {
             let program = system.which(named).ok_or_else(|| {
-                Error::new(format!("HIPCC={} is not a program", named.display()))
+                Error::new(format!("{variable}={} is not a program", named.display()))
                     .fix("set it to the path of hipcc or clang++ alone; GGML_HIP_LAUNCHER takes ccache and the like")
             })?;
             return Compiler::inspect(program, env, settings, install, system);
@@ -150,8 +151,8 @@ fn is_hipcc(program: &Path) -> bool {
 fn environment(install: &Install) -> Result<Vec<(String, Option<String>)>> {
     let root = if install.is_system { None } else { Some(files::text(&install.root)?) };
     let set = [("ROCM_PATH", root), ("HIP_PATH", root), ("HIP_PLATFORM", Some("amd"))];
-    let removed =
-        ["HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH", "HIPCC_VERBOSE", "HCC_AMDGPU_TARGET"].map(|name| (name, None));
+    let removed = ["HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH", "HIPCC_VERBOSE", "HCC_AMDGPU_TARGET", HIPCC_FLAGS]
+        .map(|name| (name, None));
     Ok(set.into_iter().chain(removed).map(|(name, value)| (name.into(), value.map(String::from))).collect())
 }
 

@@ -68,7 +68,7 @@ fn warnings_for_skipped(too_old: Option<&(Version, PathBuf)>, chosen: &Path, war
 /// Groups of roots, the most deliberate choice first, each with whether its newest member wins.
 fn candidates(settings: &RocmSettings, system: &System) -> Vec<(Vec<PathBuf>, bool)> {
     if let Some((_, root)) = &settings.root {
-        return vec![([std::slice::from_ref(root), &settings.prefixes].concat(), false)];
+        return vec![(vec![root.clone()], false), (cores_in(root), true), (settings.prefixes.clone(), false)];
     }
     let usr = system.path("usr");
     // The distribution's compiler is on everyone's PATH, so that is no sign of a choice.
@@ -78,12 +78,12 @@ fn candidates(settings: &RocmSettings, system: &System) -> Vec<(Vec<PathBuf>, bo
         roots
     };
     let mut standard = files::matching(&system.path("opt"), "rocm*");
-    standard.extend(files::matching(&system.path("opt/rocm"), "core-*"));
+    standard.extend(cores_in(&system.path("opt/rocm")));
     standard.extend([system.path("opt/rocm"), system.path("usr/local"), usr.clone()]);
     standard.extend(system.hip_sdks.iter().cloned());
     let mut chosen = settings.prefixes.clone();
     match &settings.compiler {
-        Some(compiler) => chosen.extend(roots_of(compiler)),
+        Some((_, compiler)) => chosen.extend(roots_of(compiler)),
         None => chosen.extend(["hipcc", "amdclang++"].iter().flat_map(|name| roots_of(name.as_ref()))),
     }
     vec![
@@ -92,6 +92,11 @@ fn candidates(settings: &RocmSettings, system: &System) -> Vec<(Vec<PathBuf>, bo
         (settings.cmake_prefixes.clone(), false),
         (standard, true),
     ]
+}
+
+/// AMD's newer packages put each release in a folder of its own.
+fn cores_in(root: &Path) -> Vec<PathBuf> {
+    files::matching(root, "core-*")
 }
 
 /// A compiler sits in `bin`, `llvm/bin` or `lib/llvm/bin`, perhaps behind a link.

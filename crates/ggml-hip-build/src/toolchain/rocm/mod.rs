@@ -19,6 +19,8 @@ use crate::util::system::System;
 use crate::util::tool::strings;
 use std::path::PathBuf;
 
+const HEADER_FOLDERS: [&str; 5] = ["hip", "hipblas", "hipblas-common", "rocblas", "rccl"];
+
 /// One ROCm install with all the parts that a build needs, and the chips that it builds for.
 #[derive(Debug, Clone)]
 pub struct Rocm {
@@ -84,6 +86,17 @@ impl Rocm {
 
     pub fn runtime(&self) -> &Library {
         self.libraries.last().expect("the runtime is always required")
+    }
+
+    /// Cargo goes by times. An upgrade backdates the files but not their folders, and a link that is switched to
+    /// another install has a time of its own.
+    pub fn folders_to_watch(&self) -> Vec<PathBuf> {
+        let Rocm { install, compiler, include_dirs, .. } = self;
+        let include_dirs = [&include_dirs[..], &[install.root.join("include")]].concat();
+        let headers = include_dirs.iter().flat_map(|dir| HEADER_FOLDERS.map(|name| dir.join(name)));
+        let target_of = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let links = std::iter::successors(Some(install.root.clone()), target_of).filter(|path| path.is_symlink());
+        headers.chain(links).chain([compiler.bitcode.clone(), compiler.resource_dir.join("include")]).collect()
     }
 
     /// What makes the compiler use the parts that we found, and so is needed for any HIP code.

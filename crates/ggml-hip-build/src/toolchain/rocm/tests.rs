@@ -4,6 +4,7 @@ use crate::plan::hip_jobs::hip_compiler;
 use crate::toolchain::rocm::Rocm;
 use crate::toolchain::rocm::version::Version;
 use crate::util::tool::Tool;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 fn compiler(machine: &FakeMachine, variables: &[(&str, &str)]) -> Tool {
@@ -64,6 +65,45 @@ fn the_newest_standard_install_wins() {
 }
 
 #[test]
+fn a_root_that_only_holds_releases_gives_its_newest() {
+    let machine = FakeMachine::new();
+    machine.amd_install("opt/rocm/core-7.14", "7.14").amd_install("opt/rocm/core-10.2", "7.17");
+    for variables in [&[][..], &[("ROCM_PATH", "$ROOT/opt/rocm")]] {
+        let rocm = machine.rocm(variables).unwrap();
+        assert_eq!(rocm.compiler.program, machine.path("opt/rocm/core-10.2/bin/hipcc"));
+    }
+}
+
+#[test]
+fn hipcc_wins_over_hipcxx() {
+    let machine = FakeMachine::with_rocm();
+    let variables = [("HIPCC", "$ROOT/opt/rocm/bin/hipcc"), ("HIPCXX", "/nowhere/clang")];
+    assert_eq!(machine.rocm(&variables).unwrap().compiler.program, machine.path("opt/rocm/bin/hipcc"));
+    assert_mentions(machine.rocm(&variables[1..]).unwrap_err(), &["HIPCXX=/nowhere/clang is not a program"]);
+}
+
+#[test]
+fn what_hipcc_would_append_holds_with_either_driver() {
+    let machine = FakeMachine::with_rocm();
+    for (flags, driver) in [("", "hipcc"), ("'-DNOTE=a b'", "clang++")] {
+        let tool = compiler(&machine, &[("HIPCC_COMPILE_FLAGS_APPEND", "-DAPPENDED"), ("GGML_HIP_FLAGS", flags)]);
+        assert!(tool.program.ends_with(driver) && tool.args.last().unwrap() == "-DAPPENDED", "{tool:?}");
+        assert!(tool.env.contains(&("HIPCC_COMPILE_FLAGS_APPEND".into(), None)));
+    }
+}
+
+#[test]
+fn each_link_to_the_install_and_each_folder_of_headers_is_watched() {
+    let machine = FakeMachine::new();
+    machine.amd_install("opt/rocm-6.4", "6.4");
+    symlink("rocm-6.4", machine.path("opt/alternative")).unwrap();
+    symlink(machine.path("opt/alternative"), machine.path("opt/rocm")).unwrap();
+    let watched = machine.rocm(&[("ROCM_PATH", "$ROOT/opt/rocm")]).unwrap().folders_to_watch();
+    let names = ["opt/rocm", "opt/alternative", "opt/rocm/include/hipblas", "opt/rocm-6.4"];
+    assert_eq!(names.map(|name| watched.contains(&machine.path(name))), [true, true, true, false]);
+}
+
+#[test]
 fn a_tarball_without_hipcc_builds_with_its_clang() {
     for name in ["amdclang++", "clang++"] {
         let machine = FakeMachine::new();
@@ -76,6 +116,7 @@ fn a_tarball_without_hipcc_builds_with_its_clang() {
             ("ROCM_PATH", "$ROOT/home/rocm"),
             ("HIP_PATH", "$ROOT/home/rocm/hip"),
             ("HIPCC", &format!("$ROOT/{program}")),
+            ("HIPCXX", &format!("$ROOT/{program}")),
         ] {
             let rocm = machine.rocm(&[variable]).unwrap();
             assert_eq!(rocm.compiler.program, machine.path(&program));

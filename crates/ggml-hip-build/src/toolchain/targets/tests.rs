@@ -33,6 +33,10 @@ fn lists_are_taken_as_people_type_and_paste_them() {
         "--offload-arch=gfx1030 --offload-arch=gfx1100",
         "  Name:   gfx1030\n  Name:   amdgcn-amd-amdhsa--gfx1100",
         "10.3.0 1100",
+        "  Name: gfx1030\n  Name: amdgcn-amd-amdhsa--gfx10-3-generic\n  Name: gfx1100 Name: amdgcn-amd-amdhsa--gfx11-generic",
+        "GPU[0]\t\t: GFX Version: \t\tgfx1030\nGPU[1]\t\t: GFX Version: \t\tgfx11000",
+        "GPU: 0\n  TARGET_GRAPHICS_VERSION: gfx1030\nGPU: 1\n  MARKET_NAME: Radeon RX 7900 XTX",
+        "Marketing Name: AMD Radeon RX 6800 XT, device-gfx1100",
     ] {
         assert_eq!(listed(&machine, text), "gfx1030 gfx1100", "for {text:?}");
     }
@@ -52,9 +56,43 @@ fn groups_become_real_chips() {
         ("rdna4,gfx1201,gfx1103", "gfx1103 gfx1200 gfx1201"),
         ("gfx11-generic", "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"),
         ("gfx9-4-generic:sramecc+:xnack-", "gfx942 gfx950"),
+        ("gfx1103,gfx12-generic", "gfx1103 gfx1200 gfx1201"),
         ("gfx120X-all", "gfx1200 gfx1201"),
+        ("gfx110X", "gfx1100 gfx1101 gfx1102 gfx1103"),
+        ("gfx110X-dgpu", "gfx1100 gfx1101 gfx1102"),
+        ("gfx110X-igpu", "gfx1103"),
+        ("gfx103X-igpu", "gfx1033 gfx1035 gfx1036"),
+        ("gfx94X-dcgpu gfx950-dcgpu", "gfx942 gfx950"),
+        ("dcgpu-all", "gfx908 gfx90a gfx942 gfx950"),
+        ("igpu-all", "gfx90c gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"),
+        (
+            "dgpu-all",
+            "gfx900 gfx906 gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032 gfx1034 gfx1100 gfx1101 gfx1102 gfx1200 gfx1201",
+        ),
     ] {
         assert_eq!(listed(&machine, text), chips, "for {text}");
+    }
+}
+
+#[test]
+fn a_product_gives_its_chip() {
+    let machine = FakeMachine::with_rocm();
+    for (text, chips) in [
+        ("AMD Radeon 780M Graphics", "gfx1103"),
+        ("AMD Radeon(TM) 610M", "gfx1036"),
+        ("RX 9070 XT", "gfx1201"),
+        ("rx9070xt", "gfx1201"),
+        ("Radeon™ RX 6800M", "gfx1031"),
+        ("RX 6800 RX 6800S", "gfx1030 gfx1032"),
+        ("Athlon 3000G", "gfx902"),
+        ("AMD Instinct MI210; gfx1103", "gfx90a gfx1103"),
+    ] {
+        assert_eq!(listed(&machine, text), chips, "for {text}");
+    }
+    for chip in CHIPS {
+        for product in chip.products {
+            assert_eq!(chip_list::parse(product, "X").unwrap(), Request::Items(vec![Item::Target(Target::of(chip))]));
+        }
     }
 }
 
@@ -78,8 +116,11 @@ fn bad_lists_are_refused_with_the_fix() {
     for (text, advice) in [
         ("gxf1032", "Did you mean gfx1032?"),
         ("rnda3", "Did you mean rdna3?"),
-        ("Radeon 780M", "is gfx1103"),
-        ("RX 7900 XTX", "is gfx1100"),
+        ("AMD Radeon Graphics", "rocminfo | grep gfx"),
+        ("RX 9999 XT", "a product whose chip we do not know"),
+        ("gfx1250", "this ggml does not know it"),
+        ("gfx125X-dcgpu", "this ggml does not know it"),
+        ("gfx120X-igpu", "is not a chip"),
         ("gfx940", "use gfx942"),
         ("gfx941", "use gfx942"),
         ("gfx1100:xnack+", "gfx1100 has no feature \"xnack\""),
@@ -112,6 +153,9 @@ fn the_first_source_that_is_set_wins() {
     assert_eq!(chosen(&with_features, &sources), "gfx900 from GGML_HIP_ARCHS");
     assert_eq!(chosen(&with_features, &sources[1..]), "gfx906 from GPU_TARGETS");
     assert_eq!(chosen(&with_features, &sources[2..]), "gfx908 from AMDGPU_TARGETS");
+    let cmake = ("CMAKE_HIP_ARCHITECTURES", "gfx942");
+    assert_eq!(chosen(&with_features, &[cmake, sources[2]]), "gfx908 from AMDGPU_TARGETS");
+    assert_eq!(chosen(&with_features, &[cmake]), "gfx942 from CMAKE_HIP_ARCHITECTURES");
     assert_eq!(chosen(&machine, &[]), "gfx90a gfx1103 from the GPUs in this machine");
     assert_eq!(listed(&machine, "native gfx1201"), "gfx90a gfx1103 gfx1201");
     for passes_on in ["auto", " "] {
@@ -150,6 +194,17 @@ fn native_is_refused_while_cross_compiling() {
     let cross = machine.building_for("aarch64-unknown-linux-gnu");
     assert_mentions(listed(&cross, "native"), &["refused", "aarch64"]);
     assert_mentions(chosen(&cross, &[]), &["refused", "aarch64"]);
+}
+
+#[test]
+fn a_mac_is_told_that_it_has_no_rocm() {
+    let mac = FakeMachine::new().building_for("aarch64-apple-darwin");
+    for outcome in [chosen(&mac, &[]), listed(&mac, "gfx1103")] {
+        assert_mentions(&outcome, &["refused: ROCm does not exist for aarch64-apple-darwin", "GGML_HIP_ARCHS=none"]);
+        assert!(!outcome.contains("install"), "{outcome}");
+    }
+    assert_eq!(listed(&mac, "none"), "none");
+    assert_mentions(listed(&mac, "auto"), &["none from auto: ROCm does not exist"]);
 }
 
 #[test]
@@ -211,8 +266,28 @@ fn any_list_of_targets_reads_back_and_reconciles() {
 #[test]
 fn junk_is_refused_by_name_or_yields_chips() {
     let mut random = fastrand::Rng::with_seed(2);
-    let pieces =
-        ["gfx", "110", "3", "90a", ":", "xnack", "+", "-", ",", "x", ".", "é", "\n", "generic", "rdna", "4294967296"];
+    let pieces = [
+        "gfx",
+        "110",
+        "3",
+        "90a",
+        ":",
+        "xnack",
+        "+",
+        "-",
+        ",",
+        "x",
+        ".",
+        "é",
+        "\n",
+        "generic",
+        "rdna",
+        "4294967296",
+        " ",
+        "rx",
+        "gpu",
+        "igpu",
+    ];
     for _ in 0..3000 {
         match chip_list::parse(&jumble(&mut random, &pieces, 6), "SETTING") {
             Ok(request) => assert_ne!(request, Request::Items(Vec::new())),
