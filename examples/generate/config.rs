@@ -49,6 +49,11 @@ impl Config {
             let value = if json[key].is_null() { default } else { json[key].as_i64() };
             value.filter(|value| (1..1 << 24).contains(value)).ok_or(format!("{key} is missing or out of range"))
         };
+        let positive = |object: &Value, key: &str, default: f64| {
+            let value = if object[key].is_null() { Some(default) } else { object[key].as_f64() };
+            let value = value.map(|value| value as f32).filter(|value| value.is_finite() && *value > 0.0);
+            value.ok_or(format!("{key} is not a number above 0"))
+        };
         let (width, heads) = (count("hidden_size", None)?, count("num_attention_heads", None)?);
         let kv_heads = count("num_key_value_heads", Some(heads))?;
         let head_width = count("head_dim", Some(width / heads))?;
@@ -65,8 +70,8 @@ impl Config {
             heads,
             kv_heads,
             head_width,
-            norm_epsilon: json["rms_norm_eps"].as_f64().unwrap_or(1e-6) as f32,
-            rope_base: rope["rope_theta"].as_f64().unwrap_or(1e4) as f32,
+            norm_epsilon: positive(json, "rms_norm_eps", 1e-6)?,
+            rope_base: positive(rope, "rope_theta", 1e4)?,
             tied_output: json["tie_word_embeddings"] == true,
             max_length: count("max_position_embeddings", None)? as usize,
             end_tokens: end_tokens.iter().filter_map(|token| token.as_u64()?.try_into().ok()).collect(),

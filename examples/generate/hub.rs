@@ -58,6 +58,9 @@ fn download(model: &str, repository: &Path) -> Result<PathBuf> {
 
     let snapshot = repository.join("snapshots").join(commit);
     fs::create_dir_all(&snapshot)?;
+    // Two programs that download at once take turns.
+    let lock = fs::File::create(repository.join("download.lock"))?;
+    lock.lock()?;
     for file in missing_files(&snapshot) {
         let response = request(Method::GET, &format!("{base}/{commit}/{file}"), "HF_HUB_DOWNLOAD_TIMEOUT")?;
         // Only with a length or with chunks does a body that breaks off show as an error.
@@ -92,9 +95,9 @@ fn request(method: Method, url: &str, timeout_setting: &str) -> Result<Response<
     Ok(config.build().new_agent().run(request.body(())?)?)
 }
 
-/// The file gets its name only when it is complete.
+/// The file gets its name only when it is complete. The next try takes over what an interrupted one left.
 fn save(mut content: impl io::Read, path: &Path) -> io::Result<()> {
-    let partial = path.with_added_extension(format!("{}.incomplete", std::process::id()));
+    let partial = path.with_added_extension("incomplete");
     let mut write = || {
         let mut file = io::BufWriter::with_capacity(1 << 20, fs::File::create(&partial)?);
         io::copy(&mut content, &mut file)?;

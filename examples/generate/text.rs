@@ -13,7 +13,10 @@ impl Text {
     pub fn load(folder: &Path) -> Result<Text> {
         let path = folder.join("tokenizer.json");
         let unreadable = |cause| format!("cannot read {}: {cause}. Delete it and fetch it again", path.display());
-        Ok(Text(Tokenizer::from_file(&path).map_err(unreadable)?))
+        let mut tokenizer = Tokenizer::from_file(&path).map_err(unreadable)?;
+        // A file that was saved after training keeps the settings of its batches.
+        tokenizer.with_padding(None).with_truncation(None)?;
+        Ok(Text(tokenizer))
     }
 
     /// Unless `raw`, the prompt becomes the user's turn of a chat in the ChatML format.

@@ -77,7 +77,9 @@ fn each_setting_picks_its_blas() {
     for value in ["", "auto", "rocblas", "bultin"] {
         assert_rocblas(&one_gpu().with_rocblas().set("GGML_HIP_BLAS", value));
     }
-    assert_builtin(&one_gpu().with_rocblas().set("GGML_HIP_BLAS", "builtin"));
+    for value in ["builtin", "BUILTIN", " builtin\r\n"] {
+        assert_builtin(&one_gpu().with_rocblas().set("GGML_HIP_BLAS", value));
+    }
 }
 
 fn an_index_without_all_its_files_does_not_count() {
@@ -103,7 +105,7 @@ fn each_place_where_rocblas_looks_is_known() {
     let debian = "opt/rocm/lib/rocblas/4.4.1/library";
     let others =
         ["opt/rocm/lib/library", "opt/rocm/rocblas/library", "opt/rocm/Tensile/library", "opt/Tensile/library"];
-    for folder in others.into_iter().chain([debian, &for_the_chip]) {
+    for folder in others.into_iter().chain([debian, "opt/rocm/lib/rocblas/4/library", &for_the_chip]) {
         let machine = one_gpu().rocblas_works();
         machine.write_rocblas_files(folder);
         assert_rocblas(&machine);

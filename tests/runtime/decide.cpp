@@ -12,15 +12,16 @@ using namespace ggml_hip;
 // Each GPU is "<reported target>/<hardware chip>"; if the two chips differ, an override is the reason.
 static void print_verdicts(const std::string & built, const std::string & machine, bool loading_stops) {
     std::vector<Gpu> gpus;
+    Circumstances circumstances = {split(built, ','), 16, loading_stops, false, BlasSetting::builtin, nullptr, {}};
     for (const std::string & description : split(machine, ',')) {
         Gpu & gpu = gpus.emplace_back();
         gpu.target = split(description, '/').at(0);
         gpu.hardware_chip = split(description, '/').at(1);
+        circumstances.hardware_chips.push_back(gpu.hardware_chip);
         if (!gpu.hardware_chip.empty() && gpu.hardware_chip != chip_of(gpu.target)) {
             gpu.override_variable = "HSA_OVERRIDE_GFX_VERSION";
         }
     }
-    const Circumstances circumstances = {split(built, ','), 16, loading_stops, false, BlasSetting::builtin, nullptr};
     for (const Verdict & verdict : select_devices(gpus, circumstances)) {
         std::cout << (verdict.kind == GGML_HIP_USABLE ? "usable" : verdict.reason + ". " + verdict.fix) << ';';
     }

@@ -87,6 +87,7 @@ fn an_override_is_advised_only_where_it_would_work() {
     assert!(!advised("gfx1012", "gfx1010:xnack-/gfx1010"), "instructions that the chip lacks");
     assert!(!advised("gfx1103", "gfx1100/gfx1100"), "a workaround that the code lacks");
     assert!(!advised("gfx1100,gfx1201", "gfx1103/gfx1103,gfx1201/gfx1201"), "it would break the card");
+    assert!(!advised("gfx1100", "gfx1103/gfx1103,gfx1036/gfx1036"), "a newer runtime would not start");
     assert!(!advised("gfx1100", "gfx1103/"), "without Linux's driver it does nothing");
 }
 

@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
     let mut all = trials![needs_program.or(needs_backend());
         an_integrated_gpu_shows_both_pools,
         the_reason_for_leaving_a_gpu_out_can_be_read,
+        the_kernels_and_the_firmwares_versions_are_shown,
         no_usable_gpu_is_a_failure,
         only_relevant_variables_are_shown,
         a_malformed_override_is_reported,
@@ -85,6 +86,20 @@ fn the_reason_for_leaving_a_gpu_out_can_be_read() {
     assert_has(&machine.doctor(&[]).stdout, &format!("left out  it is a {}", foreign()));
 }
 
+fn the_kernels_and_the_firmwares_versions_are_shown() {
+    let machine = Machine::new(&[built()]);
+    for (part, version) in [("mes", "0x00000083\n"), ("mec2", "0x00000000\n")] {
+        machine.write(&format!("sys/bus/pci/devices/0000:c0:00.0/fw_version/{part}_fw_version"), version);
+    }
+    let kernel = Run::of(std::process::Command::new("uname").arg("-r")).stdout;
+    let (text, found) = (machine.doctor(&[]).stdout, machine.doctor(&["--json"]).json());
+    [&kernel, "firmware  mes 0x00000083\n"].iter().for_each(|part| assert_has(&text, part));
+    assert_eq!(
+        [&found["kernel"], &found["devices"][0]["firmware"]],
+        [&json!(kernel.trim()), &json!({ "mes": "0x00000083" })]
+    );
+}
+
 fn no_usable_gpu_is_a_failure() {
     for machine in [Machine::new(&[foreign()]), Machine::new(&[])] {
         let text = machine.doctor(&[]);
@@ -138,7 +153,12 @@ fn an_override_from_a_near_family_is_a_warning() {
 }
 
 fn a_missing_driver_is_told_from_a_missing_device_file() {
-    assert_has(&problem(&Machine::new(&[]).without("dev").without("sys"), "no-driver"), "sudo modprobe amdgpu");
+    // Another vendor's GPU, and a sound chip of AMD's.
+    let others = Machine::new(&[]).without("dev").without("sys");
+    let others = others.with_pci_device("0x10de", "0x030000").with_pci_device("0x1002", "0x040300");
+    assert_has(&problem(&others, "no-device"), "has no AMD GPU");
+    assert!(!others.doctor(&[]).stdout.contains("modprobe"));
+    assert_has(&problem(&others.with_pci_device("0x1002", "0x120000"), "no-driver"), "sudo modprobe amdgpu");
     for file in ["dev/kfd", "dev/dri"] {
         assert_has(&problem(&Machine::new(&[]).without(file), "no-driver"), "--device /dev/kfd --device /dev/dri");
     }
@@ -166,6 +186,10 @@ fn no_permission_names_the_group() {
             (_, name) => format!("no permission to open {device}. Run `sudo usermod -aG {name} $USER`"),
         };
         assert_has(&problem(&machine, "no-permission"), &expected);
+        if chown(&file, None, Some(65534)).is_ok() {
+            let advice = problem(&machine, "no-permission");
+            ["--group-add keep-groups", "container_use_devices"].iter().for_each(|part| assert_has(&advice, part));
+        }
     }
 }
 
@@ -184,7 +208,8 @@ fn wsl_needs_no_kfd() {
     let run = wsl(&gpus).doctor(&["--json"]);
     assert_eq!((run.status.code(), &run.json()["problems"]), (Some(0), &json!([])));
     assert_eq!(wsl(&gpus).run("multiply").gpus_with("kernel"), [0]);
-    assert_has(&problem(&wsl(&[]), "no-device"), "ROCm for WSL");
+    let advice = problem(&wsl(&[]), "no-device");
+    ["ROCm for WSL", "librocdxg", "HSA_ENABLE_DXG_DETECTION=1"].iter().for_each(|part| assert_has(&advice, part));
 }
 
 fn misleading_settings_are_reported() {

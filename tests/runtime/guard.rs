@@ -12,6 +12,9 @@ pub fn all() -> Vec<Trial> {
         no_gpu_has_code,
         no_gpu_at_all,
         a_machine_without_an_amd_gpu_gets_no_warning,
+        whatever_keeps_a_gpu_from_being_used_is_logged_once,
+        an_override_is_blamed_and_advised_as_newer_runtimes_take_it,
+        quotes_around_the_choice_of_devices_are_taken_off,
         a_stale_override_is_named,
         an_override_from_another_family_gets_no_work,
         a_gpu_stranded_by_an_earlier_start_of_hip_gets_no_work,
@@ -65,7 +68,35 @@ fn a_machine_without_an_amd_gpu_gets_no_warning() {
         .set("GGML_HIP_LIBRARY_PATH", "/nonexistent");
     for machine in [Machine::new(&[]), bare(), with_leftovers] {
         let log = machine.run("list").stderr;
-        assert!(!log.contains("ggml-hip:"), "{log}");
+        assert!(!log.contains("ggml-hip:") && !log.contains("failed"), "{log}");
+    }
+}
+
+fn whatever_keeps_a_gpu_from_being_used_is_logged_once() {
+    for (name, value, cause) in [
+        ("CUDA_VISIBLE_DEVICES", "-1", "CUDA_VISIBLE_DEVICES=-1 limits"),
+        ("HIP_VISIBLE_DEVICES", "", "HIP_VISIBLE_DEVICES= limits"),
+        ("HSA_OVERRIDE_GFX_VERSION", "gfx1100", "HSA_OVERRIDE_GFX_VERSION=gfx1100 is not of the form"),
+        ("FAKE_LACKS_COMGR", "1", "has not loaded libamd_comgr"),
+    ] {
+        assert_has(Machine::new(&[built()]).set(name, value).run("list").only_line("ggml-hip:"), cause);
+    }
+    let without_driver = Machine::new(&[]).without("dev").without("sys").with_pci_device("0x1002", "0x030000");
+    assert_has(without_driver.run("list").only_line("ggml-hip:"), "sudo modprobe amdgpu");
+}
+
+fn an_override_is_blamed_and_advised_as_newer_runtimes_take_it() {
+    let with =
+        |gpus: &[&str], value| Machine::new(gpus).set("FAKE_NEW_HSA", "1").set("HSA_OVERRIDE_GFX_VERSION", value);
+    let stopped = with(&[built(), foreign()], version(built())).run("list");
+    assert_has(stopped.only_line("ggml-hip:"), &format!("another major version than this machine's {}", foreign()));
+    assert_has(with(&[built()], String::new()).run("list").only_line("ggml-hip:"), "ROCm0 (GPU 0) uses");
+}
+
+fn quotes_around_the_choice_of_devices_are_taken_off() {
+    let machine = || Machine::new(&[foreign(), built(), built()]).set("CUDA_VISIBLE_DEVICES", "0,1");
+    for (value, gpu) in [("\"0,2\"", 2), ("\"\"", 1)] {
+        assert_eq!(machine().set("HIP_VISIBLE_DEVICES", value).run("multiply").gpus_with("kernel"), [gpu]);
     }
 }
 

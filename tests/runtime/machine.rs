@@ -117,6 +117,14 @@ impl Machine {
         Machine { programs: Some(self.path(folder)), ..self }
     }
 
+    /// It has no driver.
+    pub fn with_pci_device(self, vendor: &str, class: &str) -> Machine {
+        let folder = format!("sys/bus/pci/devices/{vendor}-{class}");
+        self.write(&format!("{folder}/vendor"), format!("{vendor}\n"));
+        self.write(&format!("{folder}/class"), format!("{class}\n"));
+        self
+    }
+
     pub fn set(mut self, name: &'static str, value: impl AsRef<OsStr>) -> Machine {
         self.variables.insert(name, value.as_ref().into());
         self

@@ -82,6 +82,9 @@ fn the_plug_in_loads_only_into_the_same_ggml() {
     let module = plugin.dir.join("libggml-hip.so");
     let symbols = run(Command::new("nm").args(["--dynamic", "--defined-only", "-j"]).arg(&module));
     assert_eq!(symbols, "ggml_backend_init\n");
+    // Its host may have threads that read variables while it loads.
+    let needed = run(Command::new("nm").args(["--dynamic", "--undefined-only", "-j"]).arg(&module));
+    assert!(needed.contains("\ngetenv") && !needed.contains("\nsetenv"), "{needed}");
 
     // The host's own backend of that name has no devices.
     let host = Prefix::export("libraries", &[CPU_ONLY]);

@@ -6,7 +6,8 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 const REPOSITORY: &str = "models--owner--tiny";
 const COMMIT: &str = "c0ffee";
@@ -17,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         a_download_fills_the_cache_and_then_serves_offline,
         settings_move_the_cache,
         a_partial_download_never_counts,
+        the_next_download_clears_up_after_an_interrupted_one,
         an_unknown_model_is_explained,
     ]
 }
@@ -107,6 +109,22 @@ fn a_partial_download_never_counts() {
         let (_, messages) = succeeds(&mut client(&hub(Fault::None), "owner/tiny", home.path()));
         assert_eq!(messages.matches("downloading").count(), 1, "{messages}");
     }
+}
+
+fn the_next_download_clears_up_after_an_interrupted_one() {
+    let home = tempfile::tempdir().unwrap();
+    let snapshot = home.path().join("huggingface/hub").join(REPOSITORY).join("snapshots").join(COMMIT);
+    let mut first = client(&hub(Fault::Stalls), "owner/tiny", home.path());
+    let mut first = first.env("HF_HUB_DOWNLOAD_TIMEOUT", "600").stderr(Stdio::null()).spawn().unwrap();
+    let count = || fs::read_dir(&snapshot).map_or(0, Iterator::count);
+    while count() < 3 && first.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    first.kill().and_then(|()| first.wait()).unwrap();
+    assert!(count() == 3 && !snapshot.join("model.safetensors").exists());
+
+    succeeds(&mut client(&hub(Fault::None), "owner/tiny", home.path()));
+    assert_eq!(count(), 3);
 }
 
 fn an_unknown_model_is_explained() {

@@ -1,7 +1,7 @@
 //! Options and model folders, right and wrong.
 
 use super::program::{fails, generate, succeeds, tiny_model};
-use crate::{sample, weights::FORMATS};
+use crate::{sample, text::Text, weights::FORMATS};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use std::fs;
@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         sampling_follows_the_softmax,
         wrong_options_are_explained,
         wrong_configurations_are_explained,
+        a_tokenizer_saved_for_batches_takes_the_whole_prompt,
         broken_files_are_named,
     ]
 }
@@ -64,6 +65,8 @@ fn wrong_configurations_are_explained() {
         ("model_type", json!("gpt2"), "Choose a plain Llama"),
         ("rope_scaling", json!({ "rope_type": "llama3" }), "rope_scaling is"),
         ("hidden_size", json!(0), "hidden_size is missing or out of range"),
+        ("rms_norm_eps", json!(-1), "rms_norm_eps is not a number above 0"),
+        ("rope_theta", json!("10000"), "rope_theta is not a number above 0"),
         ("num_key_value_heads", json!(3), "must divide"),
         ("intermediate_size", json!(16), "has the shape [8, 8], not [16, 8]"),
         ("num_hidden_layers", json!(2), "it has no model.layers.1."),
@@ -75,6 +78,17 @@ fn wrong_configurations_are_explained() {
         fs::write(path, config.to_string()).unwrap();
         fails(with(&model).args(["--raw", "a"]), 1, message);
     }
+}
+
+fn a_tokenizer_saved_for_batches_takes_the_whole_prompt() {
+    let model = tiny_model();
+    let path = model.path().join("tokenizer.json");
+    let mut tokenizer: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    tokenizer["truncation"] = json!({ "max_length": 2, "strategy": "LongestFirst", "stride": 0 });
+    tokenizer["padding"] =
+        json!({ "strategy": { "Fixed": 8 }, "direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "a" });
+    fs::write(path, tokenizer.to_string()).unwrap();
+    assert_eq!(Text::load(model.path()).unwrap().encode("b c d", true).unwrap(), [1, 2, 3]);
 }
 
 fn broken_files_are_named() {

@@ -2,6 +2,7 @@
 
 mod json;
 mod text;
+mod versions;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use ggml_hip_sys::devices;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <optional>
 
 struct ihipStream_t {
     int gpu;
@@ -42,14 +43,20 @@ struct Modules {
 const std::vector<int> & devices() {
     static const auto * const order = [] {
         trace("HIP starts");
-        const char * visible = getenv("HIP_VISIBLE_DEVICES");
-        visible = visible ? visible : getenv("CUDA_VISIBLE_DEVICES");
-        const int count = fake::gpus().size();
+        std::optional<std::string> visible;
+        for (const char * name : {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}) {
+            std::string value = fake::setting(name);
+            value.erase(std::remove(value.begin(), value.end(), '"'), value.end());
+            if (getenv(name) && fake::setting(name) != "\"\"") {
+                visible = value;
+            }
+        }
+        const int count = getenv("FAKE_LACKS_COMGR") ? 0 : fake::gpus().size();
         auto * chosen = new std::vector<int>;
         for (int gpu = 0; !visible && gpu < count; gpu++) {
             chosen->push_back(gpu);
         }
-        for (const std::string & item : fake::list(visible ? visible : "")) {
+        for (const std::string & item : fake::list(visible.value_or(""))) {
             const bool is_uuid = item.rfind("GPU-", 0) == 0;
             const int gpu = is_uuid ? strtol(item.c_str() + 4, nullptr, 16) : atoi(item.c_str());
             if (gpu < 0 || gpu >= count || (!is_uuid && item != std::to_string(gpu))) {

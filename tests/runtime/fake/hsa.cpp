@@ -28,10 +28,16 @@ bool fake::listed(const char * variable, const std::string & item) {
 const std::vector<std::string> & fake::gpus() {
     static const auto * const targets = [] {
         auto * found = new std::vector<std::string>(list(setting("FAKE_GPUS")));
-        if (const char * version = getenv("HSA_OVERRIDE_GFX_VERSION")) {
+        // From ROCm 7.14 on, an empty override is ignored, and one of another major version stops the runtime.
+        const bool is_new = getenv("FAKE_NEW_HSA");
+        if (const char * version = getenv("HSA_OVERRIDE_GFX_VERSION"); version && (*version || !is_new)) {
             unsigned major = 0, minor = 0, stepping = 0;
             char extra, chip[40];
             if (sscanf(version, "%u.%u.%u%c", &major, &minor, &stepping, &extra) != 3) {
+                found->clear();
+            }
+            const auto is_other = [&](const std::string & gpu) { return gpu.rfind("gfx" + std::to_string(major), 0); };
+            if (is_new && std::any_of(found->begin(), found->end(), is_other)) {
                 found->clear();
             }
             snprintf(chip, sizeof chip, "gfx%u%x%x", major, minor, stepping);

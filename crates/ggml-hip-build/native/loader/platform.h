@@ -22,8 +22,6 @@ using Bind = std::function<const char *(const SharedLibrary &)>;
 // unloaded again.
 Loaded load_library(const fs::path & file, const Bind & bind);
 
-std::vector<fs::path> loaded_files();
-
 // The folders of the module that this code is linked into, and of the executable.
 std::vector<fs::path> program_folders();
 

@@ -121,16 +121,6 @@ Loaded load_library(const fs::path & file, const Bind & bind) {
     return {SharedLibrary(handle), ""};
 }
 
-std::vector<fs::path> loaded_files() {
-    std::vector<fs::path> files;
-    const auto add = [](dl_phdr_info * module, size_t, void * list) {
-        static_cast<std::vector<fs::path> *>(list)->emplace_back(module->dlpi_name);
-        return 0;
-    };
-    dl_iterate_phdr(add, &files);
-    return files;
-}
-
 std::vector<fs::path> program_folders() {
     std::vector<fs::path> folders;
     for (uintptr_t address : {reinterpret_cast<uintptr_t>(&file_mapped_at), uintptr_t(getauxval(AT_ENTRY))}) {

@@ -10,8 +10,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include <psapi.h>
-
 namespace ggml_hip {
 
 namespace {
@@ -71,19 +69,6 @@ Loaded load_library(const fs::path & file, const Bind & bind) {
         return {std::nullopt, std::string("it lacks the function ") + missing};
     }
     return {SharedLibrary(module), ""};
-}
-
-std::vector<fs::path> loaded_files() {
-    std::vector<HMODULE> modules(4096);
-    const auto capacity = static_cast<DWORD>(modules.size() * sizeof(HMODULE));
-    DWORD used = 0;
-    K32EnumProcessModules(GetCurrentProcess(), modules.data(), capacity, &used);
-    modules.resize(std::min(used, capacity) / sizeof(HMODULE));
-    std::vector<fs::path> files;
-    for (HMODULE module : modules) {
-        files.emplace_back(file_of_module(module));
-    }
-    return files;
 }
 
 std::vector<fs::path> program_folders() {

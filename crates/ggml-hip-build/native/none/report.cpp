@@ -4,10 +4,15 @@
 #include "../runtime/verdicts.h"
 
 ggml_hip_runtime_report ggml_hip_report_runtime() {
+#ifdef GGML_HIP_FOR_NVIDIA
+    const char * cause = "this program was built for NVIDIA's GPUs, which this report does not cover";
+    return {0, 0, "", "", "", cause, "Ask ggml for its devices, or run nvidia-smi", GGML_HIP_NO_BACKEND, 0};
+#else
     const char * cause = "this program was built without the HIP backend, so it can use no GPU";
     // Never destroyed, since the string must last as long as the process.
     static const auto * fix = new std::string("Install ROCm, and rebuild with " + ggml_hip::build_command("native"));
     return {0, 0, "", "", "", cause, fix->c_str(), GGML_HIP_NO_BACKEND, 0};
+#endif
 }
 
 bool ggml_hip_report_device(int32_t, ggml_hip_device_report *) {

@@ -3,6 +3,7 @@
 #include <cublas_v2.h>
 
 #include "../blas/builtin.h"
+#include "../runtime/blas_setting.h"
 #include "../runtime/verdicts.h"
 #include "ggml-hip-config.h"
 #include "ggml-impl.h"
@@ -11,7 +12,6 @@
 #include <cstring>
 #include <new>
 #include <optional>
-#include <string_view>
 
 #if GGML_HIP_WITH_CUBLAS
 #define PREFER_CUBLAS(call) \
@@ -28,15 +28,13 @@ namespace {
 
 bool choose_cublas() {
     const char * variable = std::getenv("GGML_HIP_BLAS");
-    const std::string_view value = variable && *variable ? variable : "auto";
-    const bool demanded = value == "rocblas" || value == "cublas";
-    if (demanded && !GGML_HIP_WITH_CUBLAS) {
-        GGML_ABORT("GGML_HIP_BLAS=%s, but this program was built without cuBLAS: unset it", variable);
-    }
-    if (!demanded && value != "auto" && value != "builtin") {
+    const auto setting = parse_blas_setting(variable ? variable : "");
+    if (!setting) {
         GGML_LOG_WARN("ggml-hip: GGML_HIP_BLAS=%s is ignored. Set it to auto, cublas or builtin.\n", variable);
+    } else if (setting == BlasSetting::rocblas && !GGML_HIP_WITH_CUBLAS) {
+        GGML_LOG_WARN("ggml-hip: GGML_HIP_BLAS=%s is ignored: this program was built without cuBLAS.\n", variable);
     }
-    const bool chosen = GGML_HIP_WITH_CUBLAS && value != "builtin";
+    const bool chosen = GGML_HIP_WITH_CUBLAS && setting != BlasSetting::builtin;
     GGML_LOG_INFO("ggml-hip: CUDA uses %s\n", chosen ? "cuBLAS" : "the built-in BLAS");
     return chosen;
 }

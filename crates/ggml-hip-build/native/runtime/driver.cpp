@@ -29,22 +29,61 @@ static std::map<std::string, uint64_t> read_properties(const fs::path & file) {
     return properties;
 }
 
+struct Node {
+    std::string chip;
+    uint64_t domain, location;
+};
+
+static std::vector<Node> gpu_nodes() {
+    std::vector<Node> gpus;
+    for (const fs::path & node : entries_in("/sys/devices/virtual/kfd/kfd/topology/nodes")) {
+        auto properties = read_properties(node / "properties");
+        // Two decimal digits each for the minor version and the stepping; 0 for a CPU.
+        if (const auto version = static_cast<unsigned>(properties["gfx_target_version"])) {
+            const std::string chip = chip_with_version(version / 10000, version / 100 % 100, version % 100);
+            gpus.push_back({chip, properties["domain"], properties["location_id"]});
+        }
+    }
+    return gpus;
+}
+
 std::string hardware_chip_at(const std::string & pci_bus_id) {
     unsigned domain, bus, slot;
     if (std::sscanf(pci_bus_id.c_str(), "%4x:%2x:%2x", &domain, &bus, &slot) != 3) {
         return "";
     }
-    const fs::path nodes = "/sys/devices/virtual/kfd/kfd/topology/nodes";
-    for (int node = 0; is_present(nodes / std::to_string(node)); node++) {
-        auto properties = read_properties(nodes / std::to_string(node) / "properties");
-        // Two decimal digits each for the minor version and the stepping; 0 for a CPU.
-        const auto version = static_cast<unsigned>(properties["gfx_target_version"]);
+    for (const Node & node : gpu_nodes()) {
         // The lowest three bits number the partitions of one GPU.
-        if (version != 0 && properties["domain"] == domain && properties["location_id"] >> 3 == (bus << 5 | slot)) {
-            return chip_with_version(version / 10000, version / 100 % 100, version % 100);
+        if (node.domain == domain && node.location >> 3 == (bus << 5 | slot)) {
+            return node.chip;
         }
     }
     return "";
+}
+
+std::vector<std::string> hardware_chips() {
+    std::vector<std::string> chips;
+    for (const Node & node : gpu_nodes()) {
+        chips.push_back(node.chip);
+    }
+    return chips;
+}
+
+static std::string first_word_of(const fs::path & file) {
+    std::string word;
+    std::ifstream(file) >> word;
+    return word;
+}
+
+bool may_have_amd_gpu() {
+    for (const fs::path & device : entries_in("/sys/bus/pci/devices")) {
+        // PCI's classes of displays and of accelerators. The vendor also makes sound and bridge chips.
+        const std::string kind = first_word_of(device / "class");
+        if ((starts_with(kind, "0x03") || starts_with(kind, "0x12")) && first_word_of(device / "vendor") == "0x1002") {
+            return true;
+        }
+    }
+    return !gpu_nodes().empty() || is_present("/dev/dxg");
 }
 
 // Opens a device file as HIP does, and returns errno, or 0 if that works.
@@ -59,6 +98,12 @@ static std::string how_to_get_access(const std::string & device) {
     if (stat(device.c_str(), &status) != 0 || (status.st_mode & 0060) != 0060 || status.st_gid == 0) {
         return "Run `sudo chgrp render " + device + " && sudo chmod 660 " + device +
                " && sudo usermod -aG render $USER`, then log in again";
+    }
+    // This is how a rootless container shows every group that it has no number for.
+    const gid_t unmapped = 65534;
+    if (status.st_gid == unmapped) {
+        return "Start the container with `--group-add keep-groups`, as a user who may open " + device +
+               ". With SELinux, also run `sudo setsebool container_use_devices=true`";
     }
     group entry, *found = nullptr;
     // The buffer must also hold the names of all members.
@@ -80,15 +125,17 @@ constexpr const char * pass_devices = "Start the container with `--device /dev/k
 static Problem missing_kfd() {
     if (is_present("/dev/dxg")) {
         return {GGML_HIP_NO_DEVICE, "this is WSL 2, and HIP finds no GPU behind /dev/dxg",
-                "Install AMD's current Windows driver and, inside WSL, AMD's ROCm for WSL: "
-                "ordinary ROCm needs /dev/kfd"};
+                "Install AMD's current Windows driver and, inside WSL, AMD's ROCm for WSL or its librocdxg. "
+                "With librocdxg, set HSA_ENABLE_DXG_DETECTION=1"};
+    }
+    if (!may_have_amd_gpu() && !is_present("/sys/devices/virtual/kfd")) {
+        return {GGML_HIP_NO_DEVICE, "this machine has no AMD GPU", "Use the CPU, or another backend"};
     }
     if (is_present("/sys/devices/virtual/kfd")) {
         return {GGML_HIP_NO_DRIVER, "the amdgpu driver is loaded, but /dev/kfd is missing", pass_devices};
     }
     return {GGML_HIP_NO_DRIVER, "no driver: /dev/kfd is missing",
-            "If this machine has an AMD GPU, run `sudo modprobe amdgpu`, and check that `nomodeset` is not in "
-            "/proc/cmdline"};
+            "Run `sudo modprobe amdgpu`, and check that `nomodeset` is not in /proc/cmdline"};
 }
 
 std::optional<Problem> driver_problem() {
@@ -120,6 +167,14 @@ std::optional<Problem> driver_problem() {
 
 std::string ggml_hip::hardware_chip_at(const std::string &) {
     return "";
+}
+
+std::vector<std::string> ggml_hip::hardware_chips() {
+    return {};
+}
+
+bool ggml_hip::may_have_amd_gpu() {
+    return true;
 }
 
 std::optional<ggml_hip::Problem> ggml_hip::driver_problem() {

@@ -8,6 +8,12 @@ namespace ggml_hip {
 // The real chip at a PCI address such as "0000:c1:00.0", whatever HSA_OVERRIDE_GFX_VERSION says. Empty on WSL.
 std::string hardware_chip_at(const std::string & pci_bus_id);
 
+// The real chip of each GPU that the driver offers for computing.
+std::vector<std::string> hardware_chips();
+
+// Whether the machine has an AMD GPU, with or without a driver. Windows and WSL do not tell, and count as having one.
+bool may_have_amd_gpu();
+
 // What keeps HIP from reaching the driver, if anything.
 std::optional<Problem> driver_problem();
 

@@ -42,7 +42,8 @@ hipError_t ggml_hip_get_device_count(int * count) {
     static std::once_flag logged;
     std::call_once(logged, log_findings, std::cref(all));
     *count = static_cast<int>(all.usable.size());
-    return all.status;
+    // ggml would log an error, where we have said why or there is nothing to say.
+    return hipSuccess;
 }
 
 hipError_t ggml_hip_get_device(int * device) {

@@ -61,11 +61,9 @@ void read_settings(Inventory & all) {
         }
     }
     const std::string value = variable("GGML_HIP_BLAS").value_or("");
-    if (value == "rocblas") {
-        all.blas = BlasSetting::rocblas;
-    } else if (value == "builtin") {
-        all.blas = BlasSetting::builtin;
-    } else if (value != "auto") {
+    if (const auto setting = parse_blas_setting(value)) {
+        all.blas = *setting;
+    } else {
         all.invalid_blas_setting = value;
     }
 }
@@ -75,6 +73,7 @@ void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances &
     // rocBLAS is loaded before HIP starts, as a linked one is. Once it runs, HIP turns down a library's kernels for
     // all GPUs if they leave out one, such as an integrated GPU beside a card.
     const auto load_rocblas = [&](const std::string & target) {
+        all.hsa_listed_gpu = !on_windows;
         if (all.blas != BlasSetting::builtin) {
             circumstances.rocblas_gap(target);
         }
@@ -114,7 +113,8 @@ Inventory gather() {
     circumstances.device_limit = GGML_CUDA_MAX_DEVICES;
     circumstances.loading_stops_at_device_without_code =
         loading_stops_at_device_without_code(all.runtime_version, GGML_HIP_COMPRESSED_BUNDLES);
-    circumstances.user_chose_devices = visible_devices() != nullptr;
+    circumstances.user_chose_devices = visible_devices().has_value();
+    circumstances.hardware_chips = hardware_chips();
     circumstances.blas = all.blas;
     all.verdicts = select_devices(all.gpus, circumstances);
     all.attempts = attempts_so_far();

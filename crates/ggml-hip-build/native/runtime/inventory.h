@@ -12,11 +12,13 @@
 namespace ggml_hip {
 
 struct Inventory {
-    // The result of listing the devices, which ggml gets in place of that of hipGetDeviceCount.
+    // The result of listing the devices.
     hipError_t status = hipSuccess;
     int runtime_version = 0;
     std::string runtime_library;
     std::optional<Problem> fault;
+    // Whether the layer below HIP has a visible GPU that there is code for.
+    bool hsa_listed_gpu = false;
     std::vector<Attempt> attempts;
     BlasSetting blas = BlasSetting::automatic;
     std::string invalid_blas_setting;

@@ -1,5 +1,6 @@
 #include "log.h"
 
+#include "driver.h"
 #include "problems.h"
 
 #include "ggml-impl.h"
@@ -14,10 +15,13 @@ static std::string label(const Inventory & all, int runtime_device) {
 }
 
 void log_findings(const Inventory & all) {
+    const bool is_concerned = !all.gpus.empty() || may_have_amd_gpu();
     if (all.fault) {
-        GGML_LOG_WARN("ggml-hip: no GPU is used: %s. %s.\n", all.fault->cause.c_str(), all.fault->fix.c_str());
+        ggml_log_internal(
+            is_concerned ? GGML_LOG_LEVEL_WARN : GGML_LOG_LEVEL_INFO, "ggml-hip: no GPU is used: %s. %s.\n",
+            all.fault->cause.c_str(), all.fault->fix.c_str());
     }
-    for (const Problem & problem : misleading_settings(all)) {
+    for (const Problem & problem : is_concerned && !all.fault ? find_problems(all) : misleading_settings(all)) {
         GGML_LOG_WARN("ggml-hip: %s. %s.\n", problem.cause.c_str(), problem.fix.c_str());
     }
     for (int device = 0; device < static_cast<int>(all.gpus.size()); device++) {

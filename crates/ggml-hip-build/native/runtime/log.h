@@ -5,7 +5,7 @@
 
 namespace ggml_hip {
 
-// Writes a line for each GPU and each misleading setting. Having no AMD GPU is normal, so it is not explained here.
+// Writes a line for each GPU and each problem. Having no AMD GPU is normal, so that is no problem here.
 void log_findings(const Inventory & all);
 
 void log_move_to_builtin(int runtime_device, const char * rocblas_status);

@@ -31,12 +31,25 @@ std::optional<Problem> override_problem(const Inventory & all, const std::string
     }
     const std::optional<std::string> chip = chip_in_override(value);
     const std::string removal = remove_override_advice(name);
+    // Newer runtimes ignore an empty value.
+    const int version = all.runtime_version ? all.runtime_version : HIP_VERSION;
+    if (value.empty() && (all.hsa_listed_gpu || !all.gpus.empty() || version >= 71400000)) {
+        return std::nullopt;
+    }
     if (!chip) {
         return problem("is not of the form major.minor.stepping, so the runtime does not start", removal);
     }
     if (family_of(*chip).empty()) {
         const bool all_gpus_work = !all.gpus.empty() && all.usable.size() == all.gpus.size();
         return all_gpus_work ? std::nullopt : std::optional(problem("names no known chip", removal));
+    }
+    // The variable for one node applies to that GPU alone, and its number is not known here.
+    for (const std::string & hardware : hardware_chips()) {
+        const bool has_stopped = all.gpus.empty() && !all.hsa_listed_gpu && !all.fault;
+        if (has_stopped && name == "HSA_OVERRIDE_GFX_VERSION" && !same_major_version(hardware, *chip)) {
+            return problem("is of another major version than this machine's " + hardware +
+                           ", which keeps ROCm 7.14 and later from starting", removal);
+        }
     }
     // A GPU that cannot decode the chip's code at all is left out. Between nearer families it may work.
     for (int device : all.usable) {
@@ -60,6 +73,13 @@ void explain_absence(const Inventory & all, std::vector<Problem> & problems) {
             const std::string cause = "HIP finds no GPU, and " + name + "=" + *value + " limits which it may see";
             problems.push_back({GGML_HIP_HIDDEN_DEVICES, cause, "Run " + unset_command(name)});
         }
+    }
+    // HIP opens it by name as it starts, so no linker or loader has missed it.
+    const auto is_comgr = [](const fs::path & file) { return contains(to_text(file.filename()), "amd_comgr"); };
+    const auto files = loaded_files();
+    if (all.hsa_listed_gpu && !all.fault && std::none_of(files.begin(), files.end(), is_comgr)) {
+        problems.push_back({GGML_HIP_BROKEN_RUNTIME, "the driver has a GPU, but HIP has not loaded libamd_comgr",
+                            "Install this ROCm's comgr, with the libraries that it needs"});
     }
     const auto explains_it = [](const Problem & problem) { return problem.kind != GGML_HIP_MISLEADING_SETTING; };
     if (std::none_of(problems.begin(), problems.end(), explains_it)) {

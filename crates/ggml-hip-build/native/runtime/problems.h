@@ -5,10 +5,10 @@
 
 namespace ggml_hip {
 
-// The variables that ggml's start warns about, since they are ignored or do the opposite of what they say.
+// The variables that are ignored, or do the opposite of what they say.
 std::vector<Problem> misleading_settings(const Inventory & all);
 
-// Those, and everything else. It opens the driver's files, so it is only for a program that asks.
+// Those, and everything else.
 std::vector<Problem> find_problems(const Inventory & all);
 
 }

@@ -43,12 +43,15 @@ std::vector<fs::path> library_folders(const fs::path & file, const std::string &
     }
     const fs::path upstream = beside / "rocblas" / "library";
 
-    // Debian inserts the version: rocblas/4.4.1/library.
-    const fs::path debian = beside / "rocblas" / version / "library";
-    if (version.empty() || !is_present(debian)) {
-        return {upstream};
+    // Debian inserts the version, or its first number: rocblas/4.4.1/library, rocblas/5/library.
+    const auto named = [&](const std::string & name) { return beside / "rocblas" / name / "library"; };
+    std::vector<fs::path> folders;
+    for (const fs::path & folder : {named(version), named(split(version, '.').front()), upstream}) {
+        if (is_present(folder)) {
+            folders.push_back(folder);
+        }
     }
-    return is_present(upstream) ? std::vector{debian, upstream} : std::vector{debian};
+    return folders.empty() ? std::vector{upstream} : folders;
 }
 
 // Only a loaded rocBLAS tells its version. Until then it may be any that has a folder.

@@ -46,7 +46,7 @@ Verdict wrong_override(const Gpu & gpu, const Targets & built, const std::string
 }
 
 // A setting that would make the present build work, as a clause; or empty.
-std::string way_without_rebuild(const Gpu & gpu, const Targets & built, bool other_gpu_has_code) {
+std::string way_without_rebuild(const Gpu & gpu, const Targets & built, bool override_would_harm) {
     if (!gpu.override_variable.empty() && gpu.hardware_chip.empty()) {
         return "run `unset " + gpu.override_variable + "`, which may be hiding the real chip";
     }
@@ -57,8 +57,8 @@ std::string way_without_rebuild(const Gpu & gpu, const Targets & built, bool oth
             return xnack == '+' ? "set HSA_XNACK=0" : "set HSA_XNACK=1";
         }
     }
-    // The override applies to every GPU, and only under Linux's own driver, which is what knows the hardware chip.
-    if (other_gpu_has_code || gpu.hardware_chip.empty()) {
+    // The override applies only under Linux's own driver, which is what knows the hardware chip.
+    if (override_would_harm || gpu.hardware_chip.empty()) {
         return "";
     }
     for (const std::string & code : built) {
@@ -69,13 +69,17 @@ std::string way_without_rebuild(const Gpu & gpu, const Targets & built, bool oth
     return "";
 }
 
-Verdict no_code(const Gpu & gpu, const Targets & built, bool other_gpu_has_code) {
+Verdict no_code(const Gpu & gpu, const Circumstances & circumstances, bool other_gpu_has_code) {
+    const Targets & built = circumstances.built, & chips = circumstances.hardware_chips;
+    // An override applies to every GPU. Newer runtimes do not start if one of them is of another major version.
+    const auto is_alike = [&](const std::string & chip) { return same_major_version(chip, gpu.hardware_chip); };
+    const bool override_would_harm = other_gpu_has_code || !std::all_of(chips.begin(), chips.end(), is_alike);
     const std::string built_for = "this program has code only for " + comma_separated(built);
     if (gpu.is_disguised()) {
         return wrong_override(gpu, built, "and " + built_for);
     }
     std::string fix = "Rebuild with " + rebuild_command(built, chip_of(gpu.target));
-    if (const std::string other_way = way_without_rebuild(gpu, built, other_gpu_has_code); !other_way.empty()) {
+    if (const std::string other_way = way_without_rebuild(gpu, built, override_would_harm); !other_way.empty()) {
         fix += ", or " + other_way;
     }
     return {GGML_HIP_NO_CODE, "it is a " + gpu.target + ", and " + built_for, fix};
@@ -130,7 +134,7 @@ std::vector<Verdict> select_devices(const std::vector<Gpu> & gpus, const Circums
             return {GGML_HIP_QUERY_FAILED, "HIP cannot describe it (" + gpu.query_error + ")", driver_advice};
         }
         if (!has_code_for(built, gpu.target)) {
-            return no_code(gpu, built, !devices_with_code.empty());
+            return no_code(gpu, circumstances, !devices_with_code.empty());
         }
         if (gpu.is_disguised() && !same_major_version(gpu.hardware_chip, chip_of(gpu.target))) {
             return wrong_override(gpu, built, "a chip of another family, whose code it cannot run");

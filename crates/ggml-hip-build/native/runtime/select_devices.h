@@ -1,6 +1,7 @@
 // Decides which GPUs ggml gets, and with which BLAS. It reads nothing but its arguments.
 #pragma once
 
+#include "blas_setting.h"
 #include "verdicts.h"
 
 #include <functional>
@@ -9,8 +10,6 @@
 #include <vector>
 
 namespace ggml_hip {
-
-enum class BlasSetting { automatic, rocblas, builtin };
 
 struct Gpu {
     std::string name, target, pci_bus_id;
@@ -37,6 +36,8 @@ struct Circumstances {
     BlasSetting blas;
     // What rocBLAS lacks for a target ID, if anything.
     std::function<std::optional<std::string>(const std::string &)> rocblas_gap;
+    // Every chip that the driver has, also those that HIP is not shown.
+    std::vector<std::string> hardware_chips;
 };
 
 struct Verdict {

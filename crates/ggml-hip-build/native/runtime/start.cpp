@@ -9,14 +9,22 @@
 #include <cstring>
 
 #ifdef __linux__
-#include <unistd.h>
+#include "put_variable.h"
 #endif
 
 namespace ggml_hip {
 
-const char * visible_devices() {
-    const char * value = std::getenv("HIP_VISIBLE_DEVICES");
-    return value ? value : std::getenv("CUDA_VISIBLE_DEVICES");
+std::optional<std::string> visible_devices() {
+    for (const char * name : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
+        // HIP takes off one pair of double quotes. Nothing within them is as good as unset; an empty value is not.
+        const std::optional<std::string> value = variable(name);
+        const std::string bare = trimmed(value.value_or(""));
+        const bool is_quoted = bare.size() >= 2 && bare.front() == '"' && bare.back() == '"';
+        if (value && bare != "\"\"") {
+            return is_quoted ? bare.substr(1, bare.size() - 2) : *value;
+        }
+    }
+    return std::nullopt;
 }
 
 #ifdef __linux__
@@ -29,7 +37,7 @@ struct Agent {
 };
 
 // Reads the list as HIP does: numbers or UUIDs, repeats dropped, and nothing after the first invalid item.
-std::vector<size_t> select_agents(const std::vector<Agent> & agents, const char * visible) {
+std::vector<size_t> select_agents(const std::vector<Agent> & agents, const std::optional<std::string> & visible) {
     std::vector<size_t> selected;
     if (!visible) {
         for (size_t index = 0; index < agents.size(); index++) {
@@ -37,7 +45,7 @@ std::vector<size_t> select_agents(const std::vector<Agent> & agents, const char 
         }
         return selected;
     }
-    for (const std::string & item : split(visible, ',')) {
+    for (const std::string & item : split(*visible, ',')) {
         size_t index = 0;
         while (index < agents.size() && item != std::to_string(index) &&
                !(contains(item, "GPU-") && contains(agents[index].uuid, item))) {
@@ -119,34 +127,22 @@ private:
 // Sets a variable for a moment, so that child processes do not inherit it.
 class TemporaryVariable {
 public:
-    TemporaryVariable(const char * name, const std::string & value) : name(name) {
-        if (const char * current = std::getenv(name)) {
-            previous = current;
-            setenv(name, value.c_str(), 1);
-            return;
-        }
-        // To add a name, setenv may free the array that another thread's getenv is walking. So a longer copy takes
-        // its place, and neither is ever freed.
-        size_t count = 0;
-        while (environ && environ[count]) {
-            count++;
-        }
-        char ** longer = new char *[count + 2]();
-        std::copy_n(environ, count, longer);
-        longer[count] = (new std::string(name + ("=" + value)))->data();
-        __atomic_store_n(&environ, longer, __ATOMIC_RELEASE);
+    TemporaryVariable(const char * name, const std::string & value) : name(name), previous(variable(name)) {
+        put(value);
     }
     TemporaryVariable(const TemporaryVariable &) = delete;
 
     ~TemporaryVariable() {
         if (previous) {
-            setenv(name, previous->c_str(), 1);
+            put(*previous);
         } else {
             unsetenv(name);
         }
     }
 
 private:
+    void put(const std::string & value) const { put_variable((new std::string(name + ("=" + value)))->c_str()); }
+
     const char * name;
     std::optional<std::string> previous;
 };

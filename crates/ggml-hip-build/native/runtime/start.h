@@ -12,8 +12,8 @@
 
 namespace ggml_hip {
 
-// The user's choice of devices, or null. HIP reads CUDA's variable if its own is unset.
-const char * visible_devices();
+// The user's choice of devices. HIP reads CUDA's variable if its own is unset.
+std::optional<std::string> visible_devices();
 
 // hipGetDeviceCount, as the call that starts HIP. If HIP is already running, its order stays.
 // Before that, `prepare` is given the target ID of each visible GPU that there is code for. Where only HIP can list

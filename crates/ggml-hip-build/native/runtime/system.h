@@ -62,6 +62,9 @@ private:
     void * handle;
 };
 
+// The program and every library in this process.
+std::vector<fs::path> loaded_files();
+
 // Spells a path for a message. On Windows that is UTF-8, and unlike path::string it never throws.
 std::string to_text(const fs::path & path);
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include <dlfcn.h>
+#include <link.h>
 
 namespace ggml_hip {
 
@@ -22,6 +23,16 @@ fs::path SharedLibrary::file_with(const char * name) const {
     Dl_info library;
     void * address = symbol(name);
     return address && dladdr(address, &library) ? library.dli_fname : "";
+}
+
+std::vector<fs::path> loaded_files() {
+    std::vector<fs::path> files;
+    const auto add = [](dl_phdr_info * module, size_t, void * list) {
+        static_cast<std::vector<fs::path> *>(list)->emplace_back(module->dlpi_name);
+        return 0;
+    };
+    dl_iterate_phdr(add, &files);
+    return files;
 }
 
 std::string to_text(const fs::path & path) {

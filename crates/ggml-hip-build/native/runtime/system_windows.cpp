@@ -4,6 +4,10 @@
 
 #include "windows_api.h"
 
+#include <algorithm>
+
+#include <psapi.h>
+
 #include <cstring>
 
 namespace ggml_hip {
@@ -18,6 +22,19 @@ void * SharedLibrary::symbol(const char * name) const {
 
 fs::path SharedLibrary::file_with(const char * name) const {
     return symbol(name) ? file_of_module(static_cast<HMODULE>(handle)) : L"";
+}
+
+std::vector<fs::path> loaded_files() {
+    std::vector<HMODULE> modules(4096);
+    const auto capacity = static_cast<DWORD>(modules.size() * sizeof(HMODULE));
+    DWORD used = 0;
+    K32EnumProcessModules(GetCurrentProcess(), modules.data(), capacity, &used);
+    modules.resize(std::min(used, capacity) / sizeof(HMODULE));
+    std::vector<fs::path> files;
+    for (HMODULE module : modules) {
+        files.emplace_back(file_of_module(module));
+    }
+    return files;
 }
 
 std::string to_text(const fs::path & path) {

@@ -23,6 +23,12 @@ inline std::string lower_case(std::string text) {
     return text;
 }
 
+inline std::string trimmed(const std::string & text) {
+    const char * blanks = " \t\r\n";
+    const size_t start = text.find_first_not_of(blanks);
+    return start == text.npos ? "" : text.substr(start, text.find_last_not_of(blanks) + 1 - start);
+}
+
 // Keeps empty items, so the result is never empty.
 inline std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> items(1);

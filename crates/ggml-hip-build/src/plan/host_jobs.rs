@@ -81,8 +81,9 @@ impl HostJobs<'_> {
             (Gpu::Nvidia(_), _) => &["host_buffer", "report"],
             (Gpu::Amd(_), _) => &["host_buffer"],
         };
+        let flags = strings(matches!(gpu, Gpu::Nvidia(_)).then_some("-DGGML_HIP_FOR_NVIDIA"));
         let mut objects =
-            Vec::from_iter(sources.iter().map(|name| self.object(&format!("native/none/{name}.cpp"), &[], &[])));
+            Vec::from_iter(sources.iter().map(|name| self.object(&format!("native/none/{name}.cpp"), &[], &flags)));
         if let Some(host) = self.settings.host.as_ref().filter(|_| !matches!(gpu, Gpu::None)) {
             let flags = [format!("-DGGML_HIP_HOST_HAS_MODULES={}", host.has_modules)];
             objects.push(self.object("native/host/register.cpp", &[], &flags));

@@ -1,6 +1,6 @@
 //! The doctor's findings for programs. Keys are only ever added.
 
-use super::Settings;
+use super::{Settings, versions};
 use ggml_hip_sys::devices::{Attempt, Device, Pool, Problem, Report, Verdict};
 use serde_json::{Value, json};
 
@@ -22,6 +22,7 @@ pub fn describe(report: &Report, settings: &Settings) -> Value {
             "version": runtime.version,
             "library": runtime.library.as_ref().map(|path| path.to_string_lossy()),
         })),
+        "kernel": versions::kernel(),
         "search": report.search.iter().map(attempt).collect::<Value>(),
         "environment": settings,
         "devices": report.devices.iter().map(device).collect::<Value>(),
@@ -60,6 +61,7 @@ fn device(device: &Device) -> Value {
             "vram": device.memory.vram.map(pool),
             "gtt": device.memory.gtt.map(pool),
         },
+        "firmware": versions::firmware(device),
         "usable": ggml_index.is_some(),
         "ggml_index": ggml_index,
         "blas": blas,

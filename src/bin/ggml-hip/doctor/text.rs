@@ -1,6 +1,6 @@
 //! The doctor's findings for people.
 
-use super::Settings;
+use super::{Settings, versions};
 use ggml_hip_sys::devices::{Attempt, Blas, Device, Problem, Report, Verdict};
 use std::fmt::Display;
 use std::io::{Result, Write};
@@ -13,6 +13,10 @@ pub fn write(out: &mut impl Write, report: &Report, settings: &Settings) -> Resu
         if let Some(library) = &runtime.library {
             row(out, "library", library.display())?;
         }
+    }
+    if let Some(kernel) = versions::kernel() {
+        writeln!(out, "\nSystem")?;
+        row(out, "kernel", kernel)?;
     }
     for attempts in report.search.chunk_by(|one, next| one.library == next.library) {
         write_search(out, attempts)?;
@@ -78,6 +82,11 @@ fn write_device(out: &mut impl Write, device: &Device) -> Result<()> {
         if let Some(pool) = pool {
             row(out, name, format!("{} of {} MiB used", pool.used >> 20, pool.total >> 20))?;
         }
+    }
+    let firmware: Vec<_> =
+        versions::firmware(device).iter().map(|(part, version)| format!("{part} {version}")).collect();
+    if !firmware.is_empty() {
+        row(out, "firmware", firmware.join(", "))?;
     }
     if let Verdict::Usable { ggml_index, blas, blas_reason, .. } = &device.verdict {
         row(out, "usable", format!("as ROCm{ggml_index}"))?;
