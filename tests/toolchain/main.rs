@@ -12,6 +12,8 @@ mod prefix;
 mod project;
 mod registration;
 mod scratch_build;
+#[cfg(unix)]
+mod script_runs;
 mod shipping;
 mod upstream;
 #[cfg(unix)]
@@ -34,6 +36,8 @@ fn main() -> ExitCode {
         upstream::all(),
         #[cfg(unix)]
         interrupts::all(),
+        #[cfg(unix)]
+        script_runs::all(),
         cpu::all(),
     ];
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect());
