@@ -46,17 +46,20 @@ impl Identifier<'_> {
         files.extend(named_files(self.launcher));
         let mut search_dirs = Vec::new();
         if let Some(trial) = &tool.trial_args {
-            let ask = |args: &[&str]| {
-                let mut command = tool.command_through(self.launcher);
+            let ask = |launcher, args: &[&str]| {
+                let mut command = tool.command_through(launcher);
                 command.args(trial).args(args).arg(EMPTY).env("LC_ALL", "C");
                 output_of(in_work_dir(&mut command, self.work_dir))
             };
-            search_dirs = parse_search_dirs(&ask(&["-v", "-E"])?);
+            search_dirs = parse_search_dirs(&ask(self.launcher, &["-v", "-E"])?);
+            let mut listing = ask(&[], &["-###", "-c"])?;
+            if !self.launcher.is_empty() {
+                // After `-c`, sccache would insist on an object.
+                listing += &ask(self.launcher, &["-###", "-S"])?;
+            }
             // Commands are the indented lines. Words that name the work folder are temporary files.
             let work_dir = self.work_dir.to_string_lossy();
-            for mut command in
-                ask(&["-###", "-c"])?.lines().filter(|line| line.starts_with(' ')).filter_map(shlex::split)
-            {
+            for mut command in listing.lines().filter(|line| line.starts_with(' ')).filter_map(shlex::split) {
                 command.retain(|word| !word.contains(work_dir.as_ref()));
                 programs.extend(command.first().and_then(|program| self.system.which(program)));
                 files.extend(named_files(&command));
