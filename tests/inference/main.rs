@@ -1,4 +1,4 @@
-//! Apps on the real inference crates. They take an hour from cold, so only `cargo xtask test --hosts` runs them.
+//! Apps on the real inference crates. They take over an hour from cold, so only `cargo xtask test --hosts` runs them.
 
 mod app;
 mod hosts;
