@@ -44,11 +44,13 @@ std::optional<Problem> override_problem(const Inventory & all, const std::string
         return all_gpus_work ? std::nullopt : std::optional(problem("names no known chip", removal));
     }
     // The variable for one node applies to that GPU alone, and its number is not known here.
-    for (const std::string & hardware : hardware_chips()) {
-        const bool has_stopped = all.gpus.empty() && !all.hsa_listed_gpu && !all.fault;
-        if (has_stopped && name == "HSA_OVERRIDE_GFX_VERSION" && !same_major_version(hardware, *chip)) {
-            return problem("is of another major version than this machine's " + hardware +
-                           ", which keeps ROCm 7.14 and later from starting", removal);
+    const bool has_stopped = all.gpus.empty() && !all.hsa_listed_gpu && !all.fault;
+    if (has_stopped && name == "HSA_OVERRIDE_GFX_VERSION") {
+        for (const std::string & hardware : hardware_chips()) {
+            if (!same_major_version(hardware, *chip)) {
+                return problem("is of another major version than this machine's " + hardware +
+                               ", which keeps ROCm 7.14 and later from starting", removal);
+            }
         }
     }
     // A GPU that cannot decode the chip's code at all is left out. Between nearer families it may work.
