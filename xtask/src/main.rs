@@ -14,6 +14,11 @@ use xtask::engine::error::Result;
 fn interface() -> Command {
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     let runner = Arg::new("runner").long("runner").value_name("COMMAND").help("Start programs through this command");
+    let rocm = Arg::new("rocm")
+        .long("rocm")
+        .value_name("MAJOR")
+        .value_parser(value_parser!(u32).range(6..))
+        .help("Use a private ROCm of this major version, 6 or 7, even if one is installed");
     let ggml = Arg::new("ggml")
         .long("ggml")
         .value_name("SOURCES")
@@ -21,8 +26,10 @@ fn interface() -> Command {
         .help("Another ggml than the pinned one");
     let words = |name| Arg::new(name).num_args(1..).trailing_var_arg(true).value_parser(value_parser!(OsString));
     Command::new("xtask").bin_name("cargo xtask").subcommand_required(true).arg_required_else_help(true).subcommands([
-        Command::new("demo").about("Build the backend, multiply matrices and run a language model").arg(&runner),
-        Command::new("test").about("Check formatting, run clippy and run every test").arg(&runner).arg(
+        Command::new("demo")
+            .about("Build the backend, multiply matrices and run a language model")
+            .args([&runner, &rocm]),
+        Command::new("test").about("Check formatting, run clippy and run every test").args([&runner, &rocm]).arg(
             Arg::new("hosts")
                 .long("hosts")
                 .value_name("FILTER")
@@ -32,7 +39,7 @@ fn interface() -> Command {
         ),
         Command::new("exec")
             .about("Run a command with the installed or the private ROCm")
-            .arg(words("COMMAND").required(true)),
+            .args([rocm, words("COMMAND").required(true)]),
         Command::new("doctor")
             .about("Check the toolchain, without building ggml")
             .args([flag("json", "Print JSON"), ggml.clone()]),
@@ -64,14 +71,17 @@ fn interface() -> Command {
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let (name, arguments) = matches.subcommand().expect("clap requires one");
     let runner = || arguments.get_one::<String>("runner").map(String::as_str);
+    let rocm = || arguments.get_one::<u32>("rocm").copied();
     let tree = || arguments.get_one::<PathBuf>("ggml").map_or_else(|| xtask::pinned_tree().cloned(), Tree::open);
     match name {
-        "demo" => commands::demo::run(runner())?,
+        "demo" => commands::demo::run(runner(), rocm())?,
         "test" => match arguments.get_one::<String>("hosts") {
-            Some(filter) => commands::test::hosts(filter, runner())?,
-            None => commands::test::run(runner())?,
+            Some(filter) => commands::test::hosts(filter, runner(), rocm())?,
+            None => commands::test::run(runner(), rocm())?,
         },
-        "exec" => return commands::exec::run(arguments.get_many("COMMAND").expect("clap requires it").collect()),
+        "exec" => {
+            return commands::exec::run(arguments.get_many("COMMAND").expect("clap requires it").collect(), rocm());
+        }
         "doctor" => return commands::doctor::run(arguments.get_flag("json"), tree),
         "bench" => return commands::bench::run(arguments, tree()?),
         "export" => return commands::export::run(arguments, &tree()?),

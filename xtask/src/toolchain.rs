@@ -1,4 +1,4 @@
-//! Runs programs with a ROCm: the installed one if it serves, else the private one.
+//! Runs programs with a ROCm: the installed one if it serves and no version is asked for, else a private one.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -26,6 +26,9 @@ pub enum Toolchain {
 
 impl Toolchain {
     pub fn ensure(env: &Env, needs: Needs) -> Result<Toolchain> {
+        if needs.major.is_some() {
+            return PrivateRocm::ensure(&private_dir(env)?, needs).map(Toolchain::Private);
+        }
         let reason = match Toolchain::installed(env) {
             Ok(installed) => return Ok(installed),
             Err(reason) => reason,

@@ -13,12 +13,12 @@ use xtask::private_rocm::Needs;
 /// The exit status of `examples/generate` when it can neither find nor download the model.
 const MODEL_UNAVAILABLE: i32 = 3;
 
-pub fn run(runner: Option<&str>) -> Result<()> {
+pub fn run(runner: Option<&str>, major: Option<u32>) -> Result<()> {
     let env = Env::of_process();
     if toolchain::needs_sample_chip(&env)? {
         eprintln!("xtask: this machine has no AMD GPU, so the backend is built for {SAMPLE_CHIP} (Radeon 780M)");
     }
-    let toolchain = Toolchain::ensure(&env, Needs { rocblas: false, test_tools: false })?;
+    let toolchain = Toolchain::ensure(&env, Needs { major, ..Needs::default() })?;
     let program = build(toolchain.cargo(&env, runner)?.args(["build", "--example", "matmul"]))?;
     list_code_objects(&program)?;
     toolchain::run(toolchain.cargo(&env, runner)?.args(["run", "--quiet", "--example", "matmul"]))?;

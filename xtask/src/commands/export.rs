@@ -21,7 +21,7 @@ pub fn run(arguments: &ArgMatches, tree: &Tree) -> Result<ExitCode> {
     let config = configure(arguments, &env, scratch.path())?;
     let settings = Settings::read(&config)?;
     if matches!(&settings.gpu, GpuSettings::Amd { chips, .. } if !matches!(chips.request, Some((_, Request::None)))) {
-        let toolchain = Toolchain::ensure(&env, Needs { rocblas: settings.rocblas, test_tools: false })?;
+        let toolchain = Toolchain::ensure(&env, Needs { rocblas: settings.rocblas, ..Needs::default() })?;
         if matches!(toolchain, Toolchain::Private(_)) {
             // This process becomes the other, and would never remove the folder.
             drop(scratch);

@@ -10,7 +10,7 @@ use xtask::private_rocm::Needs;
 
 pub fn run() -> Result<()> {
     super::vendor::run()?;
-    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { rocblas: false, test_tools: false })?;
+    let toolchain = Toolchain::ensure(&Env::of_process(), Needs::default())?;
     write_bindings(&toolchain)?;
     // To Cargo, the files that git ignores make the tree dirty.
     let mut cargo = toolchain.command("cargo");

@@ -8,13 +8,13 @@ use xtask::private_rocm::Needs;
 /// Every run of Cargo takes these, so that each dependency is compiled with one set of features.
 const EVERYTHING: [&str; 3] = ["--locked", "--workspace", "--features=cli,ggml-hip-llama/whisper"];
 
-pub fn run(runner: Option<&str>) -> Result<()> {
+pub fn run(runner: Option<&str>, major: Option<u32>) -> Result<()> {
     let env = Env::of_process();
     toolchain::run(
         std::process::Command::new("cargo").args(["fmt", "--all", "--check"]).current_dir(xtask::checkout()),
     )?;
     super::vendor::run()?;
-    let toolchain = Toolchain::ensure(&env, Needs { rocblas: true, test_tools: true })?;
+    let toolchain = Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true })?;
     super::package::write_bindings(&toolchain)?;
     let cargo = |subcommand: &str| {
         let mut command = toolchain.cargo(&env, runner)?;
@@ -31,10 +31,10 @@ pub fn run(runner: Option<&str>) -> Result<()> {
 }
 
 /// The tests on the real inference crates. Only their apps start through `runner`, and not the compilers.
-pub fn hosts(filter: &str, runner: Option<&str>) -> Result<()> {
+pub fn hosts(filter: &str, runner: Option<&str>, major: Option<u32>) -> Result<()> {
     let env = Env::of_process();
     super::vendor::run()?;
-    let mut cargo = Toolchain::ensure(&env, Needs { rocblas: true, test_tools: true })?.cargo(&env, None)?;
+    let mut cargo = Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true })?.cargo(&env, None)?;
     cargo.arg("test").args(EVERYTHING).args(["--test=inference", "--", "--test-threads=1", "--nocapture", filter]);
     toolchain::run(cargo.env("GGML_HIP_TEST_HOSTS", "1").envs(runner.map(|runner| ("GGML_HIP_TEST_RUNNER", runner))))
 }

@@ -12,9 +12,11 @@ pub use elsewhere::*;
 #[cfg(target_os = "linux")]
 pub use linux::*;
 
-/// What the root must hold besides the compilers.
-#[derive(Clone, Copy, Debug)]
+/// What the root must hold.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Needs {
+    /// The major version of ROCm, if it is not to be whichever Debian testing has.
+    pub major: Option<u32>,
     /// hipBLAS and rocBLAS.
     pub rocblas: bool,
     /// CMake, Ninja, ccache and sccache.

@@ -33,7 +33,7 @@ pub fn run(arguments: &ArgMatches, tree: Tree) -> Result<ExitCode> {
     if !cfg!(unix) {
         return Err(Error::new("the benchmark reads CPU times as only Unix gives them").fix("run it under WSL"));
     }
-    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { rocblas: true, test_tools: true })?;
+    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { major: None, rocblas: true, test_tools: true })?;
     if matches!(toolchain, Toolchain::Private(_)) {
         return toolchain.rerun_xtask();
     }

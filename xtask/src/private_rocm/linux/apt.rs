@@ -1,33 +1,40 @@
-//! The host's apt, pointed at Debian's suite with a state of its own: it verifies, resolves and downloads.
+//! The host's apt, pointed at Debian's suites with a state of its own: it verifies, resolves and downloads.
 
 use std::io::{IsTerminal, stderr};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::packages::Package;
+use super::packages::{self, Package};
 use super::{host, mirror, output_of};
 use crate::engine::error::{Error, Result};
 use crate::engine::files;
 
-pub const SUITE: &str = "forky";
-/// Debian's archive key 04B5 4C3C DCA7 9751 B16B C6B5 2256 29DF 75B1 88BD, which signs `SUITE`. It is carried here
+/// Where to look for a ROCm, the steadiest first. ROCm comes from the last suite of a row, and the rest from the first.
+const SOURCES: [&[&str]; 2] = [&["forky"], &["sid", "experimental"]];
+/// apt takes nothing from experimental unasked, and much there is broken. ROCm may have been built on its C library.
+const PREFERENCES: &str = "Package: src:roc* src:hip* src:glibc\nPin: release a=experimental\nPin-Priority: 600\n";
+/// Debian's archive key 04B5 4C3C DCA7 9751 B16B C6B5 2256 29DF 75B1 88BD, which signs them all. It is carried here
 /// because other distributions have no Debian keyring, or one that is too old.
 const ARCHIVE_KEY: &str = include_str!("debian-archive-key.asc");
 
 pub struct Apt {
     folder: PathBuf,
     architecture: &'static str,
+    suites: &'static [&'static str],
+    /// The major version of the ROCm that the index has.
+    pub rocm_major: u32,
 }
 
 impl Apt {
-    /// Keeps apt's state in `folder`, and fetches the index.
-    pub fn with_index(folder: &Path) -> Result<Apt> {
-        let apt = Apt { folder: folder.to_owned(), architecture: host::debian_architecture()? };
+    /// Keeps apt's state in `folder`, and fetches the first index that has this major version of ROCm.
+    pub fn with_index(folder: &Path, major: Option<u32>) -> Result<Apt> {
+        let architecture = host::debian_architecture()?;
         for name in ["lists/partial", "archives/partial", "empty"] {
             files::create_dir(&folder.join(name))?;
         }
         files::write(&folder.join("keys/debian.asc"), ARCHIVE_KEY)?;
         files::write(&folder.join("status"), "")?;
+        files::write(&folder.join("preferences"), PREFERENCES)?;
         // The host's hooks, pins and relaxed checks are not for this suite, but its way to the network is.
         let network = output_of(Command::new("apt-config").args(["dump", "Acquire::http", "Acquire::https"]))?;
         files::write(
@@ -35,23 +42,39 @@ impl Apt {
             format!("Dir::Etc::main \"/dev/null\";\nDir::Etc::parts \"/dev/null\";\n{network}"),
         )?;
 
-        let mut failures = String::new();
-        for mirror in mirror::candidates()? {
-            match apt.update(&mirror) {
-                Ok(()) => return Ok(apt),
-                Err(error) => failures += &format!("cannot get Debian {SUITE}'s index from {mirror}: {error}\n"),
+        let mut offers = Vec::new();
+        for suites in SOURCES {
+            let mut apt = Apt { folder: folder.to_owned(), architecture, suites, rocm_major: 0 };
+            apt.fetch_index()?;
+            let runtime = apt.describe(&[packages::HIP.to_owned()])?;
+            apt.rocm_major = packages::rocm_major(&runtime).ok_or_else(|| apt.has_changed("has no HIP runtime"))?;
+            if major.is_none_or(|major| major == apt.rocm_major) {
+                return Ok(apt);
             }
+            offers.push(format!("Debian {} has ROCm {}", apt.suite(), apt.rocm_major));
         }
-        let failures = mirror::without_credentials(&failures);
-        bail!("{failures}Check the network, or name another Debian mirror in {}.", mirror::SETTING)
+        bail!(
+            "{}. Choose one of those with --rocm, or name a mirror of an earlier date, such as one of \
+             snapshot.debian.org, in {}.",
+            offers.join(", and "),
+            mirror::SETTING
+        )
+    }
+
+    /// The one that ROCm comes from.
+    pub fn suite(&self) -> &'static str {
+        self.suites[self.suites.len() - 1]
     }
 
     /// The major version of the clang that hipcc drives.
     pub fn clang_of_hipcc(&self) -> Result<u32> {
         let hipcc = self.describe(&["hipcc".to_owned()])?;
-        let changed = format!("Debian {SUITE}'s hipcc no longer depends on a clang-N package");
         let clang = hipcc.iter().find_map(Package::clang_dependency);
-        clang.ok_or_else(|| Error::new(format!("{changed}. Please report this to ggml-hip-sys.")))
+        clang.ok_or_else(|| self.has_changed("has no hipcc that depends on a clang-N package"))
+    }
+
+    fn has_changed(&self, how: &str) -> Error {
+        Error::new(format!("Debian {} {how}. Please report this to ggml-hip-sys.", self.suite()))
     }
 
     /// What `names` add to the packages in `status`; `None` if any of those would have to change.
@@ -60,7 +83,7 @@ impl Apt {
         let simulation = match output_of(self.install(names).arg("--simulate")) {
             Ok(simulation) => simulation,
             Err(_) if !status.is_empty() => return Ok(None),
-            Err(error) => bail!("{error}\nDebian {SUITE} changes daily: try again later."),
+            Err(error) => bail!("{error}\nDebian {} changes daily: try again later.", self.suite()),
         };
         additions(&simulation).map(|added| self.describe(&added)).transpose()
     }
@@ -83,8 +106,19 @@ impl Apt {
         self.folder.join("archives").join(package.archive_name())
     }
 
+    fn fetch_index(&self) -> Result<()> {
+        let mut failures = String::new();
+        for mirror in mirror::candidates()? {
+            let Err(error) = self.update(&mirror) else { return Ok(()) };
+            failures += &format!("cannot get Debian {}'s index from {mirror}: {error}\n", self.suite());
+        }
+        let failures = mirror::without_credentials(&failures);
+        bail!("{failures}Check the network, or name another Debian mirror in {}.", mirror::SETTING)
+    }
+
     fn update(&self, mirror: &str) -> Result<()> {
-        files::write(&self.folder.join("sources.list"), format!("deb {mirror} {SUITE} main\n"))?;
+        let sources: String = self.suites.iter().map(|suite| format!("deb {mirror} {suite} main\n")).collect();
+        files::write(&self.folder.join("sources.list"), sources)?;
         match output_of(self.tool("apt-get").arg("update")) {
             Err(error) if error.to_string().contains(" is expired (invalid since") => {
                 eprintln!(
@@ -122,7 +156,7 @@ impl Apt {
             ("Dir::Log", ""),
             ("Dir::Etc::sourcelist", "sources.list"),
             ("Dir::Etc::sourceparts", "empty"),
-            ("Dir::Etc::preferences", "empty/preferences"),
+            ("Dir::Etc::preferences", "preferences"),
             ("Dir::Etc::preferencesparts", "empty"),
             ("Dir::Etc::trusted", "empty/trusted.gpg"),
             ("Dir::Etc::trustedparts", "keys"),

@@ -60,7 +60,7 @@ pub fn adjust(command: &mut Command, root: &Path) {
     }
     if setting("CARGO_BUILD_BUILD_DIR").is_none() {
         let target_dir = setting("CARGO_TARGET_DIR").or_else(|| setting("CARGO_BUILD_TARGET_DIR"));
-        command.env("CARGO_BUILD_BUILD_DIR", build_dir(target_dir));
+        command.env("CARGO_BUILD_BUILD_DIR", build_dir(target_dir, root));
     }
 
     let bundle = CA_BUNDLES.iter().map(PathBuf::from).find(|bundle| bundle.is_file());
@@ -82,8 +82,14 @@ fn holds_any(folder: &Path, names: &[&str]) -> bool {
 }
 
 fn holds_rocm(folder: &Path) -> bool {
-    let libraries =
-        ["libamdhip64.so", "libamdhip64.so.5", "libamdhip64.so.6", "libhsa-runtime64.so.1", "librocblas.so"];
+    let libraries = [
+        "libamdhip64.so",
+        "libamdhip64.so.5",
+        "libamdhip64.so.6",
+        "libamdhip64.so.7",
+        "libhsa-runtime64.so.1",
+        "librocblas.so",
+    ];
     holds_any(folder, &libraries) || holds_any(folder, &["hip/hip_runtime.h", "include/hip/hip_runtime.h"])
 }
 
@@ -100,12 +106,14 @@ fn program_path(path: Vec<PathBuf>, cargo_folder: Option<&Path>) -> Vec<PathBuf>
     path
 }
 
-/// Build scripts and macros linked inside need the root's glibc, so Cargo must keep them apart from the host's.
-fn build_dir(target_dir: Option<OsString>) -> PathBuf {
+/// Build scripts and macros linked inside need the root's glibc, so Cargo must keep them apart from the host's, and
+/// from those of another root.
+fn build_dir(target_dir: Option<OsString>, root: &Path) -> PathBuf {
+    let store = root.parent().and_then(Path::file_name).expect("a root lies in its store");
     let target_dir = target_dir.and_then(|folder| std::path::absolute(folder).ok());
     // Cargo reads braces as a template.
     let target_dir = target_dir.filter(|folder| !folder.to_string_lossy().contains(['{', '}']));
-    target_dir.unwrap_or_else(|| "{workspace-root}/target".into()).join("private-rocm")
+    target_dir.unwrap_or_else(|| "{workspace-root}/target".into()).join(store)
 }
 
 #[cfg(test)]
@@ -131,8 +139,9 @@ mod tests {
 
     #[test]
     fn intermediate_files_go_under_the_target_folder() {
-        assert_eq!(build_dir(None), Path::new("{workspace-root}/target/private-rocm"));
-        assert_eq!(build_dir(Some("out".into())), env::current_dir().unwrap().join("out/private-rocm"));
+        let build_dir = |target_dir| build_dir(target_dir, Path::new("/cache/private-rocm-7/root"));
+        assert_eq!(build_dir(None), Path::new("{workspace-root}/target/private-rocm-7"));
+        assert_eq!(build_dir(Some("out".into())), env::current_dir().unwrap().join("out/private-rocm-7"));
         assert_eq!(build_dir(Some("/a{b}".into())), build_dir(None));
     }
 }

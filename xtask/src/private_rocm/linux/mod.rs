@@ -41,11 +41,11 @@ impl PrivateRocm {
     pub fn ensure(cache_dir: &Path, needs: Needs) -> Result<PrivateRocm> {
         // This comes before any download, because a root that cannot be entered is of no use.
         let entry = Entry::detect()?;
-        let store = Store::create(cache_dir)?;
+        let store = Store::create(cache_dir, needs.major)?;
         let wanted = packages::groups_for(needs, host::cargo_is_the_distributions());
         let groups = match store.complete_groups() {
             Some(groups) if groups.is_superset(&wanted) => groups,
-            _ => setup::install(&store, wanted, entry)?,
+            _ => setup::install(&store, needs.major, wanted, entry)?,
         };
         Ok(PrivateRocm { store, groups, entry })
     }

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Needs;
 
+/// The package whose version is that of the ROCm. hipcc's may be ahead of it.
+pub const HIP: &str = "libamdhip64-dev";
+
 /// Packages that are added together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
@@ -42,6 +45,11 @@ impl Group {
         };
         names.iter().map(|name| name.to_string()).collect()
     }
+}
+
+pub fn rocm_major(packages: &[Package]) -> Option<u32> {
+    let version = packages.iter().find(|package| package.name() == HIP)?.field("Version");
+    version.split_once(':').map_or(version, |(_epoch, rest)| rest).split('.').next()?.parse().ok()
 }
 
 pub fn groups_for(needs: Needs, needs_rust: bool) -> Groups {
@@ -115,6 +123,15 @@ mod tests {
     }
 
     #[test]
+    fn the_version_of_rocm_is_the_runtimes_and_not_hipccs() {
+        assert_eq!(rocm_major(&Package::parse_all(INDEX)), None);
+        for (version, major) in [("6.4.3-5", 6), ("7.2.4-1~exp2", 7), ("1:10.0.1-1", 10)] {
+            let packages = Package::parse_all(&format!("{INDEX}Package: {HIP}\nVersion: {version}\n"));
+            assert_eq!(rocm_major(&packages), Some(major));
+        }
+    }
+
+    #[test]
     fn reads_sizes_and_archive_names() {
         let packages = Package::parse_all(INDEX);
         assert_eq!((packages[0].download_bytes(), packages[0].unpacked_bytes()), (9000, 288 * 1024));
@@ -124,7 +141,7 @@ mod tests {
 
     #[test]
     fn rocblas_comes_only_when_needed() {
-        let groups = groups_for(Needs { rocblas: false, test_tools: true }, false);
+        let groups = groups_for(Needs { test_tools: true, ..Needs::default() }, false);
         assert_eq!(groups, Groups::from([Group::Compilers, Group::TestTools]));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use super::apt::{Apt, SUITE};
+use super::apt::Apt;
 use super::disk::{self, human_size};
 use super::entry::Entry;
-use super::packages::{Groups, Package};
+use super::packages::{self, Groups, Package};
 use super::store::Store;
 use super::{host, output_of, unpack};
 use crate::engine::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::engine::error::{Error, Result};
 const INDEX_BYTES: u64 = 200_000_000;
 
 /// Makes the root hold `wanted` as well as what it has, and returns all that it then holds.
-pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups> {
+pub fn install(store: &Store, major: Option<u32>, mut wanted: Groups, entry: Entry) -> Result<Groups> {
     let _lock = store.lock()?;
     wanted.extend(store.recorded_groups());
     if store.complete_groups().as_ref() == Some(&wanted) {
@@ -25,16 +25,18 @@ pub fn install(store: &Store, mut wanted: Groups, entry: Entry) -> Result<Groups
         disk::check_room(&store.folder, INDEX_BYTES)?;
     }
 
-    let apt = Apt::with_index(&store.downloads())?;
+    let apt = Apt::with_index(&store.downloads(), major)?;
     let plan = Plan::new(&apt, &store.status(), &wanted)?;
     let download_bytes: u64 = plan.packages.iter().map(Package::download_bytes).sum();
     let unpacked_bytes: u64 = plan.packages.iter().map(Package::unpacked_bytes).sum();
     eprintln!(
-        "{} the private ROCm ({}) in {}: {} packages of Debian {SUITE}, {} to download, {} on disk.",
+        "{} the private ROCm {} ({}) in {}: {} packages of Debian {}, {} to download, {} on disk.",
         if plan.extends { "Extending" } else { "Setting up" },
+        apt.rocm_major,
         wanted.iter().map(|group| group.name()).collect::<Vec<_>>().join(", "),
         store.folder.display(),
         plan.packages.len(),
+        apt.suite(),
         human_size(download_bytes),
         human_size(unpacked_bytes),
     );
@@ -77,20 +79,23 @@ struct Plan {
 
 impl Plan {
     fn new(apt: &Apt, status: &str, groups: &Groups) -> Result<Plan> {
-        let installed_clang = Package::parse_all(status)
-            .iter()
-            .find(|package| package.name() == "hipcc")
-            .and_then(Package::clang_dependency);
+        let installed = Package::parse_all(status);
+        let installed_clang = installed.iter().find(|it| it.name() == "hipcc").and_then(Package::clang_dependency);
         let clang_major = installed_clang.map_or_else(|| apt.clang_of_hipcc(), Ok)?;
         let names: Vec<String> = groups.iter().flat_map(|group| group.packages(clang_major)).collect();
-        match apt.resolve(status, &names)? {
+        // apt would gladly put the rocBLAS of one ROCm beside the HIP of another.
+        let is_same_rocm = status.is_empty() || packages::rocm_major(&installed) == Some(apt.rocm_major);
+        match if is_same_rocm { apt.resolve(status, &names)? } else { None } {
             Some(mut packages) => {
                 packages.sort_by_key(|package| std::cmp::Reverse(package.unpacked_bytes()));
                 Ok(Plan { names, packages, clang_major, extends: !status.is_empty() })
             }
             None if status.is_empty() => bail!("apt plans to upgrade or remove packages in an empty root"),
             None => {
-                eprintln!("Debian {SUITE} has moved on too far to extend the private ROCm, so it is made anew.");
+                eprintln!(
+                    "Debian {} has moved on too far to extend the private ROCm, so it is made anew.",
+                    apt.suite()
+                );
                 Plan::new(apt, "", groups)
             }
         }

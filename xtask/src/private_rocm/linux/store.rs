@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::disk;
-use super::packages::{Group, Groups, Package};
+use super::packages::{self, Group, Groups, Package};
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
 
@@ -21,9 +21,16 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn create(cache_dir: &Path) -> Result<Store> {
+    /// A major version gets a folder of its own, unless it is the one that the default folder holds.
+    pub fn create(cache_dir: &Path, major: Option<u32>) -> Result<Store> {
+        let held =
+            Store::open(cache_dir).and_then(|default| packages::rocm_major(&Package::parse_all(&default.status())));
+        let name = match major {
+            Some(major) if held != Some(major) => format!("{FOLDER}-{major}"),
+            _ => FOLDER.into(),
+        };
         let advise = |error| Error::new(format!("{error}. Choose a cache folder that you can write to."));
-        Ok(Store { folder: files::create_dir(&cache_dir.join(FOLDER)).map_err(advise)? })
+        Ok(Store { folder: files::create_dir(&cache_dir.join(name)).map_err(advise)? })
     }
 
     pub fn open(cache_dir: &Path) -> Option<Store> {
@@ -106,7 +113,7 @@ mod tests {
     use super::*;
 
     fn complete_store(cache: &Path) -> Store {
-        let store = Store::create(cache).unwrap();
+        let store = Store::create(cache, None).unwrap();
         store.begin(&Groups::from([Group::Compilers])).unwrap();
         fs::create_dir_all(store.root().join("usr/bin")).unwrap();
         fs::write(store.root().join("usr/bin/hipcc"), "").unwrap();
@@ -127,6 +134,16 @@ mod tests {
     }
 
     #[test]
+    fn a_named_version_shares_the_default_folder_only_while_that_holds_it() {
+        let cache = tempfile::tempdir().unwrap();
+        let name = |major| Store::create(cache.path(), major).unwrap().folder.file_name().unwrap().to_owned();
+        assert_eq!([None, Some(6)].map(name), ["private-rocm", "private-rocm-6"]);
+        let runtime = Package::parse_all("Package: libamdhip64-dev\nVersion: 6.4.3-5");
+        complete_store(cache.path()).finish(&runtime).unwrap();
+        assert_eq!([None, Some(6), Some(7)].map(name), ["private-rocm", "private-rocm", "private-rocm-7"]);
+    }
+
+    #[test]
     fn a_root_deleted_by_hand_counts_as_empty() {
         let cache = tempfile::tempdir().unwrap();
         let store = complete_store(cache.path());
@@ -137,7 +154,7 @@ mod tests {
     #[test]
     fn the_lock_keeps_others_out() {
         let cache = tempfile::tempdir().unwrap();
-        let store = Store::create(cache.path()).unwrap();
+        let store = Store::create(cache.path(), None).unwrap();
         let _lock = store.lock().unwrap();
         let other = File::open(store.folder.join("lock")).unwrap();
         assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
