@@ -14,14 +14,14 @@ struct Design {
     multiplies: [&'static str; 3],
     /// The 16-byte read from global memory and the one from LDS.
     wide_reads: [&'static str; 2],
-    /// The fewest waves on a SIMD, for the large, deep, small and skinny shapes and the solve.
+    /// The fewest waves on a SIMD, for the large, small, narrow and skinny shapes and the solve.
     occupancy: [u32; 5],
 }
 
 fn design(family: Family) -> Design {
     let old_reads = ["global_load_dwordx4", "ds_read_b128"];
     let new_reads = ["global_load_b128", "ds_load_b128"];
-    let (wave64, wave32) = ([2, 2, 3, 3, 2], [4, 4, 6, 6, 8]);
+    let (wave64, wave32) = ([2, 3, 3, 3, 2], [4, 6, 6, 6, 8]);
     let dot = ["v_fmac_f32", "v_dot2", "v_fmac_f32"];
     let mfma = ["v_mfma_f32_16x16x4_f32", "v_mfma_f32_16x16x16_f16", "v_mfma_f32_16x16x16_bf16"];
     let wmma = ["v_dual_fmac_f32", "v_wmma_f32_16x16x16_f16", "v_wmma_f32_16x16x16_bf16"];
@@ -58,7 +58,7 @@ fn obstacle(chip: &str) -> Option<String> {
 fn check(design: &Design) -> Result<(), Failed> {
     for (element, multiply) in ["f32", "f16", "bf16"].into_iter().zip(design.multiplies) {
         let assembly = assemble(design.chip, &in_library(&format!("gemm_{element}.hip")))?;
-        for (shape, occupancy) in ["Large", "Deep", "Small", "Skinny"].into_iter().zip(design.occupancy) {
+        for (shape, occupancy) in ["Large", "Small", "Narrow", "Skinny"].into_iter().zip(design.occupancy) {
             let kernel = Kernel::find(&assembly, shape)?;
             kernel.check_resources(occupancy)?;
             kernel.check_uses(multiply)?;
@@ -66,6 +66,7 @@ fn check(design: &Design) -> Result<(), Failed> {
             kernel.check_uses(design.wide_reads[1])?;
         }
     }
+    Kernel::find(&assemble(design.chip, &in_library("parts.hip"))?, "add_parts_kernel")?.check_resources(4)?;
     let assembly = assemble(design.chip, &in_library("triangular_solve.hip"))?;
     Kernel::find(&assembly, "substitution_kernel")?.check_resources(design.occupancy[4])
 }

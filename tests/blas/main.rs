@@ -6,6 +6,7 @@ mod end_to_end;
 mod linked;
 mod machine_code;
 mod results;
+mod tiling;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -17,6 +18,7 @@ fn main() -> ExitCode {
     unsafe { std::env::set_var("GGML_HIP_BLAS", "builtin") };
     let mut trials = machine_code::trials();
     trials.extend(results::trials());
+    trials.push(tiling::trial());
     #[cfg(feature = "cli")]
     trials.extend(end_to_end::trials());
     #[cfg(not(feature = "cli"))]

@@ -18,7 +18,7 @@ pub fn trials() -> Vec<Trial> {
     };
     let huge_unwanted = std::env::var_os("GGML_HIP_TEST_HUGE").is_none();
     let huge_obstacle = obstacle.or(huge_unwanted.then_some("needs 10 GB on a real GPU; set GGML_HIP_TEST_HUGE=1"));
-    let groups = ["f32", "f16", "bf16", "solve", "rules", "graph"].map(|group| (group, obstacle));
+    let groups = ["f32", "f16", "bf16", "solve", "rules", "graph", "repeat"].map(|group| (group, obstacle));
     let trial = |(group, obstacle)| {
         let chip = chip.clone();
         support::trial(format!("results::{group}"), obstacle, move || run(&chip.ok_or("no usable GPU")?, group))

@@ -5,27 +5,28 @@
 
 #include "batch.h"
 
-// Runs `call` on a stream of its own and waits for it; with `captured`, as a graph.
-inline void run(bool captured, const std::function<Status(void *)> & call) {
-    static const GPU(Stream_t) stream = [] {
-        GPU(Stream_t) created;
-        MUST(GPU(StreamCreate)(&created));
-        return created;
-    }();
-    if (!captured) {
-        MUST(call(stream));
-        return MUST(GPU(StreamSynchronize)(stream));
-    }
+inline GPU(Stream_t) new_stream() {
+    GPU(Stream_t) created;
+    MUST(GPU(StreamCreate)(&created));
+    return created;
+}
+
+// In ggml's mode of capture.
+inline GPU(GraphExec_t) capture(GPU(Stream_t) stream, const std::function<Status(void *)> & call) {
     GPU(Graph_t) graph;
     GPU(GraphExec_t) executable;
-    MUST(GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeGlobal)));
+    MUST(GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeRelaxed)));
     MUST(call(stream));
     MUST(GPU(StreamEndCapture)(stream, &graph));
     MUST(GPU(GraphInstantiateWithFlags)(&executable, graph, 0));
-    MUST(GPU(GraphLaunch)(executable, stream));
+    return executable;
+}
+
+// Runs `call` on a stream of its own and waits for it; with `captured`, as a graph.
+inline void run(bool captured, const std::function<Status(void *)> & call) {
+    static const GPU(Stream_t) stream = new_stream();
+    MUST(captured ? int(GPU(GraphLaunch)(capture(stream, call), stream)) : int(call(stream)));
     MUST(GPU(StreamSynchronize)(stream));
-    MUST(GPU(GraphExecDestroy)(executable));
-    MUST(GPU(GraphDestroy)(graph));
 }
 
 // Collects the errors in one result, and ends the case's line of output.
@@ -59,7 +60,13 @@ struct GemmCase {
     bool captured = false;
 };
 
-inline bool check(const GemmCase & test, std::mt19937 & random, Status (*multiply)(const Gemm &, void *) = gemm) {
+// Never freed, since the runtime may end before a static's destructor runs.
+inline Workspaces & workspaces = *new Workspaces;
+
+inline Status builtin_gemm(const Gemm & call, void * stream) { return gemm(call, stream, workspaces); }
+
+inline bool check(const GemmCase & test, std::mt19937 & random,
+                  Status (*multiply)(const Gemm &, void *) = builtin_gemm) {
     const int m = test.m, n = test.n, k = test.k, count = test.batch_count;
     Batch a(test.input, test.transpose_a ? k : m, test.transpose_a ? m : k, count, test.a);
     Batch b(test.input, test.transpose_b ? n : k, test.transpose_b ? k : n, count, test.b);

@@ -15,41 +15,55 @@ int draw(int low, int high) { return low + generator() % (high - low + 1); }
 
 Layout any_layout() { return {draw(0, 9), draw(0, 7), draw(0, 1) == 1}; }
 
-// Padded to whole 16 bytes, which NVIDIA's wide loads need.
+// Padded to whole 16 bytes, which NVIDIA's widest loads need.
 Layout aligned_layout(int rows) { return {-rows & 7}; }
 
-// Entries of two large tiles each: the deep shape is chosen up to one tile for each compute unit, the large one above.
-int batch_for_deep_shape() { return std::max(compute_units() / 2, 1); }
-int batch_for_large_shape() { return compute_units() / 2 + 1; }
+Tile forced_tile;
+int forced_parts;
 
-// Every shape with every transposition: edge tiles, several steps of the pipeline, and a tail of k.
+void expect_with(Tile tile, int parts, const GemmCase & test) {
+    forced_tile = tile;
+    forced_parts = parts;
+    std::printf("tile %d in %d parts, ", int(tile), parts);
+    failures += !check(test, generator, [](const Gemm & call, void * stream) {
+        const auto choose = [](const Extent & extent, int, bool) { return split(extent, forced_tile, forced_parts); };
+        return gemm(call, stream, workspaces, choose);
+    });
+}
+
+// Every tile with every transposition: edges, several steps of the pipeline, a partial step, and k whole and split.
 void products(Type type) {
-    const int step = type == Type::f32 ? 16 : 32;
-    for (int variant = 0; variant < 4; variant++) {
-        const int sizes[][4] = {
-            {draw(193, 255), draw(65, 127), 3 * step + draw(8, step - 1), batch_for_large_shape()},
-            {draw(193, 255), draw(65, 127), 4 * step + draw(8, 2 * step - 1), batch_for_deep_shape()},
-            {draw(65, 127), draw(33, 63), variant * step + draw(1, step - 1), 1},
-            {draw(65, 127), draw(1, 32), 8 * step + draw(8, 4 * step - 1), 1},
-            {draw(1, 16), draw(33, 127), 4 * step + draw(8, 4 * step - 1), 2},
-        };
-        for (const auto & [m, n, k, count] : sizes) {
-            GemmCase test{type, draw(0, 1) ? type : Type::f32, variant % 2 == 1, variant / 2 == 1, m, n, k, count};
+    const int bytes = Format::of(type).size;
+    for (const Tile tile : all_tiles) {
+        const TileSize size = size_of(tile, bytes);
+        const int step = size.step_bytes / bytes;
+        for (int variant = 0; variant < 8; variant++) {
+            const int m = size.rows + draw(1, 40), n = draw(size.columns / 2, size.columns + 8);
+            const int parts = variant < 4 ? 1 : draw(2, 3), k = (variant % 4 + parts - 1) * step + draw(1, step - 1);
+            GemmCase test{type, draw(0, 1) ? type : Type::f32, variant % 2 == 1, variant / 2 % 2 == 1, m, n, k};
+            test.batch_count = tile == Tile::large ? 1 : draw(1, 2);
             test.alpha = -1.25f;
             test.beta = draw(0, 1) * 0.75f;
             const bool aligned = draw(0, 1);
             test.a = aligned ? aligned_layout(test.transpose_a ? k : m) : any_layout();
             test.b = aligned ? aligned_layout(test.transpose_b ? n : k) : any_layout();
             test.c = aligned ? aligned_layout(m) : any_layout();
-            expect(test);
+            expect_with(tile, parts, test);
+        }
+        // ggml's usual call: with no edge at all, with whole chunks short of a step, and with rows at each alignment.
+        for (const int k : {3 * step, 8, step + 4, step + 2, step + 1}) {
+            expect_with(tile, 1, GemmCase{type, type, true, false, size.rows, size.columns, k});
         }
     }
-    // ggml's usual call, with no edge at all.
-    for (const int count : {batch_for_deep_shape(), batch_for_large_shape()}) {
-        expect(GemmCase{type, type, true, false, 256, 128, 4 * step, count});
-    }
     // Five tiles across: more than one band.
-    expect(GemmCase{type, Type::f32, true, false, 36, 300, step});
+    const int step = size_of(Tile::small, bytes).step_bytes / bytes;
+    expect_with(Tile::small, 1, GemmCase{type, Type::f32, true, false, 36, 300, step});
+    // Each number of threads that may share the parts of one sum, with C upright and on its side.
+    for (const int parts : {9, 17, 33, 65}) {
+        expect_with(Tile::narrow, parts, GemmCase{type, type, true, false, draw(1, 9), 5, parts * step - 3, 1, 2, 1});
+    }
+    // The rule's own choice, for a small C with a long k.
+    expect(GemmCase{type, Type::f32, true, false, 10, 40, 4000});
     // Leading dimensions of 1, where both directions look contiguous.
     expect(GemmCase{type, type, false, true, 1, 1, 5 * step});
     expect(GemmCase{type, type, true, false, 5, 3, 1});
@@ -89,21 +103,21 @@ void rules() {
 
     DeviceMemory memory(1024);
     const Matrices matrix{memory.bytes, false, Type::f32, 4, 0};
-    const Gemm valid_gemm{false, false, 4, 4, 4, 1, 0, matrix, matrix, matrix, 1};
-    EXPECT_STATUS(invalid_value, gemm, call.m = -1);
-    EXPECT_STATUS(invalid_value, gemm, call.n = -1);
-    EXPECT_STATUS(invalid_value, gemm, call.k = -1);
-    EXPECT_STATUS(invalid_value, gemm, call.batch_count = -1);
-    EXPECT_STATUS(invalid_value, gemm, call.a.leading_dimension = 3);
-    EXPECT_STATUS(invalid_value, gemm, call.b.leading_dimension = 3);
-    EXPECT_STATUS(invalid_value, gemm, call.c.leading_dimension = 3);
-    EXPECT_STATUS(invalid_value, gemm, call.transpose_b = true; call.n = 5);
-    EXPECT_STATUS(invalid_value, gemm, call.a.data = nullptr);
-    EXPECT_STATUS(invalid_value, gemm, call.c.data = nullptr);
-    EXPECT_STATUS(not_supported, gemm, call.a.type = Type::f16);
-    EXPECT_STATUS(not_supported, gemm, call.c.type = Type::bf16);
-    EXPECT_STATUS(success, gemm, call.n = 0; call.c.data = nullptr);
-    EXPECT_STATUS(success, gemm, call.alpha = 0; call.a.data = call.b.data = nullptr; call.a.indirect = true);
+    const Gemm valid_builtin_gemm{false, false, 4, 4, 4, 1, 0, matrix, matrix, matrix, 1};
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.m = -1);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.n = -1);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.k = -1);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.batch_count = -1);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.a.leading_dimension = 3);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.b.leading_dimension = 3);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.c.leading_dimension = 3);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.transpose_b = true; call.n = 5);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.a.data = nullptr);
+    EXPECT_STATUS(invalid_value, builtin_gemm, call.c.data = nullptr);
+    EXPECT_STATUS(not_supported, builtin_gemm, call.a.type = Type::f16);
+    EXPECT_STATUS(not_supported, builtin_gemm, call.c.type = Type::bf16);
+    EXPECT_STATUS(success, builtin_gemm, call.n = 0; call.c.data = nullptr);
+    EXPECT_STATUS(success, builtin_gemm, call.alpha = 0; call.a.data = call.b.data = nullptr; call.a.indirect = true);
 
     const TriangularSolve valid_triangular_solve{true, true, false, false, 4, 4, 1, matrix, matrix, 1};
     EXPECT_STATUS(invalid_value, triangular_solve, call.m = -1);
@@ -118,7 +132,44 @@ void rules() {
 // Neither call gives the same result twice, so work that also ran outside the graph would show.
 void graphs() {
     expect(GemmCase{Type::f16, Type::f32, true, false, 70, 40, 72, 2, 1, 1, {0, 0, true}, {}, {}, true});
+    expect_with(Tile::narrow, 3, GemmCase{Type::f32, Type::f32, true, false, 70, 9, 96, 2, 1, 1, {}, {}, {}, true});
     expect(SolveCase{true, true, false, false, 70, 9, 2, 1, {0, 0, true}, {0, 0, true}, true});
+}
+
+// A split product gives the same bits each time, also while another stream splits one.
+void repeats() {
+    const int m = 24, n = 12, k = 8192;
+    struct Lane {
+        Batch a{Type::f16, k, m, 1, {}}, b{Type::f16, k, n, 1, {}}, c{Type::f32, m, n, 1, {}};
+        GPU(Stream_t) stream;
+        Gemm call;
+        std::vector<double> alone;
+    } lanes[2];
+    failures += choose_tiling({m, n, k, 1, 2}, compute_units(), true).parts == 1;
+    const auto result = [](Lane & lane) {
+        MUST(GPU(StreamSynchronize)(lane.stream));
+        lane.c.download();
+        return lane.c.values();
+    };
+    for (Lane & lane : lanes) {
+        lane.a.randomise(generator);
+        lane.b.randomise(generator);
+        lane.call = {true, false, m, n, k, 1, 0, lane.a.upload(), lane.b.upload(), lane.c.upload(), 1};
+        MUST(GPU(StreamCreateWithFlags)(&lane.stream, GPU(StreamNonBlocking)));
+        MUST(GPU(DeviceSynchronize)());
+        MUST(builtin_gemm(lane.call, lane.stream));
+        lane.alone = result(lane);
+    }
+    for (int round = 0; round < 4; round++) {
+        for (int call = 0; call < 4; call++) {
+            MUST(builtin_gemm(lanes[call % 2].call, lanes[call % 2].stream));
+        }
+        for (Lane & lane : lanes) {
+            const bool same = result(lane) == lane.alone;
+            std::printf("round %d gives %s\n", round, same ? "the same" : "another result");
+            failures += !same;
+        }
+    }
 }
 
 // Past 32-bit indices and past the limits of a grid. Needs 10 GB on the device.
@@ -154,10 +205,11 @@ int main(int count, char ** arguments) {
         {"solve", solves},
         {"rules", rules},
         {"graph", graphs},
+        {"repeat", repeats},
         {"huge", huge},
     };
     if (count < 2 || !std::all_of(arguments + 1, arguments + count, [&](char * name) { return groups.count(name); })) {
-        std::fprintf(stderr, "usage: check {f32|f16|bf16|solve|rules|graph|huge}...\n");
+        std::fprintf(stderr, "usage: check {f32|f16|bf16|solve|rules|graph|repeat|huge}...\n");
         return 2;
     }
     std::setvbuf(stdout, nullptr, _IONBF, 0);

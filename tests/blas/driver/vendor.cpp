@@ -3,6 +3,9 @@
 //   vendor agree                    both must pass the same cases, so they agree with each other
 //   vendor time TYPE M N K [OPS]    median TFLOP/s of each; OPS is TN (the default), NN, NT or TT
 //   vendor once TYPE M N K [OPS]    one call of each, for a profiler
+//   vendor table TYPE FILE          our speed over the vendor's, for each line "M N K BATCH NAME" of a file
+#include <fstream>
+#include <sstream>
 #include <string>
 
 #include "cases.h"
@@ -22,7 +25,7 @@
 
 namespace {
 
-// For one matrix. Like ours it sums in f32, and this compute type rules out TF32.
+// Like ours it sums in f32, and this compute type rules out TF32.
 Status vendor_gemm(const Gemm & call, void * stream) {
     static const auto handle = [] {
         VENDOR(Handle_t) created;
@@ -30,12 +33,26 @@ Status vendor_gemm(const Gemm & call, void * stream) {
         return created;
     }();
     const auto operation = [](bool transpose) { return transpose ? VENDOR_VALUE(OP_T) : VENDOR_VALUE(OP_N); };
+    const auto op_a = operation(call.transpose_a), op_b = operation(call.transpose_b);
+    const Matrices &a = call.a, &b = call.b, &c = call.c;
     MUST(VENDOR(SetStream)(handle, static_cast<GPU(Stream_t)>(stream)));
-    MUST(VENDOR(GemmEx)(handle, operation(call.transpose_a), operation(call.transpose_b), call.m, call.n, call.k,
-                        &call.alpha, call.a.data, VENDOR_TYPE(call.a.type), call.a.leading_dimension, call.b.data,
-                        VENDOR_TYPE(call.b.type), call.b.leading_dimension, &call.beta, const_cast<void *>(call.c.data),
-                        VENDOR_TYPE(call.c.type), call.c.leading_dimension, VENDOR_VALUE(COMPUTE_32F),
-                        VENDOR_VALUE(GEMM_DEFAULT)));
+#ifdef __NVCC__
+    // As ggml does. Without a workspace, cuBLAS would allocate inside a graph.
+    static const DeviceMemory & workspace = *new DeviceMemory(32 << 20);
+    MUST(cublasSetWorkspace(handle, workspace.bytes, 32 << 20));
+#endif
+    if (call.batch_count == 1) {
+        MUST(VENDOR(GemmEx)(handle, op_a, op_b, call.m, call.n, call.k, &call.alpha, a.data, VENDOR_TYPE(a.type),
+                            a.leading_dimension, b.data, VENDOR_TYPE(b.type), b.leading_dimension, &call.beta,
+                            const_cast<void *>(c.data), VENDOR_TYPE(c.type), c.leading_dimension,
+                            VENDOR_VALUE(COMPUTE_32F), VENDOR_VALUE(GEMM_DEFAULT)));
+    } else {
+        MUST(VENDOR(GemmStridedBatchedEx)(
+            handle, op_a, op_b, call.m, call.n, call.k, &call.alpha, a.data, VENDOR_TYPE(a.type), a.leading_dimension,
+            a.stride, b.data, VENDOR_TYPE(b.type), b.leading_dimension, b.stride, &call.beta,
+            const_cast<void *>(c.data), VENDOR_TYPE(c.type), c.leading_dimension, c.stride, call.batch_count,
+            VENDOR_VALUE(COMPUTE_32F), VENDOR_VALUE(GEMM_DEFAULT)));
+    }
     return Status::success;
 }
 
@@ -48,9 +65,9 @@ int agree() {
             {type, Type::f32, false, true, 71, 5, 131, 1, 1, 1},
         };
         for (const GemmCase & test : cases) {
-            for (const auto multiply : {gemm, vendor_gemm}) {
+            for (const auto multiply : {builtin_gemm, vendor_gemm}) {
                 std::mt19937 random;
-                std::printf(multiply == gemm ? "built-in " : "vendor   ");
+                std::printf(multiply == builtin_gemm ? "built-in " : "vendor   ");
                 failures += !check(test, random, multiply);
             }
         }
@@ -58,49 +75,99 @@ int agree() {
     return failures != 0;
 }
 
-void report_speed(const char * name, Status (*multiply)(const Gemm &, void *), const Gemm & call) {
+using Multiply = Status (*)(const Gemm &, void *);
+
+// The median TFLOP/s. Launched one by one, small products measure the library's host code, which a graph leaves out.
+double speed(Multiply multiply, const Gemm & call, bool as_graph) {
     constexpr int warm_up_rounds = 3, rounds = 15, calls_in_round = 20;
+    static const GPU(Stream_t) stream = new_stream();
+    const auto make_calls = [&](void *) {
+        for (int i = 0; i < calls_in_round; i++) {
+            MUST(multiply(call, stream));
+        }
+        return Status::success;
+    };
+    make_calls(stream);
+    const GPU(GraphExec_t) graph = as_graph ? capture(stream, make_calls) : nullptr;
     GPU(Event_t) start, stop;
     MUST(GPU(EventCreate)(&start));
     MUST(GPU(EventCreate)(&stop));
     std::vector<double> speeds;
     for (int round = -warm_up_rounds; round < rounds; round++) {
-        MUST(GPU(EventRecord)(start, nullptr));
-        for (int i = 0; i < calls_in_round; i++) {
-            MUST(multiply(call, nullptr));
-        }
-        MUST(GPU(EventRecord)(stop, nullptr));
+        MUST(GPU(EventRecord)(start, stream));
+        MUST(as_graph ? int(GPU(GraphLaunch)(graph, stream)) : int(make_calls(stream)));
+        MUST(GPU(EventRecord)(stop, stream));
         MUST(GPU(EventSynchronize)(stop));
         float milliseconds;
         MUST(GPU(EventElapsedTime)(&milliseconds, start, stop));
         if (round >= 0) {
-            speeds.push_back(2e-9 * call.m * call.n * call.k * calls_in_round / milliseconds);
+            speeds.push_back(2e-9 * call.m * call.n * call.k * call.batch_count * calls_in_round / milliseconds);
         }
     }
     std::sort(speeds.begin(), speeds.end());
-    std::printf("  %s %.4g (%.4g to %.4g)", name, speeds[rounds / 2], speeds.front(), speeds.back());
+    return speeds[rounds / 2];
 }
 
+// A call on random numbers.
+struct Operands {
+    Batch a, b, c;
+    Gemm call;
+
+    Operands(Type type, int m, int n, int k, int count, bool transpose_a, bool transpose_b)
+        : a(type, transpose_a ? k : m, transpose_a ? m : k, count, {}),
+          b(type, transpose_b ? n : k, transpose_b ? k : n, count, {}), c(type, m, n, count, {}) {
+        std::mt19937 random;
+        a.randomise(random);
+        b.randomise(random);
+        call = {transpose_a, transpose_b, m, n, k, 1, 0, a.upload(), b.upload(), c.upload(), count};
+    }
+};
+
 int measure(bool once, Type type, int m, int n, int k, const std::string & operations) {
-    const bool transpose_a = operations.at(0) == 'T', transpose_b = operations.at(1) == 'T';
-    Batch a(type, transpose_a ? k : m, transpose_a ? m : k, 1, {});
-    Batch b(type, transpose_b ? n : k, transpose_b ? k : n, 1, {});
-    Batch c(type, m, n, 1, {});
-    std::mt19937 random;
-    a.randomise(random);
-    b.randomise(random);
-    const Gemm call{transpose_a, transpose_b, m, n, k, 1, 0, a.upload(), b.upload(), c.upload(), 1};
-    std::printf("%s %s %d x %d x %d", a.format.name, operations.c_str(), m, n, k);
-    if (once) {
-        MUST(gemm(call, nullptr));
-        MUST(GPU(DeviceSynchronize)());
-        MUST(vendor_gemm(call, nullptr));
-        MUST(GPU(DeviceSynchronize)());
-    } else {
-        report_speed("built-in", gemm, call);
-        report_speed("vendor", vendor_gemm, call);
+    const Operands operands(type, m, n, k, 1, operations.at(0) == 'T', operations.at(1) == 'T');
+    std::printf("%s %s %d x %d x %d", operands.a.format.name, operations.c_str(), m, n, k);
+    for (const Multiply multiply : {builtin_gemm, vendor_gemm}) {
+        if (once) {
+            MUST(multiply(operands.call, nullptr));
+            MUST(GPU(DeviceSynchronize)());
+        } else {
+            const char * const name = multiply == builtin_gemm ? "built-in" : "vendor";
+            std::printf("  %s %.4g", name, speed(multiply, operands.call, false));
+        }
     }
     std::printf("\n");
+    return 0;
+}
+
+int table(Type type, const std::string & path) {
+    std::ifstream file(path);
+    double logarithms[2] = {}, worst[2] = {INFINITY, INFINITY};
+    int shapes = 0;
+    std::printf("%-58s %8s %8s\n", "m x n x k, batch", "calls", "graph");
+    for (std::string line, name; std::getline(file, line);) {
+        int m, n, k, count;
+        if (!(std::istringstream(line) >> m >> n >> k >> count >> name)) {
+            continue;
+        }
+        const Operands operands(type, m, n, k, count, true, false);
+        std::printf("%-33s %6d %5d %5d %5d", name.c_str(), m, n, k, count);
+        for (const bool as_graph : {false, true}) {
+            const double ours = speed(builtin_gemm, operands.call, as_graph);
+            const double ratio = ours / speed(vendor_gemm, operands.call, as_graph);
+            logarithms[as_graph] += std::log(ratio);
+            worst[as_graph] = std::min(worst[as_graph], ratio);
+            std::printf(" %8.2f", ratio);
+        }
+        std::printf("\n");
+        shapes++;
+    }
+    if (shapes == 0) {
+        std::fprintf(stderr, "%s cannot be read, or has no line \"M N K BATCH NAME\"\n", path.c_str());
+        return 2;
+    }
+    std::printf("%-58s %8.2f %8.2f\n", "geometric mean", std::exp(logarithms[0] / shapes),
+                std::exp(logarithms[1] / shapes));
+    std::printf("%-58s %8.2f %8.2f\n", "worst", worst[0], worst[1]);
     return 0;
 }
 
@@ -111,14 +178,19 @@ int main(int count, char ** arguments) {
     if (words.size() == 1 && words[0] == "agree") {
         return agree();
     }
-    if ((words.size() == 5 || words.size() == 6) && (words[0] == "time" || words[0] == "once")) {
-        for (const Type type : {Type::f32, Type::f16, Type::bf16}) {
-            if (words[1] == Format::of(type).name) {
-                return measure(words[0] == "once", type, std::stoi(words[2]), std::stoi(words[3]), std::stoi(words[4]),
-                               words.size() == 6 ? words[5] : "TN");
-            }
+    for (const Type type : {Type::f32, Type::f16, Type::bf16}) {
+        if (words.size() < 3 || words[1] != Format::of(type).name) {
+            continue;
+        }
+        if (words.size() == 3 && words[0] == "table") {
+            return table(type, words[2]);
+        }
+        if ((words.size() == 5 || words.size() == 6) && (words[0] == "time" || words[0] == "once")) {
+            return measure(words[0] == "once", type, std::stoi(words[2]), std::stoi(words[3]), std::stoi(words[4]),
+                           words.size() == 6 ? words[5] : "TN");
         }
     }
-    std::fprintf(stderr, "usage: vendor agree | vendor {time|once} {f32|f16|bf16} M N K [TN|NN|NT|TT]\n");
+    std::fprintf(stderr, "usage: vendor agree | vendor {time|once} TYPE M N K [TN|NN|NT|TT] | vendor table TYPE FILE\n"
+                         "TYPE is f32, f16 or bf16\n");
     return 2;
 }

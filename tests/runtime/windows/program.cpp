@@ -50,7 +50,9 @@ static Status launch(void * stream) {
     return status == hipSuccess ? Status::success : Status::launch_failed;
 }
 
-Status gemm(const Gemm &, void * stream) {
+Workspaces::~Workspaces() {}
+
+Status gemm(const Gemm &, void * stream, Workspaces &, Chooser) {
     return launch(stream);
 }
 

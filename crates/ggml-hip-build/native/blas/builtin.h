@@ -1,9 +1,9 @@
-// The built-in BLAS. Matrices are column-major, as in BLAS. Each call only launches kernels on the given
-// stream of the current device: it allocates nothing and never waits, so it is safe under graph capture.
+// The built-in BLAS. Matrices are column-major, as in BLAS. Each call launches kernels on the given stream of the
+// current device and never waits, so a graph can capture it.
 // This header needs neither HIP's nor CUDA's.
 #pragma once
 
-#include <stdint.h>
+#include "tiling.h"
 
 namespace ggml_hip::blas {
 
@@ -40,7 +40,26 @@ struct TriangularSolve {
     int batch_count;
 };
 
-Status gemm(const Gemm & call, void * stream);
+// Device memory for the partial sums of products that are split along k. It serves one device. Streams may run at
+// once, so each gets its own, when it first needs it. That allocation needs the relaxed mode of capture, which is ggml's.
+class Workspaces {
+  public:
+    Workspaces() = default;
+    Workspaces(const Workspaces &) = delete;
+    ~Workspaces();
+
+    // Null if the device has no room. `size` must be the same in every call.
+    float * of_stream(void * stream, size_t size);
+
+  private:
+    struct Entry;
+    Entry * first = nullptr;
+};
+
+// Tests bring their own, to reach every kernel with small products.
+using Chooser = Tiling (*)(const Extent & extent, int compute_units, bool may_split);
+
+Status gemm(const Gemm & call, void * stream, Workspaces & workspaces, Chooser choose = choose_tiling);
 Status triangular_solve(const TriangularSolve & call, void * stream);
 
 }

@@ -1,9 +1,31 @@
-// BLAS's rules for a GEMM call.
-#include "product.h"
+// BLAS's rules for a GEMM call, and the launches that it takes.
+#include "parts.h"
 
 namespace ggml_hip::blas {
 
-Status gemm(const Gemm & call, void * stream) {
+Status multiply(Type input, Product product, void * stream, Workspaces * workspaces, Chooser choose) {
+    Device device;
+    if (!current_device(device)) {
+        return Status::launch_failed;
+    }
+    // The tiles that are not square are tall.
+    if (product.m <= size_of(Tile::narrow, 4).columns && product.m < product.n) {
+        product = product.transposed();
+    }
+    const Extent extent{product.m, product.n, product.k, product.batch_count, input == Type::f32 ? 4 : 2};
+    Tiling tiling = choose(extent, device.compute_units, workspaces != nullptr);
+    float * const sums =
+        tiling.parts > 1 ? workspaces->of_stream(stream, workspace_bytes(device.compute_units)) : nullptr;
+    if (tiling.parts > 1 && !sums) {
+        tiling = choose(extent, device.compute_units, false);
+    }
+    const auto launch_tiles = input == Type::f32 ? launch_f32 : input == Type::f16 ? launch_f16 : launch_bf16;
+    const bool launched = launch_tiles(sums ? into_parts(product, sums) : product, tiling, device, stream) &&
+                          (!sums || add_parts(product, input, sums, tiling.parts, stream));
+    return launched ? Status::success : Status::launch_failed;
+}
+
+Status gemm(const Gemm & call, void * stream, Workspaces & workspaces, Chooser choose) {
     if (call.m < 0 || call.n < 0 || call.k < 0 || call.batch_count < 0 ||
         !holds_rows(call.a, call.transpose_a ? call.k : call.m) ||
         !holds_rows(call.b, call.transpose_b ? call.n : call.k) || !holds_rows(call.c, call.m)) {
@@ -28,12 +50,7 @@ Status gemm(const Gemm & call, void * stream) {
         product.k = call.k;
         product.alpha = call.alpha;
     }
-    switch (call.a.type) {
-        case Type::f32: return multiply_f32(product, stream);
-        case Type::f16: return multiply_f16(product, stream);
-        case Type::bf16: return multiply_bf16(product, stream);
-    }
-    return Status::not_supported;
+    return multiply(call.a.type, product, stream, &workspaces, choose);
 }
 
 }

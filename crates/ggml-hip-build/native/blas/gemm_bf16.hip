@@ -2,6 +2,8 @@
 
 namespace ggml_hip::blas {
 
-Status multiply_bf16(const Product & product, void * stream) { return multiply<BF16>(product, stream); }
+bool launch_bf16(const Product & product, const Tiling & tiling, const Device & device, void * stream) {
+    return launch_gemm<BF16>(product, tiling, device, stream);
+}
 
 }

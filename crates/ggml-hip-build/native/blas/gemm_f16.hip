@@ -2,6 +2,8 @@
 
 namespace ggml_hip::blas {
 
-Status multiply_f16(const Product & product, void * stream) { return multiply<F16>(product, stream); }
+bool launch_f16(const Product & product, const Tiling & tiling, const Device & device, void * stream) {
+    return launch_gemm<F16>(product, tiling, device, stream);
+}
 
 }

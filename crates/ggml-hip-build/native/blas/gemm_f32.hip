@@ -2,6 +2,8 @@
 
 namespace ggml_hip::blas {
 
-Status multiply_f32(const Product & product, void * stream) { return multiply<F32>(product, stream); }
+bool launch_f32(const Product & product, const Tiling & tiling, const Device & device, void * stream) {
+    return launch_gemm<F32>(product, tiling, device, stream);
+}
 
 }

@@ -7,20 +7,29 @@
 
 namespace ggml_hip::blas {
 
-// A block's tile of C, the words of k in a stage of LDS, how many stages there are, and how the waves are arranged.
-// Layers of waves compute the same sums from different parts of k.
-template <int rows_, int columns_, int depth_, int stages_, int waves_down_, int waves_across_, int layers_>
-struct Shape {
-    static constexpr int rows = rows_, columns = columns_, depth = depth_, stages = stages_;
-    static constexpr int waves_down = waves_down_, waves_across = waves_across_, layers = layers_;
-    static constexpr int waves = waves_down * waves_across * layers;
+constexpr int waves_in_block = 4;
+
+// How the waves share a tile. Layers of waves compute the same sums from different parts of k.
+template <Tile tile_, int waves_down_, int waves_across_> struct Arrangement {
+    static constexpr Tile tile = tile_;
+    static constexpr int waves_down = waves_down_, waves_across = waves_across_;
+    static constexpr int layers = waves_in_block / waves_down / waves_across;
 };
 
-struct Large : Shape<128, 128, 16, 2, 2, 2, 1> {};
-// For a block that has its compute unit to itself, and must bring enough waves to hide its own waits.
-struct Deep : Shape<128, 128, 32, 1, 2, 2, 2> {};
-struct Small : Shape<64, 64, 16, 2, 2, 2, 1> {};
-struct Skinny : Shape<32, 16, 64, 1, 2, 1, 2> {};
+struct Large : Arrangement<Tile::large, 2, 2> {};
+struct Small : Arrangement<Tile::small, 2, 2> {};
+struct Narrow : Arrangement<Tile::narrow, 2, 1> {};
+struct Skinny : Arrangement<Tile::skinny, 2, 1> {};
+
+// A tile on this chip, with the words of k in a stage of LDS and the number of stages.
+template <class Input, class Arrangement> struct ShapeOf : Arrangement {
+    static constexpr TileSize size =
+        size_of(Arrangement::tile, has_spare_registers<Input> ? sizeof(typename Input::Bits) : 4);
+    static constexpr int rows = size.rows, columns = size.columns, depth = size.step_bytes / 4;
+    static constexpr int stages = depth < 32 ? 2 : 1;
+    // Waves of 64 lanes have half the registers.
+    static constexpr int least_occupancy = wave_size == 32 ? size.resident : 2;
+};
 
 // One wave's part of a tile. The waves take turns, a unit at a time, down the rows and across the columns.
 template <class Input, class Shape> class WaveSums {
@@ -68,7 +77,7 @@ template <class Input, class Shape> class WaveSums {
   private:
     typename Unit::Sums sums[units_across][units_down] = {};
     unsigned thread = threadIdx.x;
-    const int layer = uniform(wave() / (Shape::waves / Shape::layers)) % Shape::layers;
+    const int layer = uniform(wave() / (waves_in_block / Shape::layers)) % Shape::layers;
 
     BLAS_DEVICE unsigned lane() const { return thread % wave_size; }
     BLAS_DEVICE unsigned wave() const { return thread / wave_size; }
@@ -113,12 +122,17 @@ struct TiledProduct : Product {
     // Consecutive blocks take `1 << band_shift` tiles side by side before they move down, so that the blocks which
     // run together share both A and B in the cache.
     int band_shift;
+    // Each of `parts` blocks takes this much of k, and C has a batch entry for each of them.
+    int parts, part_length;
+    // `m` may be more, so that padded columns of C are written whole.
+    int rows_of_a;
 };
 
-template <class Input, class Shape>
-__global__ void __launch_bounds__(Shape::waves * wave_size, 8 / Shape::waves)
+template <class Input, class Arrangement>
+__global__ void __launch_bounds__(waves_in_block * wave_size, (ShapeOf<Input, Arrangement>::least_occupancy))
     gemm_kernel(TiledProduct product, uint3 first_block) {
-    constexpr int threads = Shape::waves * wave_size;
+    using Shape = ShapeOf<Input, Arrangement>;
+    constexpr int threads = waves_in_block * wave_size;
     using Sums = WaveSums<Input, Shape>;
     using Unit = typename Sums::Unit;
     using TileA = SharedTile<Shape::rows, Shape::depth, Unit::pack>;
@@ -133,7 +147,9 @@ __global__ void __launch_bounds__(Shape::waves * wave_size, 8 / Shape::waves)
     } shared;
 
     const unsigned x = first_block.x + blockIdx.x, band = first_block.y + blockIdx.y;
-    const int entry = first_block.z + blockIdx.z;
+    const unsigned output_entry = first_block.z + blockIdx.z, entry = output_entry / product.parts;
+    const int first_k = (output_entry - entry * product.parts) * product.part_length;
+    const int k = at_most(product.k - first_k, product.part_length);
     const int first_row = (x >> product.band_shift) * Shape::rows;
     const int first_column = (band << product.band_shift | (x & ((1 << product.band_shift) - 1))) * Shape::columns;
     if (first_column >= product.n) {
@@ -141,14 +157,18 @@ __global__ void __launch_bounds__(Shape::waves * wave_size, 8 / Shape::waves)
     }
 
     Sums sums;
-    TileLoader<Input, TileA, threads> a(product.a, entry, first_row, product.m);
-    TileLoader<Input, TileB, threads> b(product.b, entry, first_column, product.n);
+    TileLoader<Input, TileA, threads> a(product.a, entry, first_row, first_k, product.rows_of_a);
+    TileLoader<Input, TileB, threads> b(product.b, entry, first_column, first_k, product.n);
 
     // While one tile is multiplied, the next is on its way into registers.
-    const int steps = at_most(a.wide_steps(product.k), b.wide_steps(product.k));
-    if (steps > 0) {
-        a.fetch();
-        b.fetch();
+    int wide_length = at_most(a.wide_length(k), b.wide_length(k));
+    if (wide_length < a.step && wide_length % a.per_chunk != 0) {
+        wide_length = 0;
+    }
+    if (wide_length > 0) {
+        const int steps = divide_up(wide_length, a.step), head = wide_length - (steps - 1) * a.step;
+        a.fetch_first(head);
+        b.fetch_first(head);
 #pragma unroll 1
         for (int step = 0; step < steps; step++) {
             Stage & stage = shared.stages[unsigned(step) % Shape::stages];
@@ -173,7 +193,7 @@ __global__ void __launch_bounds__(Shape::waves * wave_size, 8 / Shape::waves)
 
     sums.forget_addresses();
 #pragma unroll 1
-    for (int k_left = product.k - steps * a.step; k_left > 0; k_left -= a.step) {
+    for (int k_left = k - wide_length; k_left > 0; k_left -= a.step) {
         a.copy_guarded(shared.stages[0].a, k_left);
         b.copy_guarded(shared.stages[0].b, k_left);
         __syncthreads();
@@ -186,9 +206,9 @@ __global__ void __launch_bounds__(Shape::waves * wave_size, 8 / Shape::waves)
         sums.gather(shared.output, j);
         const int column = first_column + j * Sums::column_step;
         if (Input::per_word == 1 || product.f32_output) {
-            shared.output.template store<F32>(product, entry, first_row, column);
+            shared.output.template store<F32>(product, output_entry, first_row, column);
         } else {
-            shared.output.template store<Input>(product, entry, first_row, column);
+            shared.output.template store<Input>(product, output_entry, first_row, column);
         }
         if (j + 1 < Sums::units_across) {
             __syncthreads();

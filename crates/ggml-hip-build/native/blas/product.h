@@ -48,9 +48,13 @@ struct Product {
     Product transposed() const { return {b, a, c.transposed(), n, m, k, batch_count, alpha, beta, f32_output}; }
 };
 
+// Without `workspaces`, k is not split.
+Status multiply(Type input, Product product, void * stream, Workspaces * workspaces = nullptr,
+                Chooser choose = choose_tiling);
+
 // Each is in a file of its own, so that they compile in parallel.
-Status multiply_f32(const Product & product, void * stream);
-Status multiply_f16(const Product & product, void * stream);
-Status multiply_bf16(const Product & product, void * stream);
+bool launch_f32(const Product & product, const Tiling & tiling, const Device & device, void * stream);
+bool launch_f16(const Product & product, const Tiling & tiling, const Device & device, void * stream);
+bool launch_bf16(const Product & product, const Tiling & tiling, const Device & device, void * stream);
 
 }

@@ -11,19 +11,19 @@ namespace ggml_hip::blas {
 template <class Input, class Tile, int threads> class TileLoader {
     using Bits = typename Input::Bits;
 
-    static constexpr int per_word = Input::per_word, per_chunk = per_word * chunk_words;
+    static constexpr int per_word = Input::per_word;
     static constexpr int chunks_in_row = Tile::depth / chunk_words;
     // Chunks that a thread holds. Transposing 16-bit elements into words takes two.
     static constexpr int held = at_least(Tile::rows * chunks_in_row / threads, per_word);
     static constexpr int loading_threads = Tile::rows * chunks_in_row / held;
 
   public:
-    // Elements of k in a tile.
-    static constexpr int step = Tile::depth * per_word;
+    // Elements of k in a chunk and in a tile.
+    static constexpr int per_chunk = per_word * chunk_words, step = Tile::depth * per_word;
 
-    BLAS_DEVICE TileLoader(const View & view, int entry, int first_row, int rows)
-        : next(view.at<const Bits>(entry, first_row, 0)), row_stride(view.row_stride), k_stride(view.column_stride),
-          rows(at_most(rows - first_row, Tile::rows)) {
+    BLAS_DEVICE TileLoader(const View & view, int entry, int first_row, int first_k, int rows)
+        : next(view.at<const Bits>(entry, first_row, first_k)), row_stride(view.row_stride),
+          k_stride(view.column_stride), rows(at_most(rows - first_row, Tile::rows)) {
         // Rows past the edge repeat rows that exist. They only reach sums that are never stored.
 #pragma unroll
         for (int i = 0; i < held; i++) {
@@ -37,30 +37,49 @@ template <class Input, class Tile, int threads> class TileLoader {
         }
     }
 
-    // How many tiles `fetch` may load. The rest need `copy_guarded`.
-    BLAS_DEVICE int wide_steps(int k) const {
+    // How many of the next `k` elements `fetch` may load. The rest need `copy_guarded`.
+    BLAS_DEVICE int wide_length(int k) const {
         const int64_t stride = k_contiguous() ? row_stride : k_stride;
-        const bool aligned = (reinterpret_cast<uintptr_t>(next) | stride * sizeof(Bits)) % sizeof(Chunk) == 0;
-        const bool offsets_fit = stride * (k_contiguous() ? rows - 1 : step - 1) < (1 << 29);
-        if (!offsets_fit || (wide_access_needs_alignment && !aligned)) {
+        if (stride * (k_contiguous() ? rows - 1 : step - 1) >= (1 << 29)) {
             return 0;
         }
         // A chunk that straddles the last row runs on into later columns, so enough of them must exist.
         const bool straddles = !k_contiguous() && rows % per_chunk != 0;
-        return at_least(straddles ? k - (per_chunk - 1) : k, 0) / step;
+        return at_least(straddles ? k - (per_chunk - 1) : k, 0);
+    }
+
+    // Loads a tile of which only `head` elements count. The partial tile comes first, where more of k follows it and
+    // the wait cannot be hidden anyway. The chunk in which `head` ends is read whole.
+    BLAS_DEVICE void fetch_first(int head) {
+        const int64_t stride = k_contiguous() ? row_stride | head : k_stride;
+        misalignment = uint32_t(reinterpret_cast<uintptr_t>(next) | stride * sizeof(Bits));
+        uint32_t wanted[held];
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+            wanted[i] = elements_before(head, i) > 0 ? offsets[i] : 0;
+        }
+        load(wanted);
+        if (head < step) {
+#pragma unroll
+            for (int i = 0; i < held; i++) {
+#pragma unroll
+                for (int word = 0; word < chunk_words; word++) {
+                    const int count = elements_before(head, i) - word * per_word;
+                    chunks[i][word] &= count >= per_word ? ~0u : count > 0 ? 0xffff : 0;
+                }
+            }
+        }
+        next += head * k_stride;
     }
 
     // Starts loading the next tile into registers.
     BLAS_DEVICE void fetch() {
-        if (is_loading()) {
 #pragma unroll
-            for (int i = 0; i < held; i++) {
-                // Keeps the offset at 32 bits, which a load can add to a scalar base for free.
-                hide_value(offsets[i]);
-                const char * address = reinterpret_cast<const char *>(next) + offsets[i];
-                chunks[i] = load_global<Chunk>(reinterpret_cast<const Bits *>(address));
-            }
+        for (int i = 0; i < held; i++) {
+            // Keeps the offset at 32 bits, which a load can add to a scalar base for free.
+            hide_value(offsets[i]);
         }
+        load(offsets);
         next += step * k_stride;
     }
 
@@ -114,7 +133,9 @@ template <class Input, class Tile, int threads> class TileLoader {
     const int64_t row_stride, k_stride;
     const int rows;
     uint32_t offsets[held];
-    Chunk chunks[held];
+    Chunk chunks[held] = {};
+    // Has every low bit that the address of some chunk has.
+    uint32_t misalignment;
 
     BLAS_DEVICE bool k_contiguous() const { return k_stride == 1; }
     static BLAS_DEVICE bool is_loading() { return loading_threads == threads || threadIdx.x < loading_threads; }
@@ -133,6 +154,41 @@ template <class Input, class Tile, int threads> class TileLoader {
     }
     static BLAS_DEVICE int transposed_word(unsigned thread) {
         return thread / neighbours % threads_along_k * held_words;
+    }
+
+    BLAS_DEVICE int elements_before(int head, int chunk) const {
+        return k_contiguous() ? head - straight_word() * per_word
+                              : (head - transposed_word(threadIdx.x) * per_word - chunk) * per_chunk;
+    }
+
+    BLAS_DEVICE void load(const uint32_t (&from)[held]) {
+        if (!is_loading()) {
+            return;
+        }
+        if (!wide_access_needs_alignment || misalignment % 16 == 0) {
+            load_pieces<Chunk>(from);
+        } else if (misalignment % 8 == 0) {
+            load_pieces<Words<2>>(from);
+        } else if (per_word == 1 || misalignment % 4 == 0) {
+            load_pieces<uint32_t>(from);
+        } else {
+            load_pieces<Bits>(from);
+        }
+    }
+
+    template <class Piece> BLAS_DEVICE void load_pieces(const uint32_t (&from)[held]) {
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+            const char * const address = reinterpret_cast<const char *>(next) + from[i];
+            struct {
+                Piece items[sizeof(Chunk) / sizeof(Piece)];
+            } pieces;
+#pragma unroll
+            for (unsigned j = 0; j < sizeof(Chunk) / sizeof(Piece); j++) {
+                pieces.items[j] = load_global<Piece>(reinterpret_cast<const Bits *>(address + j * sizeof(Piece)));
+            }
+            chunks[i] = bit_cast<Chunk>(pieces);
+        }
     }
 
     BLAS_DEVICE void store_straight(Tile & tile) const {

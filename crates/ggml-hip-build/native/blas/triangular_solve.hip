@@ -122,7 +122,7 @@ static Status solve(const Systems & systems, void * stream) {
 
     Status status = solve(early, stream);
     if (status == Status::success) {
-        status = multiply_f32(late.unknowns.row_stride == 1 ? subtraction : subtraction.transposed(), stream);
+        status = multiply(Type::f32, late.unknowns.row_stride == 1 ? subtraction : subtraction.transposed(), stream);
     }
     return status == Status::success ? solve(late, stream) : status;
 }
@@ -143,7 +143,8 @@ Status triangular_solve(const TriangularSolve & call, void * stream) {
     }
     if (call.alpha == 0) {
         // An empty product clears B without reading A or B.
-        return multiply_f32({{}, {}, View::of(call.b, false), call.m, call.n, 0, call.batch_count, 0, 0, true}, stream);
+        const Product empty{{}, {}, View::of(call.b, false), call.m, call.n, 0, call.batch_count, 0, 0, true};
+        return multiply(Type::f32, empty, stream);
     }
     // x * op(A) = b is transpose(op(A)) * x = b.
     const bool transpose = call.transpose_a != call.right;

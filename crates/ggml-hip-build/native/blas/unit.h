@@ -31,6 +31,14 @@ template <class Input> struct MatrixUnit;
 
 namespace ggml_hip::blas {
 
+// Whether the large tile can hold twice as much of k on its way to LDS. RDNA3's WMMA wants each operand in both halves
+// of the wave, which takes those registers.
+#ifdef __GFX11__
+template <class Input> constexpr bool has_spare_registers = false;
+#else
+template <class Input> constexpr bool has_spare_registers = has_matrix_unit<Input>;
+#endif
+
 // The best unit of this chip for a wave that computes `rows` x `columns` of C.
 template <class Input, int rows, int columns>
 using BestUnit = std::conditional_t<has_matrix_unit<Input>, MatrixUnit<Input>, VectorUnit<Input, rows, columns>>;

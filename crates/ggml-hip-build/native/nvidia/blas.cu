@@ -44,9 +44,14 @@ bool uses_cublas() {
     return chosen;
 }
 
-// A handle of the built-in BLAS points to its stream.
-cudaStream_t & stream_of(cublasHandle_t handle) {
-    return *reinterpret_cast<cudaStream_t *>(handle);
+// What a handle of the built-in BLAS points to.
+struct Context {
+    cudaStream_t stream = nullptr;
+    blas::Workspaces workspaces;
+};
+
+Context & context_of(cublasHandle_t handle) {
+    return *reinterpret_cast<Context *>(handle);
 }
 
 cublasStatus_t to_cublas(blas::Status status) {
@@ -93,7 +98,7 @@ cublasStatus_t multiply(
     const blas::Gemm call = {
         op_a != CUBLAS_OP_N, op_b != CUBLAS_OP_N, m, n, k, scalar(alpha), scalar(beta), *a, *b, *c, batch_count,
     };
-    return to_cublas(blas::gemm(call, stream_of(handle)));
+    return to_cublas(blas::gemm(call, context_of(handle).stream, context_of(handle).workspaces));
 }
 
 }
@@ -106,23 +111,23 @@ const char * status_string(cublasStatus_t status) {
 cublasStatus_t create(cublasHandle_t * handle) {
     (void) uses_cublas();
     PREFER_CUBLAS(cublasCreate(handle));
-    *handle = reinterpret_cast<cublasHandle_t>(new (std::nothrow) cudaStream_t());
+    *handle = reinterpret_cast<cublasHandle_t>(new (std::nothrow) Context());
     return *handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_ALLOC_FAILED;
 }
 
 cublasStatus_t destroy(cublasHandle_t handle) {
     PREFER_CUBLAS(cublasDestroy(handle));
-    delete &stream_of(handle);
+    delete &context_of(handle);
     return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t set_stream(cublasHandle_t handle, cudaStream_t stream) {
     PREFER_CUBLAS(cublasSetStream(handle, stream));
-    stream_of(handle) = stream;
+    context_of(handle).stream = stream;
     return CUBLAS_STATUS_SUCCESS;
 }
 
-// The built-in kernels never use TF32, and need no workspace.
+// The built-in kernels never use TF32, and keep a workspace of their own.
 cublasStatus_t set_math_mode(cublasHandle_t handle, cublasMath_t mode) {
     PREFER_CUBLAS(cublasSetMathMode(handle, mode));
     return CUBLAS_STATUS_SUCCESS;
@@ -207,7 +212,7 @@ cublasStatus_t strsm_batched(
         side == CUBLAS_SIDE_RIGHT, fill == CUBLAS_FILL_MODE_UPPER, op_a != CUBLAS_OP_N, diagonal == CUBLAS_DIAG_UNIT,
         m, n, *alpha, *indirect(a, CUDA_R_32F, lda), *indirect(b, CUDA_R_32F, ldb), batch_count,
     };
-    return to_cublas(blas::triangular_solve(call, stream_of(handle)));
+    return to_cublas(blas::triangular_solve(call, context_of(handle).stream));
 }
 
 }

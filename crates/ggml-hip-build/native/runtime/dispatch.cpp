@@ -20,8 +20,8 @@ ggml_hip_blas_status to_blas_status(blas::Status status) {
     return GGML_HIP_BLAS_INTERNAL_ERROR;
 }
 
-ggml_hip_blas_status run_builtin(const ggml_hip_blas_context & context, const GemmCall & call) {
-    return to_blas_status(blas::gemm(call.gemm, context.stream));
+ggml_hip_blas_status run_builtin(ggml_hip_blas_context & context, const GemmCall & call) {
+    return to_blas_status(blas::gemm(call.gemm, context.stream, context.workspaces));
 }
 
 ggml_hip_blas_status run_builtin(const ggml_hip_blas_context & context, const blas::TriangularSolve & call) {

@@ -10,6 +10,7 @@ struct ggml_hip_blas_context {
     hipStream_t stream = nullptr;
     // Made at the first call that goes to rocBLAS, since it costs time and device memory.
     void * hipblas = nullptr;
+    ggml_hip::blas::Workspaces workspaces = {};
 };
 
 namespace ggml_hip {

@@ -21,7 +21,15 @@ pub fn report(sides: &[Side], rows: &[Row]) -> Value {
 fn case(row: &Row) -> Value {
     let [m, n, k] = row.product.size;
     let results: Value = (0..row.cells.len()).map(|side| result(row, side)).collect();
-    json!({ "name": row.product.name(), "type": types::name(row.product.kind), "m": m, "n": n, "k": k, "results": results })
+    json!({
+        "name": row.product.name(),
+        "type": types::name(row.product.kind),
+        "m": m,
+        "n": n,
+        "k": k,
+        "batch": row.product.batch,
+        "results": results,
+    })
 }
 
 fn result(row: &Row, side: usize) -> Value {

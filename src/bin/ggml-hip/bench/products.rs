@@ -10,26 +10,32 @@ const USUAL_TYPES: [ggml_type; 4] = [F32, F16, GGML_TYPE_Q4_K, GGML_TYPE_Q8_0];
 const MODEL_WEIGHTS: [[i64; 2]; 3] = [[4096, 4096], [11008, 4096], [4096, 11008]];
 const PROMPT_TOKENS: i64 = 512;
 
+/// `tests/blas/driver/vendor.cpp` reads the same file.
+const MODEL_SHAPES: &str = include_str!("model-shapes.txt");
+
 #[derive(Clone, Copy)]
 pub struct Product {
     pub group: &'static str,
     pub kind: ggml_type,
     /// Rows of weights, columns of activations, and the length of each.
     pub size: [i64; 3],
+    /// How many such products one operation has, as for the heads of attention.
+    pub batch: i64,
 }
 
 impl Product {
     pub fn name(&self) -> String {
         let [m, n, k] = self.size;
-        format!("{}/{}/{m}x{n}x{k}", self.group, types::name(self.kind))
+        let batch = if self.batch > 1 { format!("x{}", self.batch) } else { String::new() };
+        format!("{}/{}/{m}x{n}x{k}{batch}", self.group, types::name(self.kind))
     }
 
     pub fn teraflops(&self, seconds: f64) -> f64 {
-        2.0 * self.size.iter().map(|&size| size as f64).product::<f64>() / seconds / 1e12
+        2.0 * self.batch as f64 * self.size.iter().map(|&size| size as f64).product::<f64>() / seconds / 1e12
     }
 
     pub fn weight_bytes(&self) -> usize {
-        types::size_of(self.kind, (self.size[0] * self.size[2]) as usize)
+        types::size_of(self.kind, (self.size[0] * self.size[2] * self.batch) as usize)
     }
 }
 
@@ -53,7 +59,15 @@ pub fn all(is_quick: bool, shapes: &[[i64; 3]], kinds: &[ggml_type]) -> io::Resu
                     types::name(kind)
                 )));
             }
-            products.extend(shapes.iter().map(|&size| Product { group, kind, size }));
+            products.extend(shapes.iter().map(|&size| Product { group, kind, size, batch: 1 }));
+        }
+    }
+    if shapes.is_empty() && !is_quick {
+        for &kind in kinds.iter().filter(|&&kind| !types::traits(kind).is_quantized) {
+            products.extend(MODEL_SHAPES.lines().filter(|line| !line.starts_with('#')).map(|line| {
+                let numbers: Vec<i64> = line.split(' ').map_while(|word| word.parse().ok()).collect();
+                Product { group: "models", kind, size: [numbers[0], numbers[1], numbers[2]], batch: numbers[3] }
+            }));
         }
     }
     Ok(products)

@@ -22,15 +22,16 @@ const MOST_COPIES: usize = 64;
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Sets up a product with so many copies of its weights, checks it, and warms it up.
-    Prepare { kind: ggml_type, size: [i64; 3], copies: usize },
+    Prepare { kind: ggml_type, size: [i64; 3], batch: i64, copies: usize },
     /// Times the prepared product once more.
     Round,
 }
 
 impl Request {
-    pub fn prepare(product @ Product { kind, size, .. }: Product, is_quick: bool) -> Request {
-        let bytes = product.weight_bytes() + types::size_of(F32, (size[0] * size[1]) as usize);
-        Request::Prepare { kind, size, copies: if is_quick { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) } }
+    pub fn prepare(product @ Product { kind, size, batch, .. }: Product, is_quick: bool) -> Request {
+        let bytes = product.weight_bytes() + types::size_of(F32, (size[0] * size[1] * batch) as usize);
+        let copies = if is_quick { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) };
+        Request::Prepare { kind, size, batch, copies }
     }
 }
 
@@ -38,7 +39,7 @@ impl Request {
 type Prepared = (Memory, usize, Vec<f64>);
 
 pub fn answer(gpu: &Rc<Backend>, request: Request, prepared: &mut Option<Prepared>) -> Cell {
-    let Request::Prepare { kind, size: [m, n, k], copies } = request else {
+    let Request::Prepare { kind, size: [m, n, k], batch, copies } = request else {
         let (memory, repeats, rounds) = prepared.as_mut().expect("the parent prepares a product first");
         // The first run takes the GPU over from the other side's process.
         time(memory, 1)?;
@@ -48,8 +49,8 @@ pub fn answer(gpu: &Rc<Backend>, request: Request, prepared: &mut Option<Prepare
     // The GPU may have no room for two products.
     *prepared = None;
     let graph = Graph::new(Role::Tested);
-    let activations = graph.blank(F32, [k, n]);
-    let weights: Vec<Tensor> = (0..copies).map(|_| graph.blank(kind, [k, m])).collect();
+    let activations = graph.blank(F32, [k, n, batch]);
+    let weights: Vec<Tensor> = (0..copies).map(|_| graph.blank(kind, [k, m, batch])).collect();
     weights.iter().for_each(|&copy| graph.output(op!(&graph, ggml_mul_mat(copy, activations))));
     if gpu.unsupported(&graph).is_some() {
         return Err(NoTime::Unsupported);
@@ -66,7 +67,7 @@ fn fill_and_verify(memory: &Memory, copies_of_operands: [&[Tensor]; 2]) -> Resul
     let mut random = Rng::with_seed(0);
     let [weights, activations] = copies_of_operands.map(|copies| {
         let fields = memory.graph().fields(copies[0]);
-        let bytes = values::uneven(fields.type_, (fields.ne[0] * fields.ne[1]) as usize, &mut random);
+        let bytes = values::uneven(fields.type_, fields.ne.iter().product::<i64>() as usize, &mut random);
         copies.iter().for_each(|&copy| memory.write(memory.elements(copy).start, &bytes));
         (fields, bytes)
     });
@@ -75,12 +76,13 @@ fn fill_and_verify(memory: &Memory, copies_of_operands: [&[Tensor]; 2]) -> Resul
     let [m, n] = [weights.0.ne[1] as usize, activations.0.ne[1] as usize];
     let (mut found, mut expected) = (Vec::new(), Vec::new());
     for _ in 0..32 {
-        let (row, column) = (random.usize(..m), random.usize(..n));
+        let (row, column, entry) = (random.usize(..m), random.usize(..n), random.usize(..weights.0.ne[2] as usize));
         let [left, right] = [(&weights, row), (&activations, column)].map(|((fields, bytes), index)| {
-            types::decode(fields.type_, &bytes[index * fields.nb[1]..][..fields.nb[1]])
+            types::decode(fields.type_, &bytes[entry * fields.nb[2] + index * fields.nb[1]..][..fields.nb[1]])
         });
         expected.push(left.iter().zip(right).map(|(&a, b)| f64::from(a) * f64::from(b)).sum::<f64>() as f32);
-        let start = memory.elements(memory.graph().outputs()[0]).start + (column * m + row) * size_of::<f32>();
+        let element = (entry * n + column) * m + row;
+        let start = memory.elements(memory.graph().outputs()[0]).start + element * size_of::<f32>();
         found.extend(types::decode(F32, &memory.read(start..start + size_of::<f32>())));
     }
     let allowed = tolerance::product(weights.0.type_, weights.0.ne[0]).max(tolerance::TF32);
