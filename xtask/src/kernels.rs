@@ -105,6 +105,8 @@ fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
         {
             true
         }
+        // Only ggml 0.9.5 has this name. It belongs to the matrix-unit attention, which that tree never launches on AMD.
+        ("flash_attn_stream_k_fixup", _) => true,
         ("mul_mat_f_ids", [.., columns, _]) => *columns != 16,
         ("mul_mat_f", [.., columns, _, 0]) => *columns > 8 && family == Family::Rdna3,
         ("mul_mat_vec_q", [_, 1, _, 1, 0]) => family >= Family::Rdna1,
