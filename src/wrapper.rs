@@ -4,6 +4,7 @@
 
 pub mod backend;
 pub mod graph;
+mod retype;
 pub mod types;
 pub mod values;
 

@@ -67,8 +67,8 @@ pub struct Graph {
     context: *mut ggml_context,
     pub(super) raw: *mut ggml_cgraph,
     pub(super) has_memory: bool,
-    role: Role,
-    inputs: RefCell<Vec<(Tensor, Contents)>>,
+    pub(super) role: Role,
+    pub(super) inputs: RefCell<Vec<(Tensor, Contents)>>,
     outputs: RefCell<Vec<Tensor>>,
 }
 
@@ -149,6 +149,17 @@ impl Graph {
         assert!(op != GGML_OP_GLU || (0..GGML_GLU_OP_COUNT).contains(&(function as _)));
         // SAFETY: ggml takes a static C string from a table, at an index that it chose or that was just checked.
         unsafe { super::text(ggml_op_desc(&fields)) }
+    }
+
+    /// Whether it is the result of a kernel, and not an input or a view.
+    pub fn computes(&self, tensor: Tensor) -> bool {
+        let others = [GGML_OP_NONE, GGML_OP_VIEW, GGML_OP_RESHAPE, GGML_OP_PERMUTE, GGML_OP_TRANSPOSE];
+        !others.contains(&self.fields(tensor).op)
+    }
+
+    pub fn operands(&self, tensor: Tensor) -> Vec<Tensor> {
+        let present = self.fields(tensor).src.into_iter().filter(|pointer| !pointer.is_null());
+        present.map(|pointer| Tensor { pointer, ..tensor }).collect()
     }
 
     /// The tensor whose memory this one uses.

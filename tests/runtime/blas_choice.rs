@@ -20,6 +20,9 @@ pub fn all() -> Vec<Trial> {
         each_place_where_rocblas_looks_is_known,
         files_where_rocblas_does_not_look_do_not_count,
         a_library_that_is_not_lazy_needs_its_code,
+        indexes_in_yaml_count_if_they_are_whole,
+        the_kernels_of_the_chips_family_count,
+        a_siblings_kernels_count_only_if_rocblas_takes_them,
         every_argument_reaches_hipblas,
         a_failed_call_is_completed_and_moves_only_that_device,
         a_failure_is_logged_once_among_many_threads,
@@ -141,6 +144,38 @@ fn a_library_that_is_not_lazy_needs_its_code() {
         machine.write(&format!("{FOLDER}/TensileLibrary_{chip}.co"), "code");
         assert_rocblas(&machine);
     }
+}
+
+fn indexes_in_yaml_count_if_they_are_whole() {
+    let machine = one_gpu().rocblas_works();
+    let files = machine.write_rocblas_files_as(FOLDER, built_chip().name, "yaml");
+    assert_rocblas(&machine);
+    assert_has(assert_builtin(&machine.without(&files[1])).only_line("but lacks"), ".yaml");
+}
+
+fn the_kernels_of_the_chips_family_count() {
+    let counts = |family: &&str| {
+        let machine = one_gpu().rocblas_works();
+        machine.write_rocblas_files_as(FOLDER, &format!("{family}-generic"), "dat");
+        machine.run("list").json()["verdicts"]["GPU 0"] == "ROCm0 rocblas"
+    };
+    let counted = Vec::from_iter(["gfx9", "gfx9-4", "gfx10-1", "gfx10-3", "gfx11", "gfx12"].into_iter().filter(counts));
+    let is_own = |family: &&str| built_chip().name.starts_with(&family.replace('-', ""));
+    let has_family = !["gfx803", "gfx908", "gfx90a", "gfx940", "gfx941"].contains(&built_chip().name);
+    assert!(counted.len() == usize::from(has_family) && counted.iter().all(is_own), "{counted:?}");
+}
+
+fn a_siblings_kernels_count_only_if_rocblas_takes_them() {
+    let mut machine = one_gpu().rocblas_works();
+    let mut folder = "opt/rocm/lib";
+    if ggml_hip_sys::RUNTIME_LOADING {
+        folder = "nix/store/rocblas/lib";
+        let path = machine.path(folder);
+        machine = machine.install(folder, &[&crate::libraries::ROCBLAS]).set("GGML_HIP_LIBRARY_PATH", path);
+    }
+    machine.write_rocblas_files_as(&format!("{folder}/rocblas/library"), "gfx700", "dat");
+    assert_builtin(&machine);
+    assert_rocblas(&machine.set("FAKE_ROCBLAS_TAKES", "gfx700"));
 }
 
 fn every_argument_reaches_hipblas() {

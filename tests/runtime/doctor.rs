@@ -1,6 +1,6 @@
 //! The `ggml-hip doctor` program.
 
-use crate::libraries::hip_name;
+use crate::libraries::{hip_major, hip_name};
 use crate::machine::{
     Machine, Run, built, built_chip, doctor_command, foreign, hip_version, needs_backend, needs_rocblas, version,
 };
@@ -66,7 +66,8 @@ fn an_integrated_gpu_shows_both_pools() {
     let found = machine.doctor(&["--json"]).json();
     assert_eq!((&found["build"]["targets"], &found["problems"]), (&json!(TARGETS), &json!([])));
     assert_eq!((&found["build"]["patched"], text.stdout.matches("PATCHED").count()), (&json!(PATCHED), PATCHED.len()));
-    let library = machine.path("opt/rocm/lib").join(if RUNTIME_LOADING { hip_name(0) } else { "libfake.so".into() });
+    let library =
+        machine.path("opt/rocm/lib").join(if RUNTIME_LOADING { hip_name(hip_major()) } else { "libfake.so".into() });
     assert_eq!(found["runtime"], json!({ "version": version, "library": library }));
     let device = &found["devices"][0];
     assert_eq!(device["memory"]["total"], 1 << 30);

@@ -10,6 +10,8 @@ pub fn all() -> Vec<Trial> {
         a_gpu_without_code_is_left_out_and_the_log_says_why,
         a_gpu_without_code_may_come_first,
         no_gpu_has_code,
+        a_runtime_that_cannot_read_the_code_leaves_the_cpu,
+        gpus_that_differ_in_sramecc_need_code_for_each,
         no_gpu_at_all,
         a_machine_without_an_amd_gpu_gets_no_warning,
         whatever_keeps_a_gpu_from_being_used_is_logged_once,
@@ -39,6 +41,20 @@ fn a_gpu_without_code_is_left_out_and_the_log_says_why() {
     let line = run.only_line("left out");
     assert_has(line, &format!("(GPU 1) is left out: it is a {}", foreign()));
     assert_has(line, &format!("GGML_HIP_ARCHS={},{} cargo build", ggml_hip_sys::TARGETS.join(","), foreign()));
+}
+
+fn a_runtime_that_cannot_read_the_code_leaves_the_cpu() {
+    let run = Machine::new(&[built()]).set("FAKE_CANNOT_READ_CODE", "1").run("cpu");
+    assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "no-code" }));
+    assert_has(run.only_line("HIP does not load this program's kernels"), "Install a ROCm at least as new");
+}
+
+fn gpus_that_differ_in_sramecc_need_code_for_each() {
+    let chip = built_chip().name;
+    let [with, without] = ['+', '-'].map(|sign| format!("{chip}:sramecc{sign}"));
+    let run = Machine::new(&[&with, &without]).run("multiply");
+    assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "ROCm0 builtin", "GPU 1": "no-code" }));
+    assert_has(run.only_line("differs in sramecc"), &format!("{with},{without} cargo build"));
 }
 
 fn a_gpu_without_code_may_come_first() {

@@ -15,9 +15,16 @@ pub fn hip_major() -> u32 {
     ROCM_VERSION.unwrap().split('.').next().unwrap().parse().unwrap()
 }
 
-/// The soname of the runtime that is so many major versions ahead.
-pub fn hip_name(ahead: u32) -> String {
-    format!("libamdhip64.so.{}", hip_major() + ahead)
+/// The other one that a program takes.
+pub fn other_major() -> u32 {
+    if hip_major() == 6 { 7 } else { 6 }
+}
+
+/// One that nobody has checked.
+pub const NEXT_MAJOR: u32 = 8;
+
+pub fn hip_name(major: u32) -> String {
+    format!("libamdhip64.so.{major}")
 }
 
 /// Builds a fake library. Like a distribution's, it has no run path.
@@ -27,6 +34,7 @@ fn library(name: &str, sources: &[&str], needs: &[&Library]) -> Library {
     let mut flags = support::hip_include_flags().expect("a build with the backend has HIP's headers");
     flags.extend(["-shared", "-fPIC", "-ldl", "-Itests/runtime/fake/include"].map(String::from));
     flags.push(format!("-DFAKE_NAME={name:?}"));
+    flags.push(format!("-DFAKE_MAJOR={}", name.rsplit('.').next().unwrap().parse().unwrap_or(0)));
     flags.push(format!("-Wl,-soname,{name},--no-as-needed,--allow-multiple-definition"));
     flags.extend(needs.iter().map(|need| need.file.to_str().unwrap().into()));
     let sources: Vec<_> = sources.iter().map(String::as_str).collect();
@@ -45,13 +53,18 @@ pub static EVERYTHING: Lazy = Lazy::new(|| {
 pub static FILES: Lazy = Lazy::new(|| library("libfake-files.so", &["files"], &[]));
 
 pub static HSA: Lazy = Lazy::new(|| library("libhsa-runtime64.so.1", &["hsa"], &[]));
-pub static HIP: Lazy = Lazy::new(|| library(&hip_name(0), &["hip", "unused"], &[&HSA]));
+pub static HIP: Lazy = Lazy::new(|| library(&hip_name(hip_major()), &["hip", "unused"], &[&HSA]));
 pub static COMGR: Lazy = Lazy::new(|| library("libamd_comgr.so.3", &[], &[]));
 pub static RCCL: Lazy = Lazy::new(|| library("librccl.so.1", &["rccl"], &[&HIP]));
-pub static ROCBLAS: Lazy = Lazy::new(|| library("librocblas.so.4", &["rocblas"], &[&HIP]));
+pub static ROCBLAS: Lazy = Lazy::new(|| library("librocblas.so.4", &["rocblas"], &[&HIP, &HSA]));
 pub static HIPBLAS: Lazy =
     Lazy::new(|| library(&format!("libhipblas.so.{}", hip_major() - 4), &["hipblas"], &[&ROCBLAS, &HIP, &HSA]));
 
-pub static HIP_WITHOUT_FUNCTIONS: Lazy = Lazy::new(|| library(&hip_name(0), &[], &[]));
-pub static NEXT_HIP: Lazy = Lazy::new(|| library(&hip_name(1), &[], &[]));
-pub static NEXT_ROCBLAS: Lazy = Lazy::new(|| library("librocblas.so.5", &["rocblas"], &[&NEXT_HIP]));
+pub static HIP_WITHOUT_FUNCTIONS: Lazy = Lazy::new(|| library(&hip_name(hip_major()), &[], &[]));
+pub static NEXT_HIP: Lazy = Lazy::new(|| library(&hip_name(NEXT_MAJOR), &[], &[]));
+
+pub static OTHER_HIP: Lazy = Lazy::new(|| library(&hip_name(other_major()), &["hip", "unused"], &[&HSA]));
+pub static OTHER_ROCBLAS: Lazy = Lazy::new(|| library("librocblas.so.5", &["rocblas"], &[&OTHER_HIP, &HSA]));
+pub static OTHER_HIPBLAS: Lazy = Lazy::new(|| {
+    library(&format!("libhipblas.so.{}", other_major() - 4), &["hipblas"], &[&OTHER_ROCBLAS, &OTHER_HIP, &HSA])
+});

@@ -29,10 +29,12 @@ pub fn all() -> Vec<Trial> {
         each_place_is_searched_in_its_turn,
         the_working_directory_is_never_searched,
         a_privileged_program_ignores_what_its_user_controls,
-        another_major_version_is_refused_and_named,
+        a_version_that_is_not_checked_is_refused_and_named,
         the_right_version_is_found_behind_a_wrong_one,
         a_runtime_that_reports_another_version_is_refused,
         a_broken_runtime_is_named_and_passed_over,
+        a_runtime_gets_its_own_parts_and_a_mixture_is_reported,
+        a_module_that_the_runtime_turns_down_leaves_the_cpu,
         a_runtime_that_is_already_loaded_is_the_only_choice,
         kernels_are_unregistered_while_the_runtime_lives,
         what_is_freed_after_the_runtime_ends_does_not_reach_it,
@@ -41,6 +43,7 @@ pub fn all() -> Vec<Trial> {
         without_rocblas_or_hipblas_the_built_in_kernels_run,
         rocblas_is_loaded_only_if_it_will_be_used,
         rocblas_is_loaded_before_hip_starts,
+        the_other_of_hip_6_and_7_serves_with_its_own_rocblas,
         a_rocblas_for_another_hip_is_refused,
         the_first_rocblas_that_covers_the_chip_is_taken,
     ]);
@@ -137,7 +140,7 @@ fn the_program_needs_no_rocm_library() {
 fn without_rocm_it_runs_on_the_cpu_and_says_what_it_tried() {
     let machine = without_rocm().set("ROCM_PATH", "/nonexistent");
     let (problem, _) = assert_runs_on_the_cpu(&machine, "no-runtime");
-    for part in [&hip_name(0), "the system's library path, /nonexistent/lib, /opt/rocm/lib", SETTING] {
+    for part in [&hip_name(hip_major()), "the system's library path, /nonexistent/lib, /opt/rocm/lib", SETTING] {
         assert_has(&problem, part);
     }
     let found = machine.doctor(&["--json"]).json();
@@ -230,17 +233,13 @@ fn a_privileged_program_ignores_what_its_user_controls() {
     assert_eq!(loaded(&machine.without("opt").run("cpu")), [""; 0]);
 }
 
-fn another_major_version_is_refused_and_named() {
+fn a_version_that_is_not_checked_is_refused_and_named() {
     // The second is the link that people make to start an older program.
-    for name in [hip_name(1), hip_name(0), "libamdhip64.so".into()] {
+    for name in [hip_name(NEXT_MAJOR), hip_name(hip_major()), "libamdhip64.so".into()] {
         let machine = without_rocm();
         machine.write(&format!("{USUAL}/{name}"), fs::read(&NEXT_HIP.file).unwrap());
         let (problem, run) = assert_runs_on_the_cpu(&machine, "wrong-runtime");
-        let (theirs, ours) = (hip_major() + 1, hip_major());
-        assert_has(
-            &problem,
-            &format!("{name} is refused: it is HIP {theirs}, and this program was built for HIP {ours}"),
-        );
+        assert_has(&problem, &format!("{name} is refused: it is HIP {NEXT_MAJOR}, and this program needs HIP 6 or 7"));
         assert_eq!(loaded(&run), [""; 0]);
     }
 }
@@ -248,12 +247,12 @@ fn another_major_version_is_refused_and_named() {
 fn the_right_version_is_found_behind_a_wrong_one() {
     let machine = without_rocm().install(USUAL, &[&NEXT_HIP]).install("opt/rocm-6.4.1/lib", &[&HSA, &HIP]);
     assert_eq!(loaded(&assert_gpu_works(&machine, "builtin")), [&HSA.name, &HIP.name]);
-    assert_eq!(attempt(&machine, "HIP", "wrong-version")["path"], format!("/{USUAL}/{}", hip_name(1)));
+    assert_eq!(attempt(&machine, "HIP", "wrong-version")["path"], format!("/{USUAL}/{}", hip_name(NEXT_MAJOR)));
 }
 
 fn a_runtime_that_reports_another_version_is_refused() {
-    let machine = with_rocm().set("FAKE_VERSION", format!("{}0200000", hip_major() + 1));
-    assert_has(&assert_runs_on_the_cpu(&machine, "wrong-runtime").0, &format!("reports HIP {}.2", hip_major() + 1));
+    let machine = with_rocm().set("FAKE_VERSION", format!("{NEXT_MAJOR}0200000"));
+    assert_has(&assert_runs_on_the_cpu(&machine, "wrong-runtime").0, &format!("reports HIP {NEXT_MAJOR}.2"));
 }
 
 fn a_broken_runtime_is_named_and_passed_over() {
@@ -285,6 +284,26 @@ fn a_runtime_that_is_already_loaded_is_the_only_choice() {
     assert_eq!(loaded(&assert_gpu_works(&machine, "builtin")).len(), 2);
     assert_eq!(attempt(&machine, "HIP", "loaded")["origin"], "process");
     assert_eq!(loaded(&assert_runs_on_the_cpu(&preloading(&[&NEXT_HIP]), "wrong-runtime").1), [&NEXT_HIP.name]);
+}
+
+fn a_runtime_gets_its_own_parts_and_a_mixture_is_reported() {
+    let machine = without_rocm().install("bin", &[&HSA, &HIP, &COMGR]).install("other", &[&HSA, &COMGR]);
+    let other = machine.path("other");
+    let machine = machine.set("LD_LIBRARY_PATH", &other);
+    assert_eq!(machine.doctor(&["--json"]).json()["problems"], json!([]));
+    for part in [&*HSA, &*COMGR] {
+        let machine = without_rocm().install("bin", &[&HSA, &HIP, &COMGR]).install("other", &[&FILES]);
+        let preloaded = env::join_paths([machine.path("other").join(&FILES.name), other.join(&part.name)]).unwrap();
+        let run = machine.set("LD_PRELOAD", preloaded).run("list");
+        assert_has(run.only_line("of another install"), &format!("runs with {}", other.join(&part.name).display()));
+    }
+}
+
+/// As HIP 7.0 does once it runs, if any GPU is missing from an uncompressed bundle.
+fn a_module_that_the_runtime_turns_down_leaves_the_cpu() {
+    let run = Machine::new(&[built(), foreign()]).set("FAKE_TURNS_DOWN_MODULES", "1").run("cpu");
+    assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "no-code", "GPU 1": "no-code" }));
+    assert_has(run.only_line("HIP does not load"), "set HIP_VISIBLE_DEVICES=0");
 }
 
 fn kernels_are_unregistered_while_the_runtime_lives() {
@@ -327,10 +346,19 @@ fn rocblas_is_loaded_before_hip_starts() {
     assert_has(run.stderr.split_once(&HIPBLAS.name).unwrap().1, "trace: HIP starts");
 }
 
+fn the_other_of_hip_6_and_7_serves_with_its_own_rocblas() {
+    let other = [&*OTHER_HIP, &OTHER_ROCBLAS, &OTHER_HIPBLAS];
+    let machine = with_rocm().with_rocblas().without(&format!("{USUAL}/{}", HIP.name)).install(USUAL, &other);
+    let machine = machine.set("FAKE_VERSION", format!("{}0200000", other_major()));
+    assert_eq!(loaded(&assert_gpu_works(&machine, "rocblas"))[1..], other.map(|library| &library.name));
+    let calls = |machine: &Machine| Vec::from_iter(machine.run("blas-calls").events().map(|it| it.what.to_string()));
+    assert_eq!(calls(&machine), calls(&with_rocm().with_rocblas()));
+}
+
 fn a_rocblas_for_another_hip_is_refused() {
     let machine = with_rocm().with_rocblas().without(&format!("{USUAL}/{}", ROCBLAS.name));
-    let run = assert_gpu_works(&machine.install(USUAL, &[&NEXT_ROCBLAS, &NEXT_HIP]), "builtin");
-    assert_has(run.only_line("uses the built-in BLAS"), &format!("is refused: it needs HIP {}", hip_major() + 1));
+    let run = assert_gpu_works(&machine.install(USUAL, &[&OTHER_ROCBLAS, &OTHER_HIPBLAS, &OTHER_HIP]), "builtin");
+    assert_has(run.only_line("uses the built-in BLAS"), &format!("is refused: it needs HIP {}", other_major()));
     assert_eq!(loaded(&run), [&HSA.name, &HIP.name]);
 }
 

@@ -148,7 +148,10 @@ impl Machine {
 
     /// Writes rocBLAS's files for [`built_chip`], and returns their paths: the index first.
     pub fn write_rocblas_files(&self, folder: &str) -> Vec<String> {
-        let chip = built_chip().name;
+        self.write_rocblas_files_as(folder, built_chip().name, "dat")
+    }
+
+    pub fn write_rocblas_files_as(&self, folder: &str, chip: &str, format: &str) -> Vec<String> {
         let tuned = format!("{TUNED_PART}_{chip}");
         // The third part is for a type that ggml does not use, and has no files.
         let parts = [&tuned, SHARED_PART, "TensileLibrary_Type_ZZ_Contraction_fallback"];
@@ -157,11 +160,14 @@ impl Machine {
             index.extend([0xd9, part.len() as u8]);
             index.extend(part.bytes());
         }
+        if format == "yaml" {
+            index = parts.map(|part| format!("- library: {{type: Placeholder, value: {part}}}\n")).concat().into();
+        }
         let names = [
-            format!("TensileLibrary_lazy_{chip}.dat"),
-            format!("{tuned}.dat"),
+            format!("TensileLibrary_lazy_{chip}.{format}"),
+            format!("{tuned}.{format}"),
             format!("{tuned}.co"),
-            format!("{SHARED_PART}.dat"),
+            format!("{SHARED_PART}.{format}"),
             format!("{SHARED_PART}_{chip}.hsaco"),
         ];
         let files = names.map(|name| format!("{folder}/{name}"));

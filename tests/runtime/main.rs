@@ -7,6 +7,7 @@ mod decisions;
 mod doctor;
 mod forwarded;
 mod guard;
+mod launches;
 mod libraries;
 mod loader;
 mod machine;
@@ -24,6 +25,7 @@ fn main() {
         return scenarios::run(&scenario);
     }
     let groups = [
+        launches::all(),
         loader::all(),
         compile::all(),
         forwarded::all(),

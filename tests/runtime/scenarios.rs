@@ -4,6 +4,7 @@ mod blas_calls;
 mod device_calls;
 mod kernel_set;
 mod own_libraries;
+mod shapes;
 
 use ggml_hip_sys::devices::{self, Verdict};
 use ggml_hip_sys::*;
@@ -23,6 +24,7 @@ pub fn run(scenario: &str) {
         "free-at-exit" => return free_at_exit(),
         "cpu" => add_on_the_best_device(),
         "plug-in" => return own_libraries::use_plug_in(),
+        "shapes" => return shapes::launch_each(),
         "hip-started-first" => {
             own_libraries::start_hip();
             (0..gpus().len()).for_each(multiply);

@@ -79,7 +79,7 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
 }
 
 /// Too short to do more than call ggml's "no device code" message.
-fn is_stub(code: &[u8]) -> bool {
+pub fn is_stub(code: &[u8]) -> bool {
     code.len() < 200
 }
 

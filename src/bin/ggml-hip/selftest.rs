@@ -5,6 +5,7 @@ mod check;
 mod guards;
 mod json;
 mod outcome;
+mod sweep;
 mod text;
 
 use crate::worker::{self, Gpu, Loss, Worker, child};
@@ -61,7 +62,10 @@ pub fn run(&Options { quick, verbose, ref device, seed, ref shared }: &Options) 
         // Both ends have the same list, so a request is the name of a case and a seed.
         return child::serve(shared, |gpu, (name, seed): (String, u64)| {
             let case = cases.iter().find(|case| case.name == name).expect("the parent has the same cases");
-            check::run(gpu, case, seed).unwrap_or_else(|early| early)
+            match case.group() {
+                cases::TYPES_GROUP => sweep::run(gpu, case, &cases, seed),
+                _ => check::run(gpu, case, seed).unwrap_or_else(|early| early),
+            }
         });
     }
     cases.retain(|case| case.tier == Tier::Quick || !quick);

@@ -16,6 +16,8 @@ pub const ANGLES: f64 = 2e-3;
 pub const TF32: f64 = 5e-3;
 /// A few roundings to 8 bits.
 pub const BFLOAT: f64 = 2e-2;
+/// Any operation, with its operands or its result in any of the float types.
+pub const ANY_FLOAT: f64 = 5e-2;
 /// Activations rounded to 8-bit integers.
 const QUANTISED: f64 = 5e-2;
 

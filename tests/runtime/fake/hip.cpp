@@ -1,11 +1,13 @@
-// As much of HIP as ggml needs to multiply matrices.
+// As much of HIP as ggml needs to launch its kernels.
 
 #include "fake.h"
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <optional>
+#include <set>
 
 struct ihipStream_t {
     int gpu;
@@ -80,13 +82,31 @@ bool has_code(int device) {
     const int version = std::stoi(fake::setting("FAKE_VERSION"));
     const bool carries_on = version >= 60200000 && version < 60500000;
     return std::all_of(devices().begin() + (carries_on ? device : 0), devices().begin() + device + 1, [](int gpu) {
-        return fake::listed("FAKE_BUILT", fake::gpus()[gpu]);
+        const std::string & target = fake::gpus()[gpu];
+        return fake::listed("FAKE_BUILT", target) || fake::listed("FAKE_BUILT", target.substr(0, target.find(':')));
     });
 }
 
 std::map<const void *, const char *> & kernel_names() {
     static auto * const names = new std::map<const void *, const char *>;
     return *names;
+}
+
+// Why a kernel cannot be had on the current device. Like the real loader, it gives one code object to one target ID.
+hipError_t load(const void * function) {
+    const std::string & target = fake::gpus()[fake::current_gpu()], chip = target.substr(0, target.find(':'));
+    const auto is_twin = [&](int gpu) { return fake::gpus()[gpu] != target && fake::gpus()[gpu].rfind(chip + ":", 0) == 0; };
+    const bool is_taken = std::any_of(devices().begin(), devices().begin() + current_device, is_twin);
+    const bool is_there = kernel_names().count(function) && has_code(current_device) && !is_taken;
+    return is_there && !getenv("FAKE_CANNOT_READ_CODE") ? hipSuccess : fake::fail(hipErrorInvalidDeviceFunction);
+}
+
+// Adds each kernel's name to the file FAKE_LAUNCHES, once.
+void record(const char * name) {
+    static auto * const seen = new std::set<const char *>;
+    if (getenv("FAKE_LAUNCHES") && seen->insert(name).second) {
+        std::ofstream(getenv("FAKE_LAUNCHES"), std::ios::app) << name << '\n';
+    }
 }
 
 hipError_t report(const char * what, int device) {
@@ -120,11 +140,17 @@ extern "C" {
 
 void ** __hipRegisterFatBinary(const void *) {
     static void * module;
+    if (getenv("FAKE_TURNS_DOWN_MODULES")) {
+        return nullptr;
+    }
     modules.registered++;
     return &module;
 }
 
-void __hipRegisterFunction(void **, const void * function, char *, const char * name) {
+void __hipRegisterFunction(void ** module, const void * function, char *, const char * name) {
+    if (!module) {
+        abort();
+    }
     kernel_names()[function] = name;
 }
 
@@ -151,15 +177,21 @@ hipError_t __hipPopCallConfiguration(dim3 * grid, dim3 * block, size_t * shared,
 }
 
 hipError_t hipLaunchKernel(const void * function, dim3, dim3, void **, size_t, hipStream_t stream) {
-    if (!has_code(current_device)) {
-        return fake::fail(hipErrorInvalidDeviceFunction);
+    if (load(function) != hipSuccess) {
+        return last_error;
     }
     if (stream && stream->gpu != fake::current_gpu()) {
         return fake::fail(hipErrorInvalidResourceHandle);
     }
+    record(kernel_names().at(function));
     const bool builtin = strstr(kernel_names().at(function), "8ggml_hip4blas");
     fake::event(builtin ? "builtin" : "kernel", fake::current_gpu(), stream);
     return hipSuccess;
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int * blocks, const void * function, int, size_t) {
+    *blocks = 2;
+    return load(function);
 }
 
 hipError_t hipGetLastError() {
@@ -270,12 +302,26 @@ hipError_t hipHostMalloc(void ** pointer, size_t size, unsigned) { return alloca
 hipError_t hipHostRegister(void *, size_t, unsigned) { return report("host-register", current_device); }
 hipError_t hipFree(void * pointer) { trace("memory is freed"); free(pointer); return hipSuccess; }
 hipError_t hipHostFree(void * pointer) { free(pointer); return hipSuccess; }
-hipError_t hipMemcpyAsync(void *, const void *, size_t, hipMemcpyKind, hipStream_t) { return hipSuccess; }
+hipError_t hipMemset(void *, int, size_t) { return hipSuccess; }
+hipError_t hipMemsetAsync(void *, int, size_t, hipStream_t) { return hipSuccess; }
+hipError_t hipFuncSetAttribute(const void *, hipFuncAttribute, int) { return hipSuccess; }
+hipError_t hipDeviceSynchronize() { return hipSuccess; }
+hipError_t hipEventDestroy(hipEvent_t) { return hipSuccess; }
 hipError_t hipStreamSynchronize(hipStream_t) { return hipSuccess; }
 hipError_t hipStreamDestroy(hipStream_t) { trace("a stream is destroyed"); return hipSuccess; }
 hipError_t hipEventCreateWithFlags(hipEvent_t *, unsigned) { return hipSuccess; }
 hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return hipSuccess; }
 hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return hipSuccess; }
+
+// ggml's host code reads back the choice of experts.
+hipError_t hipMemcpyAsync(void * to, const void * from, size_t size, hipMemcpyKind, hipStream_t) {
+    memmove(to, from, size);
+    return hipSuccess;
+}
+
+hipError_t hipMemcpy2DAsync(void *, size_t, const void *, size_t, size_t, size_t, hipMemcpyKind, hipStream_t) {
+    return hipSuccess;
+}
 
 // A graph is not replayed: its launches were reported as they were captured.
 hipError_t hipStreamBeginCapture(hipStream_t, hipStreamCaptureMode) { return report("begin-capture", current_device); }

@@ -55,6 +55,21 @@ uintptr_t at(const void * pointer) {
 // With C linkage, a signature that differs from the header's is an error and not an overload.
 extern "C" {
 
+// Whichever ROCm's header is read, these get the names that they have in this version of the library.
+#if FAKE_MAJOR == 2
+#define NAME(function, older) \
+    decltype(function) function __asm__(#function "_v2"); \
+    void older() __asm__(#function); \
+    void older() { abort(); }
+#elif FAKE_MAJOR == 3
+#define NAME(function, older) decltype(function) function __asm__(#function);
+#else
+#define NAME(function, older)
+#endif
+NAME(hipblasGemmEx, gemm_with_older_types)
+NAME(hipblasGemmBatchedEx, batched_with_older_types)
+NAME(hipblasGemmStridedBatchedEx, strided_with_older_types)
+
 const char * hipblasStatusToString(hipblasStatus_t status) {
     return status == HIPBLAS_STATUS_UNKNOWN ? "HIPBLAS_STATUS_UNKNOWN" : "another status";
 }

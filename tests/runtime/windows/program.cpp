@@ -32,6 +32,10 @@ __attribute__((constructor)) void register_kernel() {
 
 }
 
+const void * ggml_hip::blas::any_kernel() {
+    return &kernel;
+}
+
 void ggml_log_internal(ggml_log_level, const char * format, ...) {
     va_list arguments;
     va_start(arguments, format);

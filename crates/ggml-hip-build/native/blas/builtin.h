@@ -62,4 +62,7 @@ using Chooser = Tiling (*)(const Extent & extent, int compute_units, bool may_sp
 Status gemm(const Gemm & call, void * stream, Workspaces & workspaces, Chooser choose = choose_tiling);
 Status triangular_solve(const TriangularSolve & call, void * stream);
 
+// One of the kernels, to ask the runtime about.
+const void * any_kernel();
+
 }

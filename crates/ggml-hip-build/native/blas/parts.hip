@@ -104,6 +104,10 @@ __global__ void __launch_bounds__(adding_threads) add_parts_kernel(PartialSums s
     }
 }
 
+const void * any_kernel() {
+    return reinterpret_cast<const void *>(add_parts_kernel);
+}
+
 bool add_parts(const Product & product, Type input, const float * sums, int parts, void * stream) {
     const int runs_down = divide_up(product.m, run_rows), runs_in_part = runs_down * product.n;
     // Many parts mean a small C, which alone would give too few threads.

@@ -36,7 +36,7 @@ const char * bind_hip(const SharedLibrary & library, HipFunctions & table) {
 
 std::string how_to_get_hip() {
     const std::string rocm = on_windows ? "an AMD graphics driver that has HIP " : "ROCm ";
-    return "install " + rocm + std::to_string(hip_name.major) + ", or name the folder of " + hip_name.file_name() +
+    return "install " + rocm + hip_name.versions() + ", or name the folder of " + hip_name.file_name() +
            " in " + origins::setting;
 }
 
@@ -77,6 +77,7 @@ struct LoadedHip {
         while (const std::optional<Candidate> candidate = search.next()) {
             if ((runtime.library = search.load(*candidate, bind))) {
                 runtime.file = candidate->file;
+                loaded_hip_major = candidate->major ? candidate->major : hip_name.major;
                 load_comgr_beside(*candidate);
                 replay_registrations(registration);
                 return;
@@ -121,12 +122,12 @@ std::optional<Problem> fault_of_version(int version) {
     const std::string refusal = to_text(hip_runtime().file) + " is refused: it reports HIP " + std::to_string(major) +
                                 "." + std::to_string(minor) + ", ";
     // A DLL has only its file's name to go by until now, and people rename them.
-    if (version > 0 && major != hip_name.major) {
-        return wrong_runtime(refusal + "and this program was built for HIP " + std::to_string(hip_name.major));
+    if (version > 0 && !hip_name.accepts(major)) {
+        return wrong_runtime(refusal + "and this program needs HIP " + hip_name.versions());
     }
     if (GGML_HIP_COMPRESSED_BUNDLES && major == 6 && minor < 2) {
         const std::string cause = refusal + "which cannot unpack this program's compressed kernels";
-        return Problem{GGML_HIP_WRONG_RUNTIME, cause, "Upgrade to HIP 6.2 or a later 6, or build with 6.1"};
+        return Problem{GGML_HIP_WRONG_RUNTIME, cause, "Upgrade to HIP 6.2 or later, or build with 6.1"};
     }
     return std::nullopt;
 }

@@ -45,6 +45,11 @@ int LibraryName::major_in(const std::string & name) const {
     return on_windows && version && is_hip(*this) ? 5 : 0;
 }
 
+std::string LibraryName::versions() const {
+    const auto [older, newer] = std::minmax(major, other_major);
+    return (older ? std::to_string(older) + " or " : "") + std::to_string(newer);
+}
+
 std::string LibraryName::file_name() const {
     if (on_windows) {
         return stem + (is_hip(*this) ? "_" + std::to_string(major) : "") + ".dll";

@@ -11,6 +11,13 @@ struct LibraryName {
     const char * stem;
     // The major version that is wanted, or 0 for any.
     int major;
+    // Another that does as well, or 0.
+    int other_major = 0;
+
+    bool accepts(int version) const { return major == 0 || version == major || version == other_major; }
+
+    // The versions that it accepts, such as "6 or 7".
+    std::string versions() const;
 
     // Whether this is the name of the library's file, in any version.
     bool matches(const std::string & file_name) const;

@@ -68,8 +68,8 @@ std::vector<fs::path> cached_folders(const std::string & stem) {
     return folders;
 }
 
-// Loads what a library needs as if its run path were its own folder, which a distribution's ROCm lacks. What is
-// not there is left to the system. The library keeps what it uses, and the rest goes again with this object.
+// Loads what a library needs from its own folder, so that no other install's parts get in. What is not there is left
+// to the system. The library keeps what it uses, and the rest goes again with this object.
 class Dependencies {
 public:
     explicit Dependencies(const fs::path & file) { load_for(file); }
@@ -80,7 +80,7 @@ public:
 private:
     void load_for(const fs::path & file) {
         std::vector<fs::path> folders = is_privileged() ? std::vector<fs::path>() : listed_in("LD_LIBRARY_PATH");
-        folders.push_back(file.parent_path());
+        folders.insert(folders.begin(), file.parent_path());
         for (const std::string & name : read_linkage(file).value_or(Linkage()).needs) {
             if (!seen.insert(name).second || keep(dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD))) {
                 continue;

@@ -15,6 +15,7 @@ namespace {
 struct KernelModule {
     using Call = std::function<void(const RegistrationFunctions &, KernelModule &)>;
 
+    // A HIP that already runs gives none for code that it turns down, and would crash if it got none back.
     void ** handle = nullptr;
     std::vector<Call> waiting;
 };
@@ -111,8 +112,10 @@ GGML_HIP_HIDDEN void __hipRegisterFunction(
     void ** stand_in, const void * stub, char * device_name, const char * name, unsigned thread_limit, void * thread,
     void * block, void * block_size, void * grid_size, int * wave_size) {
     process_wide<Registry>().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
-        hip.__hipRegisterFunction(
-            module.handle, stub, device_name, name, thread_limit, thread, block, block_size, grid_size, wave_size);
+        if (module.handle) {
+            hip.__hipRegisterFunction(
+                module.handle, stub, device_name, name, thread_limit, thread, block, block_size, grid_size, wave_size);
+        }
     });
 }
 
@@ -120,7 +123,9 @@ GGML_HIP_HIDDEN void __hipRegisterVar(
     void ** stand_in, void * variable, char * host_name, char * device_name, int external, size_t size, int constant,
     int global) {
     process_wide<Registry>().call(stand_in, [=](const RegistrationFunctions & hip, KernelModule & module) {
-        hip.__hipRegisterVar(module.handle, variable, host_name, device_name, external, size, constant, global);
+        if (module.handle) {
+            hip.__hipRegisterVar(module.handle, variable, host_name, device_name, external, size, constant, global);
+        }
     });
 }
 

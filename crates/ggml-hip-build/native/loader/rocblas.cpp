@@ -16,13 +16,25 @@ namespace {
 
 // Any major version of rocBLAS will do, as long as it is the one that hipBLAS needs.
 const LibraryName rocblas_name = {"rocBLAS", "rocblas", 0};
-const LibraryName hipblas_name = {"hipBLAS", "hipblas", hipblasVersionMajor};
+
+// Its major version rises with HIP's.
+LibraryName hipblas_name() {
+    return {"hipBLAS", "hipblas", hipblasVersionMajor + loaded_hip_major - hip_name.major};
+}
 
 HipblasFunctions hipblas_table;
 
+// In hipBLAS 2, three functions have today's types only with this ending, and older ones without it.
+template <typename Function> bool bind_newest(const SharedLibrary & library, const std::string & name, Function *& into) {
+    into = library.function<Function>((name + "_v2").c_str());
+    return into || (into = library.function<Function>(name.c_str()));
+}
+
 const char * bind_hipblas(const SharedLibrary & library) {
-    HipblasFunctions & table = hipblas_table;
-#define GGML_HIP_BIND_HIPBLAS(name) GGML_HIP_BIND(name, )
+#define GGML_HIP_BIND_HIPBLAS(name) \
+    if (!bind_newest(library, #name, hipblas_table.name)) { \
+        return #name; \
+    }
     GGML_HIP_EACH_HIPBLAS_FUNCTION(GGML_HIP_BIND_HIPBLAS)
     return nullptr;
 }
@@ -35,7 +47,7 @@ const char * bind_rocblas(const SharedLibrary & library) {
 std::vector<Place> places_for_hipblas(const Candidate & rocblas) {
     const fs::path folder = rocblas.file.parent_path();
     // The DLLs' names have no version, so only the folder shows that two belong together.
-    return on_windows ? std::vector<Place>{{origins::rocm, folder, ""}} : places_for(hipblas_name, folder);
+    return on_windows ? std::vector<Place>{{origins::rocm, folder, ""}} : places_for(hipblas_name(), folder);
 }
 
 // The next hipBLAS that would use this rocBLAS, and bring no other.
@@ -71,7 +83,7 @@ Loaded find_rocblas(const RocblasCheck & check) {
             search.turn_down(*rocblas, GGML_HIP_NOT_USED, *gap);
             continue;
         }
-        Search partners(hipblas_name, places_for_hipblas(*rocblas));
+        Search partners(hipblas_name(), places_for_hipblas(*rocblas));
         std::optional<Candidate> partner = next_hipblas(partners, *rocblas);
         if (!partner) {
             search.turn_down(*rocblas, GGML_HIP_NOT_USED, partners.failure());

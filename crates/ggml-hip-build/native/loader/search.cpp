@@ -10,7 +10,12 @@
 
 namespace ggml_hip {
 
-const LibraryName hip_name = {"HIP", "amdhip64", HIP_VERSION_MAJOR};
+// On Linux, HIP 6 and 7 agree in every function and struct that we use. No other pair has been checked.
+constexpr int interchangeable_major = on_windows ? 0 : HIP_VERSION_MAJOR == 6 ? 7 : HIP_VERSION_MAJOR == 7 ? 6 : 0;
+
+const LibraryName hip_name = {"HIP", "amdhip64", HIP_VERSION_MAJOR, interchangeable_major};
+
+int loaded_hip_major = HIP_VERSION_MAJOR;
 
 namespace {
 
@@ -26,16 +31,11 @@ bool is_repeat(const Attempt & one, const Attempt & other) {
            (one.library == other.library || one.outcome == GGML_HIP_SKIPPED);
 }
 
-std::string version_mismatch(const LibraryName & name, int major) {
-    const auto version = [&](int number) { return name.title + (" " + std::to_string(number)); };
-    return version(major) + ", and this program was built for " + version(name.major);
-}
-
 // The major version of a second HIP that the library would bring in beside the program's own, or 0.
 int other_hip_needed_by(const Candidate & candidate) {
     for (const std::string & need : candidate.linkage.needs) {
         const int major = hip_name.major_in(need);
-        if (major != 0 && major != hip_name.major && !hip_name.matches(file_name_of(candidate.file))) {
+        if (major != 0 && major != loaded_hip_major && !hip_name.matches(file_name_of(candidate.file))) {
             return major;
         }
     }
@@ -66,6 +66,9 @@ void Search::look_in(const Place & place) {
     }
     // Most names are links to one file. The usual one comes first, and works where a folder cannot be listed.
     std::vector<fs::path> files = entries_with(place.folder, name.stem);
+    if (name.other_major) {
+        files.insert(files.begin(), place.folder / LibraryName{name.title, name.stem, name.other_major}.file_name());
+    }
     files.insert(name.major ? files.begin() : files.end(), place.folder / name.file_name());
     for (const fs::path & file : files) {
         std::error_code error;
@@ -98,11 +101,16 @@ std::optional<Candidate> Search::next() {
         candidate.linkage = linkage.value_or(Linkage());
         // People link one version's name to another's file, so the name inside it counts first.
         const int inner = name.major_in(candidate.linkage.name);
-        const int major = inner ? inner : name.major_in(file_name_of(candidate.file));
-        if (name.major != 0 && major != 0 && major != name.major) {
-            turn_down(candidate, GGML_HIP_WRONG_VERSION, "it is " + version_mismatch(name, major));
+        candidate.major = inner ? inner : name.major_in(file_name_of(candidate.file));
+        if (candidate.major != 0 && !name.accepts(candidate.major)) {
+            const std::string title = name.title + std::string(" ");
+            turn_down(
+                candidate, GGML_HIP_WRONG_VERSION,
+                "it is " + title + std::to_string(candidate.major) + ", and this program needs " + title + name.versions());
         } else if (const int other = other_hip_needed_by(candidate)) {
-            turn_down(candidate, GGML_HIP_WRONG_VERSION, "it needs " + version_mismatch(hip_name, other));
+            turn_down(
+                candidate, GGML_HIP_WRONG_VERSION,
+                "it needs HIP " + std::to_string(other) + ", and HIP " + std::to_string(loaded_hip_major) + " is in use");
         } else {
             return candidate;
         }
@@ -150,7 +158,8 @@ std::string Search::failure() const {
             folders.push_back(folder);
         }
     }
-    return name.file_name() + " was not found in " + comma_separated(folders, ", ");
+    const std::string other = name.other_major ? " or ." + std::to_string(name.other_major) : "";
+    return name.file_name() + other + " was not found in " + comma_separated(folders, ", ");
 }
 
 std::string describe_refusal(const Attempt & attempt) {

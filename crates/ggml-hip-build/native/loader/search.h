@@ -12,6 +12,8 @@ struct Candidate {
     std::string origin;
     fs::path file;
     Linkage linkage;
+    // 0 if neither the file nor its name tells.
+    int major = 0;
 };
 
 // Files are opened only by absolute path: given a bare name, the system may look in the working directory.
@@ -20,7 +22,7 @@ public:
     // If the process already has the library, that is the only candidate: two copies would not share their state.
     Search(const LibraryName & name, const std::vector<Place> & places);
 
-    // The next file that is whole, is not of another major version, and needs no HIP of another.
+    // The next file that is whole, is of a version that is accepted, and needs no second HIP.
     std::optional<Candidate> next();
 
     void turn_down(const Candidate & candidate, ggml_hip_outcome outcome, const std::string & detail);
@@ -47,5 +49,8 @@ private:
 std::string describe_refusal(const Attempt & attempt);
 
 extern const LibraryName hip_name;
+
+// Set as HIP is loaded, which is before any other library is looked for.
+extern int loaded_hip_major;
 
 }

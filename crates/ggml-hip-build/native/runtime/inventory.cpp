@@ -1,5 +1,6 @@
 #include "inventory.h"
 
+#include "../blas/builtin.h"
 #include "driver.h"
 #include "rocblas_files.h"
 #include "start.h"
@@ -19,6 +20,27 @@
 namespace ggml_hip {
 
 namespace {
+
+// Runs a question that is about the calling thread's device.
+template <typename Question> auto on_device(int device, Question question) {
+    int previous = 0;
+    (void) hipGetDevice(&previous);
+    (void) hipSetDevice(device);
+    const auto answer = question();
+    (void) hipSetDevice(previous);
+    return answer;
+}
+
+// Asking about a kernel makes HIP load it. Otherwise ggml would find out at its first launch, and abort.
+std::string error_of_loading_code() {
+    int blocks = 0;
+    const hipError_t status = hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, blas::any_kernel(), 64, 0);
+    if (status == hipSuccess) {
+        return "";
+    }
+    (void) hipGetLastError();
+    return hipGetErrorName(status);
+}
 
 Gpu describe(const Inventory & all, int device) {
     Gpu gpu;
@@ -75,7 +97,7 @@ void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances &
     const auto load_rocblas = [&](const std::string & target) {
         all.hsa_listed_gpu = !on_windows;
         if (all.blas != BlasSetting::builtin) {
-            circumstances.rocblas_gap(target);
+            load_rocblas_for(target);
         }
     };
     int count = 0;
@@ -86,7 +108,10 @@ void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances &
     }
     all.fault = fault_of_version(all.runtime_version);
     for (int device = 0; !all.fault && all.status == hipSuccess && device < count; device++) {
-        all.gpus.push_back(describe(all, device));
+        Gpu & gpu = all.gpus.emplace_back(describe(all, device));
+        if (has_code_for(circumstances.built, gpu.target)) {
+            gpu.code_error = on_device(device, error_of_loading_code);
+        }
     }
 }
 
@@ -99,7 +124,9 @@ Inventory gather() {
     Circumstances circumstances = {};
     circumstances.built = split(GGML_HIP_BUILT_TARGETS, ',');
     circumstances.rocblas_gap = [&](const std::string & target) {
-        return gaps.count(target) ? gaps[target] : gaps[target] = rocblas_gap(target);
+        const auto is_it = [&](const Gpu & gpu) { return gpu.target == target; };
+        const int device = std::find_if(all.gpus.begin(), all.gpus.end(), is_it) - all.gpus.begin();
+        return gaps.count(target) ? gaps[target] : gaps[target] = on_device(device, [&] { return rocblas_gap(target); });
     };
     const HipRuntime & hip = hip_runtime();
     all.fault = hip.fault;

@@ -93,6 +93,21 @@ void explain_absence(const Inventory & all, std::vector<Problem> & problems) {
     }
 }
 
+// HIP takes these by name, so a copy that the process already has, or that comes first on a path, wins over its own.
+void find_mixtures(const fs::path & hip, std::vector<Problem> & problems) {
+    for (const fs::path & file : loaded_files()) {
+        const std::string name = to_text(file.filename());
+        const fs::path own = hip.parent_path() / file.filename();
+        std::error_code error;
+        const bool is_part = contains(name, "hsa-runtime") || contains(name, "amd_comgr");
+        if (is_part && hip.is_absolute() && is_present(own) && !fs::equivalent(own, file, error) && !error) {
+            problems.push_back(
+                {GGML_HIP_BROKEN_RUNTIME, to_text(hip) + " runs with " + to_text(file) + ", which is of another install",
+                 "Take that install off the library path and LD_PRELOAD, or use its HIP too"});
+        }
+    }
+}
+
 }
 
 std::vector<Problem> misleading_settings(const Inventory & all) {
@@ -132,6 +147,7 @@ std::vector<Problem> find_problems(const Inventory & all) {
         const char * cause = "GGML_HIP_LIBRARY_PATH does nothing in a build without the feature `runtime-loading`";
         problems.push_back({GGML_HIP_MISLEADING_SETTING, cause, on_windows ? "Use PATH" : "Use LD_LIBRARY_PATH"});
     }
+    find_mixtures(fs::u8path(all.runtime_library), problems);
     if (all.gpus.empty()) {
         explain_absence(all, problems);
     }

@@ -97,9 +97,23 @@ bool is_part_ggml_uses(std::string_view name) {
            std::any_of(types.begin(), types.end(), [&](const char * type) { return starts_with(name, prefix + type); });
 }
 
+// The words of an index, in either of Tensile's formats. None if it is damaged.
+std::optional<std::vector<std::string_view>> words_of(std::string_view document, const fs::path & index) {
+    if (index.extension() == ".dat") {
+        return msgpack_strings(document);
+    }
+    std::vector<std::string_view> words;
+    for (size_t start = 0, end = 0; start < document.size(); start = end + 1) {
+        end = std::min(document.find_first_of(" \t\r\n,'\"{}[]", start), document.size());
+        words.push_back(document.substr(start, end - start));
+    }
+    return words;
+}
+
 class Folder {
 public:
-    Folder(const fs::path & base, const std::string & target) : chip(chip_of(target)), path(base) {
+    // `chip` is the name under which rocBLAS looks for the target's kernels.
+    Folder(const fs::path & base, const std::string & chip, const std::string & target) : chip(chip), path(base) {
         if (const char xnack = feature_of(target, "xnack")) {
             xnack_suffix = std::string("-xnack") + xnack;
         }
@@ -112,16 +126,20 @@ public:
     }
 
     std::optional<std::string> gap() const {
-        if (const fs::path index = path / ("TensileLibrary_lazy_" + chip + ".dat"); is_present(index)) {
-            return gap_in_parts(index);
-        }
-        for (const std::string & name : {"TensileLibrary_" + chip + ".dat", std::string("TensileLibrary.dat")}) {
-            if (is_present(path / name)) {
-                return has_content(path / name) ? gap_in_whole() : damaged(path / name);
+        for (const char * format : {".dat", ".yaml"}) {
+            if (const fs::path index = path / ("TensileLibrary_lazy_" + chip + format); is_present(index)) {
+                return gap_in_parts(index);
+            }
+            for (const std::string & name : {"TensileLibrary_" + chip + format, "TensileLibrary" + std::string(format)}) {
+                if (is_present(path / name)) {
+                    return has_content(path / name) ? gap_in_whole() : damaged(path / name);
+                }
             }
         }
         return no_kernels();
     }
+
+    bool has_nothing() const { return gap() == no_kernels(); }
 
 private:
     // A lazy index names its parts. Each has an index of its own, and a code object.
@@ -129,7 +147,7 @@ private:
         std::ostringstream content;
         content << std::ifstream(index, std::ios::binary).rdbuf();
         const std::string document = content.str();
-        const auto names = msgpack_strings(document);
+        const auto names = words_of(document, index);
         if (!names) {
             return damaged(index);
         }
@@ -140,9 +158,9 @@ private:
             if (!is_part_ggml_uses(name)) {
                 continue;
             }
-            const std::string part(name);
-            if (!has_content(path / (part + ".dat"))) {
-                return lacks(part + ".dat");
+            const std::string part(name), own_index = part + to_text(index.extension());
+            if (!has_content(path / own_index)) {
+                return lacks(own_index);
             }
             // Parts that all chips share have a code object for each.
             const std::string code = contains(part, chip) ? part : part + "_" + chip;
@@ -182,7 +200,8 @@ private:
     fs::path path;
 };
 
-std::optional<std::string> gap_of(const fs::path & file, const std::string & version, const std::string & target) {
+std::optional<std::string> gap_of(
+    const fs::path & file, const std::string & version, const std::string & chip, const std::string & target) {
     const std::vector<fs::path> folders = library_folders(file, version);
     if (folders.empty()) {
         return "rocBLAS's kernel folder is unknown (ROCBLAS_TENSILE_LIBPATH names it)";
@@ -191,35 +210,57 @@ std::optional<std::string> gap_of(const fs::path & file, const std::string & ver
         if (!rocblas_can_spell(folder)) {
             return "rocBLAS cannot open " + to_text(folder) + ", whose name is outside the system's code page";
         }
-        if (auto gap = Folder(folder, target).gap()) {
+        // A rocBLAS that comes with kernels for a whole family takes them where it has none for the chip.
+        const Folder own(folder, chip, target), generic(folder, generic_chip_of(chip), target);
+        if (auto gap = own.gap(); gap && (!own.has_nothing() || generic.gap())) {
             return gap;
         }
     }
     return std::nullopt;
 }
 
+// Nix's rocBLAS gives some chips the kernels of a sibling, which only it can tell.
+std::string chip_according_to([[maybe_unused]] const SharedLibrary & rocblas, const std::string & target) {
+#if defined(__GLIBCXX__) && _GLIBCXX_USE_CXX11_ABI
+    if (const auto name_of_device = rocblas.function<std::string()>("_Z30rocblas_internal_get_arch_nameB5cxx11v")) {
+        return name_of_device();
+    }
+#endif
+    return chip_of(target);
 }
 
-std::optional<std::string> rocblas_gap(const std::string & target) {
-    const Loaded rocblas = find_rocblas([&](const fs::path & file) {
+Loaded rocblas_for(const std::string & target) {
+    return find_rocblas([&](const fs::path & file) {
         std::optional<std::string> gap;
         for (const std::string & version : possible_versions(file)) {
-            if (gap = gap_of(file, version, target); !gap) {
+            if (gap = gap_of(file, version, chip_of(target), target); !gap) {
                 break;
             }
         }
-        return gap;
+        return contains(to_text(file), "/nix/store/") ? std::nullopt : gap;
     });
+}
+
+}
+
+void load_rocblas_for(const std::string & target) {
+    rocblas_for(target);
+}
+
+std::optional<std::string> rocblas_gap(const std::string & target) {
+    const Loaded rocblas = rocblas_for(target);
     if (!rocblas.library) {
         return rocblas.error;
     }
     const fs::path file = rocblas.library->file_with("rocblas_get_version_string");
-    return gap_of(file, version_of_rocblas(*rocblas.library), target);
+    return gap_of(file, version_of_rocblas(*rocblas.library), chip_according_to(*rocblas.library, target), target);
 }
 
 }
 
 #else
+
+void ggml_hip::load_rocblas_for(const std::string &) {}
 
 std::optional<std::string> ggml_hip::rocblas_gap(const std::string &) {
     return "this program was built without rocBLAS";

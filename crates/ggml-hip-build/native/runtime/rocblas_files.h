@@ -6,8 +6,10 @@
 
 namespace ggml_hip {
 
-// What rocBLAS lacks for a device with this target ID, as a clause for a message. None if it lacks nothing.
-// With run-time loading, this is what loads it, and only if its files cover the device.
+// With run-time loading, this loads rocBLAS if its files may cover this target ID. It does not start HIP.
+void load_rocblas_for(const std::string & target);
+
+// What rocBLAS lacks for the thread's device, which has this target ID, as a clause for a message. None if nothing.
 std::optional<std::string> rocblas_gap(const std::string & target);
 
 }

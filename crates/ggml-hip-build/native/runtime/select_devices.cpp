@@ -26,13 +26,13 @@ bool has_chip(const Targets & built, const std::string & chip) {
     return std::any_of(built.begin(), built.end(), [&](const std::string & code) { return chip_of(code) == chip; });
 }
 
-// Keeps the other chips. A bare chip replaces its variants, since the compiler refuses both together.
-std::string rebuild_command(const Targets & built, const std::string & chip) {
+// Keeps the other chips. The compiler refuses a bare chip together with its variants, so each replaces the other.
+std::string rebuild_command(const Targets & built, const std::string & chip, const std::string & variants = "") {
     Targets wanted;
     std::copy_if(built.begin(), built.end(), std::back_inserter(wanted), [&](const std::string & code) {
         return chip_of(code) != chip;
     });
-    wanted.push_back(chip);
+    wanted.push_back(variants.empty() ? chip : variants);
     return build_command(comma_separated(wanted));
 }
 
@@ -94,6 +94,22 @@ Verdict stranded(size_t blocker, const std::vector<std::string> & devices_with_c
     };
 }
 
+Verdict code_refused(const Gpu & gpu, const std::vector<Gpu> & gpus, const Targets & built, const Targets & with_code) {
+    const std::string chip = chip_of(gpu.target), cause = "HIP does not load this program's kernels for it (" + gpu.code_error + ")";
+    // HIP gives each code object to one target ID alone.
+    const auto is_twin = [&](const Gpu & other) {
+        return chip_of(other.target) == chip && other.code_error.empty() &&
+               feature_of(other.target, "sramecc") != feature_of(gpu.target, "sramecc");
+    };
+    if (std::any_of(gpus.begin(), gpus.end(), is_twin)) {
+        return {GGML_HIP_NO_CODE, cause + ", because another " + chip + " differs in sramecc and took them",
+                "Rebuild with " + rebuild_command(built, chip, chip + ":sramecc+," + chip + ":sramecc-")};
+    }
+    const std::string renewal = "Install a ROCm at least as new as the one that built this program";
+    const std::string hiding = ", or set HIP_VISIBLE_DEVICES=" + comma_separated(with_code) + " to hide the GPUs without code";
+    return {GGML_HIP_NO_CODE, cause, with_code.size() < gpus.size() ? renewal + hiding : renewal};
+}
+
 Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {
     if (circumstances.blas == BlasSetting::builtin) {
         return {GGML_HIP_USABLE, "GGML_HIP_BLAS=builtin is set", ""};
@@ -141,6 +157,9 @@ std::vector<Verdict> select_devices(const std::vector<Gpu> & gpus, const Circums
         }
         if (circumstances.loading_stops_at_device_without_code && device > first_without_code) {
             return stranded(first_without_code, devices_with_code, circumstances.user_chose_devices);
+        }
+        if (!gpu.code_error.empty()) {
+            return code_refused(gpu, gpus, built, devices_with_code);
         }
         if (usable == circumstances.device_limit) {
             return {

@@ -19,6 +19,8 @@ struct Gpu {
     std::string override_variable;
     // HIP's error if it could not describe the device.
     std::string query_error;
+    // HIP's error if it did not load the code that the program has for the device.
+    std::string code_error;
     uint64_t memory = 0;
     bool integrated = false;
 

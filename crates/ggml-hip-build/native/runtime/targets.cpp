@@ -62,6 +62,21 @@ bool same_major_version(const std::string & chip, const std::string & other) {
     return split(version_of(chip), '.').front() == split(version_of(other), '.').front();
 }
 
+std::string generic_chip_of(const std::string & chip) {
+    const std::pair<const char *, const char *> families[] = {
+        {"gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c", "gfx9"}, {"gfx942 gfx950", "gfx9-4"}, {"gfx101", "gfx10-1"},
+        {"gfx103", "gfx10-3"}, {"gfx110 gfx115", "gfx11"}, {"gfx120", "gfx12"},
+    };
+    for (const auto & [members, family] : families) {
+        for (const std::string & member : split(members, ' ')) {
+            if (starts_with(chip, member)) {
+                return family + std::string("-generic");
+            }
+        }
+    }
+    return chip;
+}
+
 bool can_pose_as(const std::string & hardware, const std::string & chip) {
     if (hardware == "gfx1100" || hardware == "gfx1102") {
         // These two need a compiler workaround that code for the rest of RDNA3 lacks.

@@ -27,6 +27,9 @@ std::optional<std::string> chip_in_override(const std::string & value);
 // Chips with different major versions encode their instructions differently.
 bool same_major_version(const std::string & chip, const std::string & other);
 
+// LLVM's target for the chip's whole family, such as "gfx11-generic", or else the chip.
+std::string generic_chip_of(const std::string & chip);
+
 // Whether `hardware` can execute code for `chip` once the runtime has been told that it is one.
 bool can_pose_as(const std::string & hardware, const std::string & chip);
 

@@ -122,14 +122,13 @@ pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Res
     Ok(wanted)
 }
 
-/// The source that stands in for what the set leaves out, if it leaves out anything.
-pub fn stand_ins(tree: &Tree, kernels: &KernelSet) -> Option<KernelFile> {
-    let knowledge = tree.knowledge.filter(|_| *kernels != KernelSet::full())?;
+/// The source that guards against ggml's faults, and stands in for what the set leaves out. It needs a known tree.
+pub fn adapter(tree: &Tree) -> Option<KernelFile> {
     Some(KernelFile {
         prelude: Some(Prelude::Common),
-        host_pruning: knowledge.launchers.map(include).unwrap_or_default(),
+        host_pruning: tree.knowledge?.launchers.map(include).unwrap_or_default(),
         is_host_only: true,
-        ..KernelFile::new(&format!("{KNOWLEDGE_DIR}{}", knowledge.stand_ins))
+        ..KernelFile::new(&format!("{KNOWLEDGE_DIR}adapter.hip"))
     })
 }
 
@@ -140,8 +139,13 @@ fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, omits
     file.host_pruning = knowledge.launchers.map(include).unwrap_or_default();
     let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem));
     file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
-    let wrapped = knowledge.wrapped.iter().filter(|(name, _)| omits_mmq && *name == base_name(&file.source));
-    file.renames = wrapped.flat_map(|(_, functions)| renames(functions)).collect();
+    // The adapter wraps these.
+    let wrapped: &[&str] = match stem {
+        "ggml-cuda" => &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"],
+        "mmq" if omits_mmq => &["ggml_cuda_should_use_mmq"],
+        _ => &[],
+    };
+    file.renames = renames(wrapped).collect();
 }
 
 fn include(header: &str) -> Vec<String> {

@@ -5,7 +5,7 @@
 pub struct Knowledge {
     /// The digest of `src/ggml-cuda`. A version number does not identify a tree: projects carry patched copies.
     pub digest: &'static str,
-    /// The files in `native/trees` that the fields below name, by their base names. Entries may share them.
+    /// The files that it needs from the folders in `native/trees`. Entries may share them.
     pub native_files: &'static [&'static str],
     /// How to prune a kernel file, given its name split at the dashes.
     pub pruning: fn(&[&str]) -> Option<Pruning>,
@@ -13,10 +13,6 @@ pub struct Knowledge {
     pub launchers: Option<&'static str>,
     /// The header that splits a file into two units, and the files that are long enough to gain by it.
     pub split_units: Option<(&'static str, &'static [&'static str])>,
-    /// The source that stands in for what a kernel set leaves out.
-    pub stand_ins: &'static str,
-    /// The functions that the stand-ins wrap when a weight type is left out, by the file that defines them.
-    pub wrapped: &'static [(&'static str, &'static [&'static str])],
     /// The start of a file's name, and its cost. The first match counts.
     pub costs: &'static [(&'static str, Cost)],
 }

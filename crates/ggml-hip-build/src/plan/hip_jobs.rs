@@ -206,6 +206,9 @@ pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Res
     if settings.platform.is_mingw() {
         args.extend(strings(["-include", "native/shim/mingw.h"]));
     }
+    if rocm.compiler.major() >= 23 {
+        args.extend(strings(["-include", "native/shim/newer-clang.h"]));
+    }
     args.extend(common_flags(settings));
     args.extend(rocm.header_flags()?);
     args.extend(defines.iter().map(|define| format!("-D{define}")));

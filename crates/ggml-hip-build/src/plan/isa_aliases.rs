@@ -55,12 +55,18 @@ pub fn tells_apart(source: &str) -> bool {
 pub fn relabel(original: &[u8], alias: &str) -> Result<Vec<u8>> {
     let (from, from_machine) = RDNA2[0];
     let &(to, to_machine) = RDNA2.iter().find(|(name, _)| *name == alias).expect("only aliases are relabelled");
-    let label = format!("amdgcn-amd-amdhsa--{from}");
+    // How clang spells the chip there: up to version 22, in 23, and from 24.
+    let labels = |chip: &str| {
+        let number = format!("{}.{}", &chip[3..5], &chip[5..]);
+        ["amdgcn-amd-amdhsa-".into(), "amdgcn-amd-amdhsa-unknown".into(), format!("amdgpu{number}-amd-amdhsa-unknown")]
+            .map(|triple| format!("{triple}-{chip}"))
+    };
+    let mut pairs = labels(from).into_iter().zip(labels(to));
     let mut object = original.to_vec();
-    match (object.get(MACHINE_OFFSET), find(original, label.as_bytes())) {
-        (Some(machine), Some(place)) if *machine == from_machine => {
+    match (object.get(MACHINE_OFFSET), pairs.find_map(|(old, new)| Some((find(original, old.as_bytes())?, new)))) {
+        (Some(machine), Some((place, label))) if *machine == from_machine => {
             object[MACHINE_OFFSET] = to_machine;
-            object[place + label.len() - from.len()..][..to.len()].copy_from_slice(to.as_bytes());
+            object[place..][..label.len()].copy_from_slice(label.as_bytes());
             Ok(object)
         }
         _ => {
@@ -71,4 +77,22 @@ pub fn relabel(original: &[u8], alias: &str) -> Result<Vec<u8>> {
 
 fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
     (0..bytes.len()).find(|&place| bytes[place] == part[0] && bytes[place..].starts_with(part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_clangs_label_is_changed() {
+        let object = |machine, label: &str| [&[0; MACHINE_OFFSET][..], &[machine], label.as_bytes()].concat();
+        for (old, new) in [
+            ("amdgcn-amd-amdhsa--gfx1030", "amdgcn-amd-amdhsa--gfx1034"),
+            ("amdgcn-amd-amdhsa-unknown-gfx1030", "amdgcn-amd-amdhsa-unknown-gfx1034"),
+            ("amdgpu10.30-amd-amdhsa-unknown-gfx1030", "amdgpu10.34-amd-amdhsa-unknown-gfx1034"),
+        ] {
+            assert_eq!(relabel(&object(0x36, old), "gfx1034").unwrap(), object(0x3e, new));
+        }
+        assert!(relabel(&object(0x36, "gfx1030"), "gfx1034").is_err());
+    }
 }

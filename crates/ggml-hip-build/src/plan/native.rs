@@ -12,9 +12,11 @@ const TREES_DIR: &str = "native/trees/";
 
 /// The files that a build of this tree may read: those for every tree, and those of what we know about this one.
 pub fn files_for(tree: &Tree) -> Contents {
-    let own = tree.knowledge.map_or(&[][..], |knowledge| knowledge.native_files);
+    // Those in no version's folder serve every known tree.
+    let is_wanted =
+        |name: &str| tree.knowledge.is_some_and(|it| !name.contains('/') || it.native_files.contains(&name));
     let place = |name: &str| match name.strip_prefix(TREES_DIR) {
-        Some(name) => own.contains(&name).then(|| format!("{KNOWLEDGE_DIR}{}", base_name(name))),
+        Some(name) => is_wanted(name).then(|| format!("{KNOWLEDGE_DIR}{}", base_name(name))),
         None => Some(name.into()),
     };
     FILES.iter().filter_map(|(name, content)| Some((place(name)?, content.to_vec()))).collect()

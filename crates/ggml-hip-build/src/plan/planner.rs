@@ -3,7 +3,7 @@
 use crate::config::builder::Scope;
 use crate::config::settings::Settings;
 use crate::exec::job::{Graph, Job};
-use crate::ggml::kernel_files::{KernelFile, KernelFiles, Prelude, stand_ins};
+use crate::ggml::kernel_files::{KernelFile, KernelFiles, Prelude, adapter};
 use crate::ggml::knowledge::Cost;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Archive, Kind, Plan};
@@ -42,8 +42,7 @@ impl Planner<'_> {
         let plugin_entry = jobs.plugin_entry();
         let beside_host = settings.host.as_ref().and_then(|host| jobs.beside_host(host));
 
-        let stand_ins = stand_ins(tree, &settings.kernels);
-        files.extend(stand_ins.map(|file| KernelFile { inputs: vec![generated::KERNEL_SET.into()], ..file }));
+        files.extend(adapter(tree).map(|file| KernelFile { inputs: vec![generated::KERNEL_SET.into()], ..file }));
         files.push(KernelFile::new(&generated::add_unit(&mut graph, "blas.hip", &native::sources_in("blas", ".hip"))));
         match &toolchain.gpu {
             Gpu::None => {}

@@ -19,6 +19,7 @@ use ggml_hip_sys::wrapper::graph::{Graph, Role, Shape, Tensor, op};
 use ggml_hip_sys::wrapper::types::{self, BF16, F16, F32, FLOATS, I32, I64, name};
 use ggml_hip_sys::{wrapper::values, *};
 use std::ptr;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tier {
@@ -35,8 +36,12 @@ impl Tier {
     }
 }
 
-/// For operations that take any shape: one that ends inside a wave, and one of many blocks with long rows.
-const SHAPES: [(Tier, Shape); 2] = [(Quick, [67, 3, 2, 2]), (Full, [4099, 11, 3, 1])];
+/// For operations that take any shape: one that ends inside a wave, one of many blocks with long rows, and one whose
+/// rows are whole blocks of every type.
+const SHAPES: [(Tier, Shape); 3] = [(Quick, [67, 3, 2, 2]), (Full, [4099, 11, 3, 1]), (Full, [256, 3, 2, 1])];
+
+/// The group whose cases each give one operation every type, where the others have the usual ones.
+pub const TYPES_GROUP: &str = "types";
 
 pub struct Case {
     pub name: String,
@@ -46,7 +51,7 @@ pub struct Case {
     pub runs: u64,
     /// Whether the order within a row of the result is free.
     pub is_unordered: bool,
-    describe: Box<dyn Fn(&Graph) -> Tensor>,
+    describe: Rc<dyn Fn(&Graph) -> Tensor>,
 }
 
 impl Case {
@@ -58,6 +63,14 @@ impl Case {
         let graph = Graph::new(role);
         graph.output((self.describe)(&graph));
         graph
+    }
+
+    /// The first operation that computes anything, in a graph that has no output for it yet.
+    pub fn first_operation(&self, role: Role) -> (Graph, Tensor) {
+        let graph = Graph::new(role);
+        (self.describe)(&graph);
+        let first = graph.tensors().into_iter().find(|&tensor| graph.computes(tensor));
+        (graph, first.expect("every case computes something"))
     }
 }
 
@@ -75,7 +88,7 @@ impl Cases {
         describe: impl Fn(&Graph) -> Tensor + 'static,
     ) -> &mut Case {
         let name = format!("{}/{name}", self.group);
-        self.all.push(Case { name, tier, tolerance, runs: 1, is_unordered: false, describe: Box::new(describe) });
+        self.all.push(Case { name, tier, tolerance, runs: 1, is_unordered: false, describe: Rc::new(describe) });
         self.all.last_mut().expect("one was just added")
     }
 
@@ -118,5 +131,17 @@ pub fn all() -> Vec<Case> {
         cases.group = group;
         add(&mut cases);
     }
+    cases.group = TYPES_GROUP;
+    add_each_operation(&mut cases);
     cases.all
+}
+
+fn add_each_operation(cases: &mut Cases) {
+    let quick = cases.all.iter().filter(|case| case.tier == Quick).map(|case| {
+        let (graph, first) = case.first_operation(Role::Tested);
+        (graph.operation(first).to_lowercase(), case.describe.clone())
+    });
+    for (operation, describe) in quick.collect::<std::collections::BTreeMap<_, _>>() {
+        cases.add(Full, operation, ANY_FLOAT, move |graph| describe(graph));
+    }
 }

@@ -4,7 +4,7 @@ use super::cases::Case;
 use super::guards;
 use super::outcome::{Outcome, Status};
 use crate::tolerance;
-use ggml_hip_sys::wrapper::backend::Backend;
+use ggml_hip_sys::wrapper::backend::{Backend, Memory};
 use ggml_hip_sys::wrapper::graph::{Graph, Role, Shape};
 use ggml_hip_sys::wrapper::types;
 use std::rc::Rc;
@@ -16,16 +16,30 @@ struct Output {
 
 /// An `Err` is the outcome of a case that did not get as far as passing.
 pub fn run(gpu: &Rc<Backend>, case: &Case, seed: u64) -> Result<Outcome, Outcome> {
-    let graph = case.graph(Role::Tested);
+    against_cpu(gpu, case, &|role| case.graph(role), seed)
+}
+
+/// Checks `describe`'s graph by the rules of `case`.
+pub fn against_cpu(
+    gpu: &Rc<Backend>,
+    case: &Case,
+    describe: &dyn Fn(Role) -> Graph,
+    seed: u64,
+) -> Result<Outcome, Outcome> {
+    let graph = describe(Role::Tested);
     if let Some(operation) = gpu.unsupported(&graph) {
         return Err(Outcome::new(Status::Skipped, format!("the device does not support this {operation}")));
     }
     // The seed of a case comes from its name, so that a filter changes no inputs.
     let seed = case.name.bytes().fold(seed, |seed, byte| fastrand::Rng::with_seed(seed ^ u64::from(byte)).u64(..));
     let cpu = Backend::reference(threads(&graph));
-    let found = compute(gpu, graph, case, case.runs, seed)?;
-    let expected = compute(&cpu, case.graph(Role::Reference), case, 1, seed)
+    let found = outputs(compute(gpu, graph, case.runs, seed)?, case);
+    if found.iter().flat_map(|output| &output.values).all(|value| value.is_nan()) {
+        return Err(Outcome::new(Status::NotFinite, "every element is NaN, as it was before the graph ran"));
+    }
+    let expected = compute(&cpu, describe(Role::Reference), 1, seed)
         .map_err(|outcome| Outcome::new(Status::Error, format!("on the CPU, {}", outcome.detail)))?;
+    let expected = outputs(expected, case);
     let mut error = 0f64;
     for (found, expected) in found.iter().zip(&expected) {
         error = error.max(compare(found, expected, case.tolerance)?);
@@ -39,10 +53,11 @@ fn threads(graph: &Graph) -> usize {
     megabytes.min(std::thread::available_parallelism().map_or(1, usize::from) / 2)
 }
 
-fn compute(backend: &Rc<Backend>, graph: Graph, case: &Case, runs: u64, seed: u64) -> Result<Vec<Output>, Outcome> {
+/// Returns the memory with what it holds at the end.
+pub fn compute(backend: &Rc<Backend>, graph: Graph, runs: u64, seed: u64) -> Result<(Memory, Vec<u8>), Outcome> {
     let failed = |message| Outcome::new(Status::Error, message);
     let memory = backend.allocate(graph, guards::GAP).map_err(failed)?;
-    let (graph, mut after) = (memory.graph(), Vec::new());
+    let mut after = Vec::new();
     // Earlier runs have other inputs, so that a result left over from one is wrong.
     for runs_left in (0..runs).rev() {
         let before = guards::image(&memory, seed.wrapping_add(runs_left));
@@ -54,6 +69,11 @@ fn compute(backend: &Rc<Backend>, graph: Graph, case: &Case, runs: u64, seed: u6
             return Err(Outcome::new(Status::StrayWrite, account));
         }
     }
+    Ok((memory, after))
+}
+
+fn outputs((memory, after): (Memory, Vec<u8>), case: &Case) -> Vec<Output> {
+    let graph = memory.graph();
     let output = |tensor| {
         let fields = graph.fields(tensor);
         let mut values = types::decode(fields.type_, &after[memory.elements(tensor)]);
@@ -62,7 +82,7 @@ fn compute(backend: &Rc<Backend>, graph: Graph, case: &Case, runs: u64, seed: u6
         }
         Output { shape: fields.ne, values }
     };
-    Ok(graph.outputs().into_iter().map(output).collect())
+    graph.outputs().into_iter().map(output).collect()
 }
 
 /// Returns the error of the worst element, if all are within the tolerance.

@@ -4,7 +4,6 @@ use fastrand::Rng;
 use ggml_hip_sys::wrapper::backend::Memory;
 use ggml_hip_sys::wrapper::graph::Tensor;
 use ggml_hip_sys::wrapper::types;
-use ggml_hip_sys::*;
 
 /// Bytes between tensors.
 pub const GAP: usize = 4096;
@@ -32,8 +31,7 @@ pub fn image(memory: &Memory, seed: u64) -> Vec<u8> {
 /// Describes the first change to a gap, or to a tensor that no operation writes.
 pub fn stray_write(memory: &Memory, before: &[u8], after: &[u8]) -> Option<String> {
     let graph = memory.graph();
-    let only_views = [GGML_OP_NONE, GGML_OP_VIEW, GGML_OP_RESHAPE, GGML_OP_PERMUTE, GGML_OP_TRANSPOSE];
-    let writers = graph.nodes().into_iter().filter(|&node| !only_views.contains(&graph.fields(node).op));
+    let writers = graph.nodes().into_iter().filter(|&node| graph.computes(node));
     let written: Vec<Tensor> = writers.map(|node| graph.owner(node)).chain(graph.outputs()).collect();
     let mut allowed = before.to_vec();
     for (_, place) in memory.places.iter().filter(|(tensor, _)| written.contains(tensor)) {

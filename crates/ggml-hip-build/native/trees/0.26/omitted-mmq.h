@@ -1,4 +1,4 @@
-// What omitted.hip needs to know of the quantised products in ggml 0.26 to 0.28.
+// What omitted.h needs to know of the quantised products in ggml 0.26 to 0.28.
 #pragma once
 
 #if GGML_HIP_OMITS_ALL_MMQ
@@ -33,6 +33,8 @@ GGML_HIP_EACH_OMITTED_MMQ(INSTANTIATE)
 #endif
 
 constexpr bool dequantises_each_matrix_alone = false;
+constexpr bool experts_keep_precision = true;
+constexpr ggml_prec least_precision_of_f32_range = GGML_PREC_BF16;
 
 static bool takes_vector_kernel(const ggml_tensor * op, int cc) {
     const ggml_type type = op->src[0]->type;

@@ -1,4 +1,4 @@
-// What omitted.hip needs to know of the quantised products in ggml 0.9.5.
+// What omitted.h needs to know of the quantised products in ggml 0.9.5.
 #pragma once
 
 #if GGML_HIP_OMITS_ALL_MMQ
@@ -25,6 +25,8 @@ GGML_HIP_EACH_OMITTED_MMQ(INSTANTIATE)
 #endif
 
 constexpr bool dequantises_each_matrix_alone = true;
+constexpr bool experts_keep_precision = false;
+constexpr ggml_prec least_precision_of_f32_range = GGML_PREC_F32;
 
 static bool takes_vector_kernel(const ggml_tensor * op, int) {
     return op->op == GGML_OP_MUL_MAT ? op->src[1]->ne[1] <= MMVQ_MAX_BATCH_SIZE : op->ne[2] == 1;

@@ -14,16 +14,10 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "0.26/mmq-instance.h",
         "0.26/mmvq.h",
         "0.26/omitted-mmq.h",
-        "omitted.hip",
     ],
     pruning,
     launchers: Some("launchers.h"),
     split_units: Some(("fattn-mma-halves.h", LONGEST)),
-    stand_ins: "omitted.hip",
-    wrapped: &[
-        ("mmq.cu", &["ggml_cuda_should_use_mmq"]),
-        ("ggml-cuda.cu", &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"]),
-    ],
     costs: &[
         ("fattn-tile-instance", cost(20, 190)),
         ("fattn-mma", cost(10, 125)),

@@ -15,8 +15,6 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "0.26/mmvq.h",
         "0.26/omitted-mmq.h",
         "0.28/mmq-instance.h",
-        "each-mmq-tile.h",
-        "omitted.hip",
     ],
     ..v0_26::KNOWLEDGE
 };

@@ -12,8 +12,6 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "0.9.5/omitted-mmq.h",
         "0.26/fattn-instance.h",
         "0.26/launchers.h",
-        "each-mmq-tile.h",
-        "omitted.hip",
     ],
     pruning,
     split_units: None,

@@ -125,6 +125,12 @@ impl Compiler {
         })
     }
 
+    /// clang's major version.
+    pub fn major(&self) -> u64 {
+        let version = self.description.split_once("clang version").map_or("", |(_, rest)| rest);
+        numbers_in(version.as_ref()).first().copied().unwrap_or(0)
+    }
+
     /// The folder of the libclang that came with this compiler.
     pub fn libclang_dir(&self) -> Option<PathBuf> {
         let clang = self.clang.canonicalize().ok()?;

@@ -23,6 +23,8 @@ enum Extra {
     Alibi,
     Softcap,
     Sinks,
+    /// Latent attention whose values are not part of its keys.
+    OwnValues,
 }
 
 const SMALLEST: Attention = Attention {
@@ -38,7 +40,7 @@ const SMALLEST: Attention = Attention {
 /// Queries and heads that reach the vector kernel, the tile kernel and, with a matrix unit, its kernel.
 const KERNELS: [(i64, [i64; 2]); 3] = [(1, [1, 1]), (3, [1, 1]), (7, [2, 1])];
 
-/// Keys of this length belong to latent attention, whose values ggml takes to be the start of the keys.
+/// Keys of this length belong to latent attention, whose values are the start of the keys in every model.
 const LATENT_WIDTH: i64 = 576;
 
 pub fn all(cases: &mut Cases) {
@@ -79,6 +81,8 @@ pub fn all(cases: &mut Cases) {
             add(cases, Full, Attention { widths, queries, heads: [group, 1], ..SMALLEST });
         }
     }
+    let (widths, extra) = ([LATENT_WIDTH, 512], Extra::OwnValues);
+    add(cases, Full, Attention { widths, extra, queries: 19, heads: [16, 1], ..SMALLEST });
     // From 1,024 queries on, ggml first looks for blocks that the mask hides whole.
     add(cases, Full, Attention { queries: 1024, keys: 1024, heads: [2, 1], ..SMALLEST });
     add(cases, Full, Attention { widths: [128; 2], keys: 8192, heads: [8, 2], ..SMALLEST });
@@ -125,8 +129,8 @@ fn add(cases: &mut Cases, tier: Tier, attention: Attention) {
         let query = g.swap_middle(g.between(F32, [widths[0], heads[0], queries, sequences], -4.0..4.0));
         let cache = |it: usize| g.swap_middle(g.factor(kinds[it], [widths[it], heads[1], keys, sequences]));
         let key = cache(0);
-        let value =
-            if widths[0] == LATENT_WIDTH { g.corner(key, [widths[1], keys, heads[1], sequences]) } else { cache(1) };
+        let is_latent = widths[0] == LATENT_WIDTH && extra != Extra::OwnValues;
+        let value = if is_latent { g.corner(key, [widths[1], keys, heads[1], sequences]) } else { cache(1) };
         let mask = (extra != Extra::Unmasked).then(|| causal_mask(g, F16, keys, queries, sequences));
         let mask = mask.map_or(ptr::null_mut(), |mask| g.pointer(mask));
         let [query, key, value] = [query, key, value].map(|tensor| g.pointer(tensor));

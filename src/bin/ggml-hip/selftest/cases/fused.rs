@@ -39,7 +39,11 @@ pub fn all(cases: &mut Cases) {
         });
     }
     for (tier, experts, used, tokens) in [(Quick, 8, 2, 3), (Full, 64, 6, 1), (Full, 256, 8, 35)] {
-        cases.add(tier, format!("router/{used}_of_{experts}x{tokens}"), SUMS, move |g| route(g, experts, used, tokens));
+        let (name, weights) =
+            (format!("{used}_of_{experts}x{tokens}"), move |g: &Graph| route(g, experts, used, tokens));
+        cases.add(tier, format!("router/{name}"), SUMS, move |g| op!(g, ggml_scale(weights(g), 2.5)));
+        // Left alone, ggml's search for the pattern reads past the end of this graph.
+        cases.add(tier, format!("router/at_the_end/{name}"), SUMS, weights);
     }
     for kind in [F32, F16, GGML_TYPE_Q4_0, GGML_TYPE_Q8_0, GGML_TYPE_Q4_K, GGML_TYPE_Q6_K, GGML_TYPE_MXFP4] {
         for (tier, m, k) in [(Quick.only_if([F16, GGML_TYPE_Q4_K].contains(&kind)), 12, 256), (Full, 257, 1024)] {
@@ -76,8 +80,7 @@ fn route(g: &Graph, experts: i64, used: i64, tokens: i64) -> Tensor {
     let weights = op!(g, ggml_get_rows(op!(g, ggml_reshape_3d(scores, 1, experts, tokens)), best));
     let weights = op!(g, ggml_reshape_2d(weights, used, tokens));
     let total = op!(g, ggml_clamp(op!(g, ggml_sum_rows(weights)), 1e-4, f32::INFINITY));
-    // Without this last step, ggml's search for the pattern reads past the end of the graph and crashes.
-    op!(g, ggml_scale(op!(g, ggml_reshape_3d(op!(g, ggml_div(weights, total)), 1, used, tokens)), 2.5))
+    op!(g, ggml_reshape_3d(op!(g, ggml_div(weights, total)), 1, used, tokens))
 }
 
 /// The feed-forward block for one token.

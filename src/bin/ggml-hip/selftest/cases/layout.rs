@@ -52,6 +52,7 @@ pub fn copies(cases: &mut Cases) {
             op!(g, ggml_cont(op!(g, ggml_transpose(stored(g, kind, [a, 11 * b, c])))))
         });
     }
+    cases.add_shapes("cont/swapped", EXACT, |g, shape| op!(g, ggml_cont(g.swap_middle(g.f32(shape)))));
     cases.add_shapes("cont/rotated", EXACT, |g, shape| {
         op!(g, ggml_cont(op!(g, ggml_permute(g.f32(shape), 2, 0, 3, 1))))
     });

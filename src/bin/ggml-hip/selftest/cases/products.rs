@@ -67,9 +67,25 @@ pub fn dense(cases: &mut Cases) {
             result
         });
     }
+    beyond_f16(cases);
     for (tier, order) in [(Quick, 64), (Full, 128), (Full, 256), (Full, 512)] {
         cases.add(tier, format!("hadamard/{order}"), SUMS, move |g| hadamard(g, order));
     }
+}
+
+/// Quantised kernels take activations that f16 cannot hold, so whatever stands in for them must too.
+fn beyond_f16(cases: &mut Cases) {
+    let (kind, k) = (GGML_TYPE_Q8_0, 256);
+    let spiked = move |index, random| if index % k == 3 { 1e5 } else { random };
+    for n in [8, 9] {
+        cases.add(Quick, format!("beyond_f16/q8_0/11x{n}x{k}"), product(kind, k), move |g| {
+            op!(g, ggml_mul_mat(g.factor(kind, [k, 11]), g.generated(F32, [k, n], spiked)))
+        });
+    }
+    cases.add(Quick, format!("beyond_f16/q8_0/experts/16x19x{k}"), product(kind, k), move |g| {
+        let chosen = g.distinct(I32, [1, 19], 2);
+        op!(g, ggml_mul_mat_id(g.factor(kind, [k, 16, 2]), g.generated(F32, [k, 1, 19], spiked), chosen))
+    });
 }
 
 fn layouts(cases: &mut Cases, kind: ggml_type) {
@@ -111,6 +127,7 @@ pub fn experts(cases: &mut Cases) {
         let is_sample = SAMPLE_TYPES.contains(&kind);
         let mut variants = vec![
             (Quick.only_if(is_sample), [2, 3], [6, 1, 256]),
+            (Quick.only_if(is_sample), [2, 3], [8, 1, 256]),
             (Quick.only_if(is_sample), [2, 3], [32, 9, 256]),
             (Full, [2, 8], [67, 4, 512]),
             (Full, [4, 8], [128, 67, 512]),

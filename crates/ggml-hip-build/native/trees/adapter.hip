@@ -1,0 +1,110 @@
+// Stands between a known tree's backend and its callers. It declines what ggml gets wrong or the kernel set cannot do,
+// so that ggml's scheduler gives that to the CPU, and it prepares each graph.
+#include "faults.h"
+#include "ggml-backend-impl.h"
+#include "omitted.h"
+
+#include <utility>
+#include <vector>
+
+// The build renames ggml's definitions.
+extern "C" {
+ggml_backend_reg_t upstream_ggml_backend_cuda_reg();
+ggml_backend_t upstream_ggml_backend_cuda_init(int device);
+ggml_backend_buffer_type_t upstream_ggml_backend_cuda_buffer_type(int device);
+}
+
+static int index_of(ggml_backend_dev_t device) {
+    int index = 0;
+    while (ggml_backend_reg_dev_get(device->reg, index) != device) {
+        index++;
+    }
+    return index;
+}
+
+static int capability_of(ggml_backend_dev_t device) {
+    return ggml_cuda_info().devices[index_of(device)].cc;
+}
+
+// ggml's search for an expert router reads the node after these without looking whether there is one.
+template <typename Step> static void with_end_marked(ggml_cgraph * graph, Step step) {
+    const ggml_op last = graph->n_nodes > 0 ? graph->nodes[graph->n_nodes - 1]->op : GGML_OP_NONE;
+    if (!is_among(last, {GGML_OP_RESHAPE, GGML_OP_SUM_ROWS, GGML_OP_CLAMP, GGML_OP_DIV})) {
+        return step(graph);
+    }
+    ggml_tensor end = {};
+    std::vector<ggml_tensor *> nodes(graph->nodes, graph->nodes + graph->n_nodes);
+    nodes.push_back(&end);
+    ggml_cgraph marked = *graph;
+    marked.nodes = nodes.data();
+    step(&marked);
+    // Optimising may have changed their order.
+    std::copy_n(nodes.begin(), graph->n_nodes, graph->nodes);
+}
+
+// Every backend has the same functions, so the first one's serve for all.
+static const ggml_backend_i & upstream_of(ggml_backend_t backend) {
+    static const ggml_backend_i functions = backend->iface;
+    return functions;
+}
+
+static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
+    const int cc = capability_of(backend->device);
+    std::vector<ggml_tensor *> widened;
+    for (int index = 0; index < graph->n_nodes; index++) {
+        ggml_tensor * node = graph->nodes[index];
+        if (goes_to_blas_instead(node, cc) && node->op_params[0] == 0) {
+            node->op_params[0] = precision_for_blas(node);
+            widened.push_back(node);
+        }
+    }
+    ggml_status status = GGML_STATUS_FAILED;
+    with_end_marked(graph, [&](ggml_cgraph * marked) { status = upstream_of(backend).graph_compute(backend, marked); });
+    for (ggml_tensor * node : widened) {
+        node->op_params[0] = 0;
+    }
+    return status;
+}
+
+template <typename... Rest> static void graph_optimize(ggml_backend_t backend, ggml_cgraph * graph, Rest... rest) {
+    with_end_marked(graph, [&](ggml_cgraph * marked) { upstream_of(backend).graph_optimize(backend, marked, rest...); });
+}
+
+static bool (*upstream_supports_op)(ggml_backend_dev_t, const ggml_tensor *);
+
+static bool supports_op(ggml_backend_dev_t device, const ggml_tensor * op) {
+    const int cc = capability_of(device);
+    return !is_faulty(op, cc) && upstream_supports_op(device, op) && set_can_compute(op, cc);
+}
+
+// ggml's functions are static, so they are replaced in each device. Every way to a device passes here.
+ggml_backend_reg_t ggml_backend_cuda_reg() {
+    static const ggml_backend_reg_t registry = [] {
+        ggml_backend_reg_t upstream = upstream_ggml_backend_cuda_reg();
+        for (size_t index = 0; index < ggml_backend_reg_dev_count(upstream); index++) {
+            ggml_backend_device_i & functions = ggml_backend_reg_dev_get(upstream, index)->iface;
+            upstream_supports_op = std::exchange(functions.supports_op, supports_op);
+            functions.init_backend = [](ggml_backend_dev_t device, const char *) {
+                return ggml_backend_cuda_init(index_of(device));
+            };
+        }
+        return upstream;
+    }();
+    return registry;
+}
+
+ggml_backend_t ggml_backend_cuda_init(int device) {
+    ggml_backend_cuda_reg();
+    ggml_backend_t backend = upstream_ggml_backend_cuda_init(device);
+    if (backend) {
+        upstream_of(backend);
+        backend->iface.graph_compute = graph_compute;
+        backend->iface.graph_optimize = graph_optimize;
+    }
+    return backend;
+}
+
+ggml_backend_buffer_type_t ggml_backend_cuda_buffer_type(int device) {
+    ggml_backend_cuda_reg();
+    return upstream_ggml_backend_cuda_buffer_type(device);
+}

@@ -1,0 +1,71 @@
+// Operations that ggml's backend offers, and then gets wrong or aborts on. docs/selftest.md describes each fault.
+#pragma once
+
+#include "ggml-cuda/common.cuh"
+#include "ggml-cuda/convert.cuh"
+#include "operand-types.h"
+
+static bool is_among(int64_t value, std::initializer_list<int64_t> values) {
+    return std::find(values.begin(), values.end(), value) != values.end();
+}
+
+// BLAS needs the weights dequantised first, which ggml can do only for some layouts.
+static bool can_dequantise(const ggml_tensor * weights, bool by_expert, bool is_one_matrix) {
+    // The MXFP4 kernel writes whole groups of QK_K values, whatever the size.
+    const int64_t values = is_one_matrix ? weights->ne[0] * weights->ne[1] : ggml_nelements(weights);
+    if (weights->type == GGML_TYPE_MXFP4 && values % QK_K != 0) {
+        return false;
+    }
+    const bool is_dense = by_expert ? weights->nb[1] == ggml_row_size(weights->type, weights->ne[0]) :
+                                      ggml_is_contiguously_allocated(weights);
+    return is_dense || ggml_get_to_fp16_nc_cuda(weights->type) != nullptr;
+}
+
+static bool product_is_faulty(const ggml_tensor * op, int cc) {
+    const ggml_tensor * weights = op->src[0];
+    // For one token, a block takes up to 8 rows of an expert, and writes them all.
+    const bool writes_past_result = op->op == GGML_OP_MUL_MAT_ID && ggml_is_quantized(weights->type) &&
+                                    op->ne[2] == 1 && weights->ne[1] % 8 != 0 && !GGML_CUDA_CC_IS_RDNA(cc);
+    const bool halves_scale = GGML_CUDA_CC_IS_CDNA3(cc) && std::string_view(ggml_type_name(weights->type)) == "nvfp4";
+    // Only BLAS takes activations other than f32.
+    const bool needs_blas = ggml_is_quantized(weights->type) && op->src[1]->type != GGML_TYPE_F32;
+    const bool has_no_kernel = weights->type == GGML_TYPE_Q8_K || (needs_blas && !can_dequantise(weights, false, false));
+    return writes_past_result || halves_scale || has_no_kernel;
+}
+
+// With keys of 576, the matrix-unit kernel takes the values from the keys.
+static bool attention_is_faulty(const ggml_tensor * op) {
+    const ggml_tensor * keys = op->src[1], * values = op->src[2];
+    const bool start_together = values->view_src == keys->view_src && values->view_offs == keys->view_offs;
+    return keys->ne[0] == 576 && !(values->view_src && (values->view_src == keys || start_together));
+}
+
+static bool is_faulty(const ggml_tensor * op, int cc) {
+    if (!kernels_take_types(op)) {
+        return true;
+    }
+    switch (op->op) {
+        case GGML_OP_MUL_MAT:
+        case GGML_OP_MUL_MAT_ID:
+            return product_is_faulty(op, cc);
+        case GGML_OP_FLASH_ATTN_EXT:
+            return attention_is_faulty(op);
+        case GGML_OP_CONT:
+        case GGML_OP_DUP:
+            return !(ggml_is_contiguous(op->src[0]) && ggml_is_contiguous(op)) &&
+                   !is_among(op->type, {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_BF16, GGML_TYPE_I32, GGML_TYPE_I16});
+        case GGML_OP_GET_ROWS:
+            return op->src[1]->ne[3] != 1;
+        case GGML_OP_SSM_CONV:
+            return !is_among(op->src[1]->ne[0], {3, 4, 5, 9, 15});
+        case GGML_OP_RWKV_WKV6:
+            // When llama.cpp asks where to put a weight, only this operand has a real size.
+            return !is_among(op->src[3]->ne[0], {64, 128});
+        case GGML_OP_RWKV_WKV7:
+        case GGML_OP_GATED_LINEAR_ATTN:
+            return !is_among(op->src[0]->ne[0], {64, 128});
+        default:
+            return std::string_view(ggml_op_name(op->op)) == "GATED_DELTA_NET" &&
+                   !is_among(op->src[2]->ne[0], {16, 32, 64, 128});
+    }
+}
