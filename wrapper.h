@@ -5,4 +5,5 @@
 #include "ggml-cpu.h"
 #include "ggml-cuda.h"
 #include "ggml-opt.h"
+#include "ggml-rpc.h"
 #include "gguf.h"

@@ -62,7 +62,9 @@ fn generate(tree: &Tree, built: &Description) -> Result<String> {
     let builder = bindgen::builder()
         .header_contents("wrapper.h", &wrapper)
         .clang_args(args)
-        .allowlist_item("(ggml|gguf|GGML|GGUF)_.*")
+        .clang_arg("-fparse-all-comments")
+        .parse_callbacks(Box::new(Comments))
+        .allowlist_item("(ggml|gguf|GGML|GGUF|RPC_PROTO)_.*")
         .blocklist_function(UNDEFINED.join("|"))
         .blocklist_type("FILE")
         .prepend_enum_name(false)
@@ -76,11 +78,34 @@ fn generate(tree: &Tree, built: &Description) -> Result<String> {
     let generated = panic::catch_unwind(panic::AssertUnwindSafe(|| builder.generate()));
     panic::set_hook(hook);
     let cause = match generated {
-        Ok(Ok(bindings)) => return Ok(bindings.to_string()),
+        Ok(Ok(bindings)) => return Ok(with_rpc_optional(&bindings.to_string())),
         Ok(Err(error)) => error.to_string(),
         Err(payload) => payload.downcast_ref::<String>().cloned().unwrap_or_default(),
     };
     Err(Error::new(format!("bindgen cannot read ggml's headers: {cause}"))
         .fix(built.how_to_install_libclang)
-        .fix("or set LIBCLANG_PATH to the folder that holds libclang.so"))
+        .fix("or set LIBCLANG_PATH to the folder that holds libclang.so")
+        .fix("or build with `cargo ggml-hip --rocm 6 build`, whose private ROCm has one"))
+}
+
+/// One text serves every choice of features, so that it can be packaged.
+fn with_rpc_optional(bindings: &str) -> String {
+    bindings
+        .replace("pub fn ggml_backend_rpc_", "#[cfg(feature = \"rpc\")] pub fn ggml_backend_rpc_")
+        .replace("pub fn ggml_backend_is_rpc", "#[cfg(feature = \"rpc\")] pub fn ggml_backend_is_rpc")
+}
+
+#[derive(Debug)]
+struct Comments;
+
+impl bindgen::callbacks::ParseCallbacks for Comments {
+    /// ggml's comments are plain text, in which rustdoc would find links, HTML and tests.
+    fn process_comment(&self, comment: &str) -> Option<String> {
+        let text = comment.trim_matches('\n');
+        if text.contains('\n') || text.contains("://") {
+            return Some(format!("````text\n{text}\n````"));
+        }
+        let escape = |c: char| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]);
+        Some(text.trim().chars().flat_map(escape).collect())
+    }
 }

@@ -1,8 +1,9 @@
 //! [ggml](https://github.com/ggml-org/ggml) with its HIP backend, for AMD GPUs.
 //!
 //! The C API of `ggml.h`, `ggml-alloc.h`, `ggml-backend.h`, `ggml-cpu.h`, `ggml-cuda.h`, `ggml-opt.h` and
-//! `gguf.h` is here under its C names. ggml's HIP backend shares the `ggml_backend_cuda_*` functions with
-//! its CUDA one. The variable `GGML_HIP_ARCHS` or a Cargo feature chooses the chips to build for.
+//! `gguf.h` is here under its C names, with the headers' comments. The feature `rpc` adds `ggml-rpc.h`. ggml's HIP
+//! backend shares the `ggml_backend_cuda_*` functions with its CUDA one. The variable `GGML_HIP_ARCHS` or a Cargo
+//! feature chooses the chips to build for. `docs/api.md` says what aborts, and what threads may share.
 //!
 //! ```
 //! use ggml_hip_sys::*;
@@ -43,7 +44,10 @@ mod bindings {
     include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
 }
 
+mod macros;
+
 pub use bindings::*;
+pub use macros::GGML_PAD;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -73,7 +77,8 @@ pub const ROCM_VERSION: Option<&str> = built::ROCM_VERSION;
 /// The kernel set, as `GGML_HIP_KERNELS` spells it, or `none` without the HIP backend.
 pub const KERNELS: &str = built::KERNELS;
 
-/// The instructions that the CPU backend uses, as `GGML_HIP_CPU` spells them.
+/// The instructions that the CPU backend uses, as `GGML_HIP_CPU` spells them. Of several levels, the program picks one
+/// when it starts, which [`ggml_cpu_has_avx2`] and its kin then describe.
 pub const CPU_LEVEL: &str = built::CPU_LEVEL;
 
 /// The files whose code came from edited assembly, through `GGML_HIP_PATCH_ISA`, as in `scale.cu (gfx1100)`.

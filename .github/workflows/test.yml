@@ -12,6 +12,10 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
+    strategy:
+      fail-fast: false
+      matrix:
+        rocm: [6, 7]
     steps:
       - uses: actions/checkout@v4
       - name: Allow the private ROCm its user namespace
@@ -25,8 +29,8 @@ jobs:
           path: |
             ~/.cache/ggml-hip-sys/objects-v1
             ~/.cache/huggingface/hub
-          key: objects-${{ github.sha }}
-          restore-keys: objects-
-      - run: cargo xtask test
+          key: objects-${{ matrix.rocm }}-${{ github.sha }}
+          restore-keys: objects-${{ matrix.rocm }}-
+      - run: cargo xtask test --rocm ${{ matrix.rocm }}
         env:
           GGML_HIP_CACHE_SIZE: 500M

@@ -17,15 +17,21 @@ impl Backend {
         (!backend.is_null()).then(|| Rc::new(Backend(backend)))
     }
 
-    /// The CPU, with its plainest code and no fused operations.
-    pub fn reference(threads: usize) -> Rc<Backend> {
-        // SAFETY: the settings are those of a CPU backend, which ggml checks, and the count is within its limits.
+    pub fn cpu(threads: usize) -> Rc<Backend> {
+        // SAFETY: the setting is that of a CPU backend, which ggml checks, and the count is within its limits.
         unsafe {
             let backend = ggml_backend_cpu_init();
-            ggml_backend_cpu_set_use_ref(backend, true);
             ggml_backend_cpu_set_n_threads(backend, threads.clamp(1, GGML_MAX_N_THREADS as usize) as i32);
             Rc::new(Backend(backend))
         }
+    }
+
+    /// The CPU, with its plainest code and no fused operations.
+    pub fn reference(threads: usize) -> Rc<Backend> {
+        let cpu = Backend::cpu(threads);
+        // SAFETY: it is a CPU backend, which nothing uses yet.
+        unsafe { ggml_backend_cpu_set_use_ref(cpu.0, true) };
+        cpu
     }
 
     /// The name of an operation of the graph that the device does not offer.

@@ -11,6 +11,8 @@ const DELAY: f64 = 0.02;
 pub fn all() -> Vec<Trial> {
     let mut all = trials![needs_pretend_gpu();
         each_side_has_its_own_blas,
+        the_gpu_is_compared_with_the_cpu,
+        a_report_has_all_three_parts,
         two_modules_are_compared,
         a_missing_vendor_blas_is_no_failure,
         a_wrong_result_or_a_crash_gets_no_time,
@@ -64,7 +66,24 @@ fn a_missing_vendor_blas_is_no_failure() {
     let output = pretend("bench --quick token/f16", &[("PRETEND_NO_ROCBLAS", "1")]).with_code(0).stdout;
     assert_has(&output, "rocblas: unavailable");
     let row = output.lines().find(|line| line.starts_with("token/f16/")).expect(&output);
-    assert!(row.contains("unavailable") && row.contains('%') && !output.contains("geometric mean"), "{output}");
+    assert!(row.matches('%').count() == 2 && output.contains("[3]/[2]"), "{output}");
+}
+
+fn the_gpu_is_compared_with_the_cpu() {
+    let slow = [("PRETEND_SLOW", "builtin")];
+    let report = pretend("bench --quick --json --type f32", &slow).with_code(0).json();
+    assert_eq!([&report["sides"][2]["blas"], &report["sides"][2]["device"]["name"]], ["cpu", "CPU"]);
+    let seconds = |side: usize| report["cases"][1]["results"][side]["seconds"].as_f64().unwrap();
+    let over_cpu = report["sides"][1]["over_cpu"]["token"].as_f64().unwrap();
+    assert!((over_cpu * seconds(1) / seconds(2) - 1.0).abs() < 1e-9, "{report}");
+    let output = pretend("bench --quick --type f32", &slow).with_code(0).stdout;
+    assert_eq!(output.matches("On single tokens, the ").count(), 2, "{output}");
+}
+
+fn a_report_has_all_three_parts() {
+    let output = run(&["--report", "--quick"], &[("GGML_BACKEND_PATH", pretend_module())]).stdout;
+    assert_eq!((output.matches("```text\n").count(), output.matches("\n```\n").count()), (3, 3), "{output}");
+    ["\nBuild\n", "\nPassed.\n", " times as fast as the "].iter().for_each(|part| assert_has(&output, part));
 }
 
 fn a_wrong_result_or_a_crash_gets_no_time() {

@@ -31,6 +31,7 @@ fn the_quick_selftest_passes() {
 
 fn the_quick_bench_runs() {
     let report = run(&["bench", "--quick", "--json"], &[]).with_code(0).json();
+    assert!(!report["sides"][0]["unavailable"].to_string().contains("GGML_HIP_BLAS"), "{report}");
     assert_eq!(report["sides"][1]["device"]["blas"], "builtin");
     assert!(items(&report["cases"]).iter().all(|case| case["results"][1]["status"] == "timed"), "{report}");
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod binary;
+mod examples;
 mod gpu;
 mod program;
 mod promises;
@@ -10,6 +11,6 @@ mod selftest;
 use libtest_mimic::Arguments;
 
 fn main() {
-    let trials = [binary::all(), selftest::all(), bench::all(), gpu::all(), promises::all()];
+    let trials = [binary::all(), selftest::all(), bench::all(), gpu::all(), examples::all(), promises::all()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -22,6 +22,8 @@ pub fn all() -> Vec<Trial> {
         with_nothing_to_go_on_a_dependent_fails,
         a_dry_run_says_what_it_would_do,
         documentation_builds_without_rocm,
+        an_editor_checks_without_compiling,
+        a_program_that_fell_back_says_so_once,
         every_setting_and_key_of_the_release_is_still_there,
     ]
 }
@@ -144,6 +146,20 @@ fn documentation_builds_without_rocm() {
     run(project.cargo(&["doc", "--no-deps", "--package=ggml-hip-sys"]).envs(settings));
     assert!(project.built("../doc/ggml_hip_sys/fn.ggml_mul_mat.html").is_file());
     assert_eq!(listing(), before);
+}
+
+fn an_editor_checks_without_compiling() {
+    let project = Project::on_package();
+    let settings = [("GGML_HIP_CHECK_ONLY", "1"), ("GGML_HIP_ARCHS", ""), ("ROCM_PATH", "/nowhere")];
+    run(project.cargo(&["check", "--all-targets"]).envs(settings));
+    assert_has(&failure(project.cargo(&["build", "--bin=matmul"]).envs(settings)), "unset-GGML_HIP_CHECK_ONLY");
+}
+
+fn a_program_that_fell_back_says_so_once() {
+    let project = Project::on_package();
+    let output = run(project.cargo(&["run", "--bin=matmul"]).env("GGML_HIP_ARCHS", "auto"));
+    let fell_back = usize::from(support::gpu_chip().is_none());
+    assert_eq!(output.matches("this program has no GPU backend").count(), fell_back, "{output}");
 }
 
 fn every_setting_and_key_of_the_release_is_still_there() {

@@ -17,6 +17,7 @@ pub fn all() -> Vec<Trial> {
         needs_backend_and(&["pkg-config", "readelf", "cmake", "make"]);
         the_libraries_serve_pkg_config_and_cmake,
         the_single_library_serves_pkg_config_and_cmake,
+        a_set_with_quantised_and_attention_kernels_links,
         with_runtime_loading_the_libraries_need_no_rocm,
         the_plug_in_loads_only_into_the_same_ggml,
         an_export_that_cannot_work_fails_before_the_build,
@@ -66,6 +67,16 @@ fn the_single_library_serves_pkg_config_and_cmake() {
     let prefix = Prefix::export("single", &[]);
     check_c_programs(&prefix);
     assert_eq!(files::names(&prefix.dir, "lib/*.so"), ["lib/libggml-hipblas.so"]);
+}
+
+fn a_set_with_quantised_and_attention_kernels_links() {
+    // This chip has no matrix unit, which halves the time that attention takes.
+    let prefix = Prefix::export("single", &[("GGML_HIP_ARCHS", "gfx1030"), ("GGML_HIP_KERNELS", "lean,q4_0,fattn")]);
+    assert_has(&run(&mut prefix.program(&[])), RIGHT_RESULT);
+    let objects = xtask::code_objects::in_file(&prefix.dir.join("lib/libggml-hipblas.so")).unwrap();
+    for kernel in ["9mul_mat_q", "flash_attn_tile", "flash_attn_ext_vec"] {
+        assert!(objects.iter().any(|object| object.kernels().keys().any(|name| name.contains(kernel))), "{kernel}");
+    }
 }
 
 fn with_runtime_loading_the_libraries_need_no_rocm() {

@@ -2,7 +2,6 @@
 
 pub mod code_objects;
 pub mod kernels;
-pub mod private_rocm;
 pub mod subset;
 pub mod upstream;
 
@@ -38,7 +37,7 @@ pub fn pinned_tree() -> Result<&'static Tree> {
 
 /// The published crates.
 pub const PACKAGES: &[&str] =
-    &["ggml-hip-devices", "ggml-hip-build", "ggml-hip-sys", "ggml-hip-whisper", "ggml-hip-llama"];
+    &["ggml-hip-devices", "ggml-hip-build", "ggml-hip-sys", "ggml-hip-whisper", "ggml-hip-llama", "cargo-ggml-hip"];
 
 /// Where `build/bindings.rs` looks for the bindings that come with the package.
 pub fn packaged_bindings(for_msvc: bool) -> Result<String> {

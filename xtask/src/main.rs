@@ -1,6 +1,5 @@
 //! `cargo xtask`: the project's commands.
 
-mod cargo_messages;
 mod commands;
 mod toolchain;
 

@@ -1,64 +1,36 @@
-//! Runs programs with a ROCm: the installed one if it serves and no version is asked for, else a private one.
+//! Runs programs with a ROCm, on behalf of this checkout.
 
+pub use cargo_ggml_hip::toolchain::hand_over;
+
+use cargo_ggml_hip::private_rocm::Needs;
+use cargo_ggml_hip::toolchain::Toolchain as Rocm;
 use std::ffi::OsStr;
-use std::path::PathBuf;
 use std::process::{Command, ExitCode};
-use xtask::engine::cache_settings::user_cache_dir;
 use xtask::engine::chip_settings::ChipSettings;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result, Warnings};
 use xtask::engine::features::Features;
 use xtask::engine::machine;
 use xtask::engine::nvidia_settings::NvidiaSettings;
-use xtask::engine::rocm::{compiler::Compiler, install, parts};
-use xtask::engine::rocm_settings::RocmSettings;
 use xtask::engine::system::System;
 use xtask::engine::tool::display;
-use xtask::private_rocm::{Needs, PrivateRocm};
 
 /// Built for where there is no GPU: the Radeon 780M, which other builds of ggml fail on.
 pub const SAMPLE_CHIP: &str = "gfx1103";
 
-pub enum Toolchain {
-    Installed { has_rocblas: bool },
-    Private(PrivateRocm),
-}
+pub struct Toolchain(pub Rocm);
 
 impl Toolchain {
     pub fn ensure(env: &Env, needs: Needs) -> Result<Toolchain> {
-        if needs.major.is_some() {
-            return PrivateRocm::ensure(&private_dir(env)?, needs).map(Toolchain::Private);
-        }
-        let reason = match Toolchain::installed(env) {
-            Ok(installed) => return Ok(installed),
-            Err(reason) => reason,
-        };
-        eprintln!("xtask: using a private ROCm, because {}", reason.headline());
-        let install = System::real(env).distribution().install_rocm();
-        let private = PrivateRocm::ensure(&private_dir(env)?, needs);
-        private.map(Toolchain::Private).map_err(|cause| cause.fix(format!("or install ROCm: {install}")))
+        Rocm::ensure(env, needs).map(Toolchain)
     }
 
-    pub fn installed(env: &Env) -> Result<Toolchain> {
-        let (system, warnings) = (System::real(env), Warnings::default());
-        let settings = RocmSettings::read(env, &warnings)?;
-        let install = install::choose(&settings, &system, &warnings)?;
-        Compiler::find(&settings, &install, &system)?;
-        Ok(Toolchain::Installed { has_rocblas: parts::include_dir(&install, "hipblas/hipblas.h").is_ok() })
-    }
-
-    pub fn existing_private(env: &Env) -> Option<Toolchain> {
-        PrivateRocm::existing(&private_dir(env).ok()?).map(Toolchain::Private)
+    pub fn is_private(&self) -> bool {
+        matches!(self.0, Rocm::Private(_))
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let (mut command, has_rocblas) = match self {
-            Toolchain::Installed { has_rocblas } => (Command::new(program), *has_rocblas),
-            Toolchain::Private(private) => (private.command(program), private.has_rocblas()),
-        };
-        if !has_rocblas && std::env::var_os("GGML_HIP_BLAS").is_none() {
-            command.env("GGML_HIP_BLAS", "builtin");
-        }
+        let mut command = self.0.command(program);
         // The checkout's default reached us through `cargo xtask`, and must not reach another project.
         if std::env::var_os("GGML_HIP_ARCHS").is_some_and(|value| value == "auto") {
             command.env_remove("GGML_HIP_ARCHS");
@@ -94,21 +66,7 @@ pub fn needs_sample_chip(env: &Env) -> Result<bool> {
     Ok(is_unnamed && machine::gpus(&System::real(env)).is_empty())
 }
 
-fn private_dir(env: &Env) -> Result<PathBuf> {
-    user_cache_dir(env)
-        .ok_or_else(|| Error::new("there is no home folder for a private ROCm").fix("set XDG_CACHE_HOME"))
-}
-
 pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().doing("run", command.get_program().as_ref())?;
     if status.success() { Ok(()) } else { Err(Error::new(format!("`{}` failed ({status})", display(command)))) }
-}
-
-/// Becomes the command, so that its signals and exit status are the user's to see.
-pub fn hand_over(command: &mut Command) -> Result<ExitCode> {
-    #[cfg(unix)]
-    let result = Err(std::os::unix::process::CommandExt::exec(command));
-    #[cfg(not(unix))]
-    let result = command.status().map(|status| ExitCode::from(status.code().unwrap_or(1) as u8));
-    result.doing("run", command.get_program().as_ref())
 }

@@ -1,6 +1,6 @@
 //! The two steps that a caller takes, and what each returns.
 
-use crate::config::builder::{Config, Scope};
+use crate::config::builder::{CHECK_ONLY, Config, Scope};
 use crate::config::settings::Settings;
 use crate::ggml::host::Host;
 use crate::ggml::tree::Tree;
@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 /// A build that has found its toolchain and tried it, and has not yet compiled ggml.
 pub struct Build<'a> {
     config: &'a Config,
+    tree: &'a Tree,
     description: Description,
     /// There is none for documentation, which needs nothing compiled.
     pipeline: Option<Pipeline<'a>>,
@@ -47,6 +48,10 @@ impl Config {
 
     fn artifacts(&self, mut lines: CargoLines) -> Artifacts {
         self.env.watched().iter().for_each(|name| lines.add("rerun-if-env-changed", name));
+        // A program cannot be linked then, and this name makes the linker's error say why.
+        if !self.compiles && self.env.unwatched("DOCS_RS").is_none() {
+            lines.add("rustc-link-lib", &format!("dylib=ggml-was-not-built--unset-{CHECK_ONLY}"));
+        }
         Artifacts { lib_dir: self.out_dir.join("lib"), lines }
     }
 
@@ -60,7 +65,7 @@ impl Config {
             }
             None => Description::new(&Settings::read(self)?, &Gpu::None, Vec::new(), &System::real(&self.env)),
         };
-        Ok(Build { config: self, description, pipeline })
+        Ok(Build { config: self, tree, description, pipeline })
     }
 }
 
@@ -80,9 +85,17 @@ impl Build<'_> {
                 ));
             }
             Some(pipeline) => pipeline.cargo_lines(pipeline.compile()?)?,
-            None => CargoLines::default(),
+            None => self.lines_of_headers()?,
         };
         Ok(self.config.artifacts(lines))
+    }
+
+    /// A dependent's build script may still compile C against ggml's headers.
+    fn lines_of_headers(&self) -> Result<CargoLines> {
+        let mut lines = CargoLines::default();
+        lines.describe_ggml(self.tree, &self.config.out_dir, &self.description.abi_defines)?;
+        ["targets", "set_run_path"].iter().for_each(|key| lines.metadata(key, ""));
+        Ok(lines)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Fills a `Config` from what Cargo gives a build script. No other module reads Cargo's variables.
 
-use crate::config::builder::Config;
+use crate::config::builder::{CHECK_ONLY, Config};
 use crate::config::features::Features;
 use crate::exec::process;
 use crate::ggml::host::Host;
@@ -17,7 +17,7 @@ impl Config {
     ///
     /// It takes the target, the output folder and the jobserver from Cargo, and each of the crate's features that
     /// has the name of [one of ours](Config::feature). Warnings and progress appear in Cargo's output. On docs.rs,
-    /// the build compiles nothing.
+    /// and with `GGML_HIP_CHECK_ONLY`, the build compiles nothing.
     pub fn from_env() -> Result<Config> {
         // SAFETY: the descriptors are checked to be pipes, and a script does not close those that Cargo hands it.
         let jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
@@ -42,7 +42,7 @@ impl Config {
         }
         Ok(Config {
             jobs: env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or(config.jobs),
-            compiles: config.env.text("DOCS_RS")?.is_none(),
+            compiles: config.env.text("DOCS_RS")?.is_none() && config.env.switch(CHECK_ONLY)? != Some(true),
             jobserver,
             terminal: cargo_terminal(&env).map(Into::into),
             warnings: Warnings::printed_by(|warning| println!("{}", cargo_lines::line("warning", warning))),

@@ -7,23 +7,24 @@ use crate::exec::cache::Cache;
 use crate::exec::job::Graph;
 use crate::exec::runner::{Report, Runner};
 use crate::ggml::kernel_files::kernel_set_of;
-use crate::ggml::tree::Tree;
+use crate::ggml::tree::{RPC_DIR, Tree};
 use crate::output::cargo_lines::CargoLines;
 use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
 use crate::output::modules::{Module, Naming};
-use crate::output::{export, static_library};
+use crate::output::{bundle, export, msvc, self_contained, static_library};
 use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::isa::dump;
 use crate::plan::isa::header::DumpHeaders;
 use crate::plan::isa::patch::Patches;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::planner::Planner;
-use crate::plan::{device_code, native, probe};
+use crate::plan::{cpu_choice, device_code, native, probe};
 use crate::toolchain::gpu::{Gpu, Toolchain};
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::system::System;
+use crate::util::tool::strings;
 use std::path::{Path, PathBuf};
 
 /// A build that has been resolved and probed, and is ready to compile.
@@ -72,13 +73,22 @@ impl<'a> Pipeline<'a> {
             settings.host.iter().try_for_each(HostSettings::check)?;
         }
         settings.export.iter().try_for_each(|wanted| export::check(wanted, tree, &toolchain.gpu))?;
+        bundle::check(&settings, &toolchain)?;
+        self_contained::check(&settings, &toolchain)?;
+        if settings.rpc && tree.texts(RPC_DIR).next().is_none() {
+            return Err(Error::new(format!("the feature `rpc` is on, but the {tree:?} has no {RPC_DIR}"))
+                .fix("run `cargo xtask vendor`, or name a complete copy in GGML_HIP_SOURCE_DIR"));
+        }
         native::stage(tree, &dir)?;
         let mut guests = settings.host.iter().flat_map(|host| &host.whisper);
         guests.try_for_each(|guest| files::mirror(&guest.files, &dir.join("whisper")))?;
         let workspace = Workspace { system, dir, cache: Cache::new(&settings.cache, &out_dir.join("cache")) };
 
         let runner = workspace.runner(config, &settings);
-        let optimisations = probe::run(&settings, tree, &toolchain, &runner)?;
+        let optimisations = match toolchain.host.is_cl {
+            true => Optimisations::default(),
+            false => probe::run(&settings, tree, &toolchain, &runner)?,
+        };
         let plan = Planner { settings: &settings, tree, toolchain: &toolchain, optimisations }.build()?;
         let patches = match DumpHeaders::if_needed(&settings, tree, &toolchain.gpu, optimisations)? {
             Some(headers) => Patches::find(&settings.isa, &plan.graph, &headers, &runner)?,
@@ -104,6 +114,10 @@ impl<'a> Pipeline<'a> {
 
     /// Leaves an install-like prefix in the output folder: `include/` and `lib/`.
     pub fn compile(&self) -> Result<Report> {
+        if self.toolchain.host.is_cl {
+            msvc::compile(&self.plan, &self.settings, &self.workspace.dir, &self.lib_dir())?;
+            return Ok(Report::default());
+        }
         // The dump comes first, so that the assembly can be read while the rest compiles.
         self.dump_isa()?;
         let mut report = self.runner().run(&self.patched_graph())?;
@@ -122,6 +136,9 @@ impl<'a> Pipeline<'a> {
         for archive in plan.archives.iter_mut().filter(|archive| !archive.device_code.is_empty()) {
             let rocm = gpu.rocm().expect("only HIP's device code is compiled apart");
             archive.objects.push(device_code::embed(archive, rocm, optimisations.compress, platform, work_dir)?);
+        }
+        for archive in plan.archives.iter_mut().filter(|archive| !archive.cpu_levels.is_empty()) {
+            archive.objects.extend(cpu_choice::join(archive, host, work_dir)?);
         }
         let (linkage, naming) =
             (&Linkage::new(settings, &self.toolchain), Naming { platform, version: tree.version() });
@@ -150,6 +167,11 @@ impl<'a> Pipeline<'a> {
             let needs = export::list_of_needs(wanted);
             warnings.add(format!("exported to {}; {} lists what else to ship", wanted.dir.display(), needs.display()));
         }
+        if self_contained::is_wanted(settings, &toolchain.gpu) {
+            let dir = self_contained::write(settings, &toolchain.host, &self.workspace.dir, out_dir)?;
+            lines.add("rustc-link-search", &format!("native={}", files::text(&dir)?));
+        }
+        bundle::write(settings, self.tree, &toolchain.gpu, out_dir)?;
         lines.link_ggml(settings, &self.plan.archives, &lib_dir)?;
         lines.link_outside_libraries(&linkage, out_dir)?;
         let own_dirs =
@@ -159,11 +181,7 @@ impl<'a> Pipeline<'a> {
         toolchain.gpu.rocm().into_iter().try_for_each(|rocm| lines.describe_rocm(rocm, &linkage))?;
         // Whoever builds the rest of ggml describes it.
         if settings.scope == Scope::Whole {
-            lines.metadata("root", files::text(out_dir)?);
-            lines.metadata("include", files::text(&self.include_dir())?);
-            lines.metadata("lib_dir", files::text(&lib_dir)?);
-            lines.metadata("version", self.tree.version());
-            lines.metadata("defines", &settings.flags.abi_defines().join(","));
+            lines.describe_ggml(self.tree, out_dir, &strings(settings.flags.abi_defines()))?;
         }
         Ok(lines)
     }

@@ -5,6 +5,7 @@
 //! [`register()`] gives that library's backend to the ggml of an inference crate.
 
 pub mod chips;
+mod memory;
 mod native;
 mod report;
 

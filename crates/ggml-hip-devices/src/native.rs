@@ -5,7 +5,7 @@
 
 use crate::Outcome::*;
 use crate::ProblemKind::*;
-use crate::{Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict};
+use crate::{Attempt, Blas, Device, Outcome, Problem, ProblemKind, Report, Runtime, Verdict};
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::{MaybeUninit, transmute};
 use std::ptr::NonNull;
@@ -245,22 +245,13 @@ fn device((hip_index, raw): (usize, DeviceReport)) -> Device {
         target: raw.target.read(),
         hardware_chip: raw.hardware_chip.unless_empty(),
         integrated: raw.integrated,
-        memory: Memory { total: raw.memory, vram: pool(&pci_bus_id, "vram"), gtt: pool(&pci_bus_id, "gtt") },
+        memory: crate::memory::of(&pci_bus_id, raw.memory, raw.integrated),
         pci_bus_id,
         verdict: match raw.verdict {
             0 => Verdict::Usable { ggml_index: raw.ggml_index as usize, blas, blas_reason: raw.reason.read() },
             value => Verdict::LeftOut(problem(&VERDICTS, value, raw.reason, raw.fix)),
         },
     }
-}
-
-/// Reads Linux's own count, where there is one. Asking HIP would make it set up the device.
-fn pool(pci_bus_id: &str, name: &str) -> Option<Pool> {
-    let number = |figure: &str| {
-        let file = format!("/sys/bus/pci/devices/{pci_bus_id}/mem_info_{name}_{figure}");
-        std::fs::read_to_string(file).ok()?.trim().parse().ok()
-    };
-    Some(Pool { total: number("total")?, used: number("used")? })
 }
 
 #[cfg(test)]

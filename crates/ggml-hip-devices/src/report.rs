@@ -159,6 +159,11 @@ enum_with_names! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Memory {
+    /// What a model may use now, its cache and its graphs included.
+    ///
+    /// It is what all processes have left of the pool that HIP allocates from. Where that is the system's memory, it
+    /// is also no more than the system has available. Without Linux's counts, it is [`Memory::total`].
+    pub available: u64,
     /// What HIP says it has. On an integrated GPU this follows either pool, depending on the kernel.
     pub total: u64,
     /// The card's own memory, or the share that the firmware reserves for an integrated GPU. Linux only.
@@ -187,6 +192,39 @@ pub struct Problem {
     pub cause: String,
     /// What to do.
     pub fix: String,
+}
+
+impl Problem {
+    /// Whole sentences for someone who has only the finished app, and cannot build it again.
+    pub fn for_end_user(&self) -> String {
+        let sentence = match self.kind {
+            ProblemKind::NoBackend => "This version of the app cannot use an AMD GPU.",
+            ProblemKind::NoRuntime => "To use an AMD GPU, install ROCm on Linux, or AMD's current driver on Windows.",
+            ProblemKind::WrongRuntime => {
+                "The app cannot use the installed version of ROCm or of AMD's driver. Update both that and the app."
+            }
+            ProblemKind::BrokenRuntime => {
+                "AMD's GPU software is damaged, or does not suit this system. Install ROCm or AMD's driver anew."
+            }
+            ProblemKind::NoCode => {
+                "This version of the app does not support this GPU. Ask its makers for one that does."
+            }
+            ProblemKind::WrongOverride => {
+                "The setting HSA_OVERRIDE_GFX_VERSION is in the way. Remove it from your environment, and start again."
+            }
+            ProblemKind::LeftToVulkan => "This GPU is used through Vulkan.",
+            ProblemKind::WrongGgml => "The app's parts do not fit together, so it cannot use the GPU. Install it anew.",
+            // Their fixes are changes to the machine or its settings.
+            _ => {
+                let is_harmless = self.kind == ProblemKind::MisleadingSetting;
+                return format!(
+                    "{}: {self}",
+                    if is_harmless { "A setting needs a look" } else { "A GPU cannot be used" }
+                );
+            }
+        };
+        sentence.into()
+    }
 }
 
 impl fmt::Display for Problem {

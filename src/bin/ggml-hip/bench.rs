@@ -1,4 +1,4 @@
-//! `ggml-hip bench`: times matrix products with each BLAS, or with each of several backend modules.
+//! `ggml-hip bench`: times matrix products with each BLAS and on the CPU, or with each of several backend modules.
 
 mod json;
 mod products;
@@ -18,10 +18,9 @@ use std::process::ExitCode;
 use timing::Request;
 
 pub const NAME: &str = "bench";
-const AFTER_HELP: &str =
-    "Ratios are speeds over that of the first side. The exit status is 1 if a case fails or none is timed.";
+const AFTER_HELP: &str = "Ratios are speeds over that of the first side that is available. The exit status is 1 if a case fails or none is timed.";
 
-/// Times matrix products: the vendor's BLAS beside the built-in one, or one module beside another
+/// Times matrix products: the GPU with each BLAS beside the CPU, or one module beside another
 #[derive(clap::Parser)]
 #[command(name = NAME, after_help = AFTER_HELP)]
 pub struct Options {
@@ -34,8 +33,8 @@ pub struct Options {
     /// Types of weights [default: f32,f16,q4_K,q8_0]
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = products::parse_type)]
     types: Vec<ggml_type>,
-    /// Values of GGML_HIP_BLAS to compare [default for one backend: rocblas,builtin]
-    #[arg(long, value_delimiter = ',', value_parser = ["rocblas", "builtin", "auto"])]
+    /// Values of GGML_HIP_BLAS to compare, or cpu [default for one backend: rocblas,builtin,cpu]
+    #[arg(long, value_delimiter = ',', value_parser = ["rocblas", "builtin", "auto", "cpu"])]
     blas: Vec<String>,
     /// Timed rounds for each case and side [default: 15, or 3 with --quick]
     #[arg(long, value_name = "COUNT", value_parser = value_parser!(u32).range(1..))]
@@ -84,17 +83,27 @@ struct Row {
 }
 
 impl Row {
-    /// The speed of a side over that of the first.
-    fn ratio(&self, side: usize) -> Option<f64> {
+    /// The speed of a side over that of `base`.
+    fn ratio(&self, side: usize, base: usize) -> Option<f64> {
         let median = |side: usize| Some(Statistics::of(self.cells[side].as_ref().ok()?).median);
-        Some(median(0)? / median(side)?)
+        Some(median(base)? / median(side)?)
     }
 }
 
-/// The mean of a side's ratios, over the rows that both it and the first side timed.
-fn geometric_mean(rows: &[Row], side: usize) -> Option<f64> {
-    let logarithms: Vec<f64> = rows.iter().filter_map(|row| row.ratio(side)).map(f64::ln).collect();
+/// The mean of a side's ratios, over the rows that both it and `base` timed.
+fn geometric_mean(rows: &[Row], side: usize, base: usize) -> Option<f64> {
+    let logarithms: Vec<f64> = rows.iter().filter_map(|row| row.ratio(side, base)).map(f64::ln).collect();
     (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+}
+
+fn groups(rows: &[Row]) -> impl Iterator<Item = (&'static str, &[Row])> {
+    rows.chunk_by(|a, b| a.product.group == b.product.group).map(|rows| (rows[0].product.group, rows))
+}
+
+/// For each group that the CPU has timed too, the mean of a side's speed over the CPU's.
+fn over_cpu(sides: &[Side], rows: &[Row], side: usize) -> Vec<(&'static str, f64)> {
+    let Some(cpu) = sides.iter().position(Side::is_cpu).filter(|cpu| *cpu != side) else { return Vec::new() };
+    groups(rows).filter_map(|(group, rows)| Some((group, geometric_mean(rows, side, cpu)?))).collect()
 }
 
 pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result<ExitCode> {
@@ -115,7 +124,7 @@ pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result
 
     let mut rows = Vec::new();
     if sides.iter().any(|side| side.gpu.is_ok()) {
-        let table = text::Table::new(&products, sides.len());
+        let table = text::Table::new(&products, &sides);
         table.heading(&mut output, rounds)?;
         for &product in &products {
             let bar = progress::show(&product.name(), rows.len(), products.len());
@@ -126,6 +135,7 @@ pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result
         }
         table.means(&mut output, &rows)?;
         text::blas_in_use(&mut output, &sides)?;
+        text::against_cpu(&mut output, &sides, &rows)?;
     }
     if shared.json {
         writeln!(io::stdout(), "{:#}", json::report(&sides, &rows))?;
@@ -137,7 +147,14 @@ pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result
 
 /// The sides take turns, in an order that reverses each round, so that heat and clocks treat them alike.
 fn measure(sides: &mut [Side], product: Product, rounds: u32, is_quick: bool) -> Vec<Cell> {
-    let mut cells: Vec<Cell> = sides.iter_mut().map(|side| side.ask(Request::prepare(product, is_quick))).collect();
+    let has_gpu = sides.iter().any(|side| !side.is_cpu());
+    let prepare = |side: &mut Side| match (side.is_cpu(), product.group) {
+        // These compare one BLAS with another, and would keep a CPU busy for many minutes.
+        (true, "gemm" | "models") if has_gpu => Err(NoTime::Unavailable),
+        // A CPU takes so long over a prompt that it does not matter where the weights come from.
+        (is_cpu, _) => side.ask(Request::prepare(product, is_quick || (is_cpu && product.size[1] > 8))),
+    };
+    let mut cells: Vec<Cell> = sides.iter_mut().map(prepare).collect();
     let mut order: Vec<usize> = (0..sides.len()).collect();
     for _ in 0..rounds {
         for &side in &order {

@@ -4,6 +4,7 @@ mod bench;
 mod doctor;
 mod options;
 mod progress;
+mod report;
 mod selftest;
 mod tolerance;
 mod worker;
@@ -16,7 +17,8 @@ fn main() -> ExitCode {
     let arguments = Command::new("ggml-hip")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Tools for ggml on AMD GPUs")
-        .subcommand_required(true)
+        .args(report::arguments())
+        .args_conflicts_with_subcommands(true)
         .arg_required_else_help(true)
         .subcommands([doctor::command(), selftest::Options::command(), bench::Options::command()])
         .get_matches();
@@ -28,7 +30,7 @@ fn main() -> ExitCode {
         Some((bench::NAME, arguments)) => {
             bench::run(&FromArgMatches::from_arg_matches(arguments).expect("clap checked"))
         }
-        _ => unreachable!("clap accepts only the subcommands above"),
+        _ => report::run(&arguments),
     };
     outcome.unwrap_or_else(|error| {
         // A reader such as `head` may stop early, and wants no message.

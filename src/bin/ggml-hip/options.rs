@@ -28,6 +28,9 @@ pub struct Shared {
     /// Serve the process that started this one
     #[arg(long, hide = true)]
     pub worker: bool,
+    /// As a worker, offer the CPU
+    #[arg(long, hide = true)]
+    pub on_cpu: bool,
 }
 
 impl Shared {

@@ -20,6 +20,9 @@ const REPLY_MARK: &str = "ggml-hip reply: ";
 /// A short limit for the cases must not cut short the driver's start.
 const LEAST_START_TIME: Duration = Duration::from_secs(60);
 
+/// As a `Setup`'s BLAS, it makes the worker offer the CPU in place of the GPUs.
+pub const CPU: &str = "cpu";
+
 /// How to start a worker.
 #[derive(Clone)]
 pub struct Setup {
@@ -76,7 +79,7 @@ impl Worker {
         let greeting: Greeting = match process.receive(setup.timeout.max(LEAST_START_TIME)) {
             Ok(greeting) => greeting,
             Err(loss) => {
-                let problems = vec![Problem { cause: format!("while the backend started, {loss}"), fix: None }];
+                let problems = vec![Problem::without_fix(format!("while the backend started, {loss}"))];
                 return Ok(Worker { setup, gpus: Vec::new(), problems, process: None });
             }
         };
@@ -112,7 +115,10 @@ fn command(setup: &Setup) -> io::Result<Command> {
     if let Some(module) = &setup.module {
         command.arg("--backend").arg(module);
     }
-    command.envs(setup.blas.iter().map(|blas| ("GGML_HIP_BLAS", blas)));
+    match setup.blas.as_deref() {
+        Some(CPU) => command.arg("--on-cpu"),
+        blas => command.envs(blas.map(|blas| ("GGML_HIP_BLAS", blas))),
+    };
     // ggml would start a debugger for each abort, and cuBLAS would cut f32 to 11 bits.
     for (name, value) in [("GGML_NO_BACKTRACE", "1"), ("NVIDIA_TF32_OVERRIDE", "0")] {
         if env::var_os(name).is_none() {

@@ -1,14 +1,14 @@
 //! `cargo xtask demo`
 
-use crate::cargo_messages;
 use crate::toolchain::{self, SAMPLE_CHIP, Toolchain};
+use cargo_ggml_hip::cargo_messages;
+use cargo_ggml_hip::private_rocm::Needs;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use xtask::code_objects;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
-use xtask::private_rocm::Needs;
 
 /// The exit status of `examples/generate` when it can neither find nor download the model.
 const MODEL_UNAVAILABLE: i32 = 3;

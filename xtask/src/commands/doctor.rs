@@ -1,6 +1,7 @@
 //! `cargo xtask doctor`: the build's side of `ggml-hip doctor`.
 
 use crate::toolchain::{self, SAMPLE_CHIP, Toolchain};
+use cargo_ggml_hip::toolchain::Toolchain as Rocm;
 use ggml_hip_build::{Config, Tree};
 use serde_json::{Map, Value, json};
 use std::process::ExitCode;
@@ -13,8 +14,8 @@ use xtask::engine::{collect_warnings, machine};
 pub fn run(as_json: bool, tree: impl Fn() -> Result<Tree>) -> Result<ExitCode> {
     let env = Env::of_process();
     let is_inside = env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some();
-    let private = Toolchain::existing_private(&env).filter(|_| !is_inside);
-    if let (Err(reason), Some(private)) = (Toolchain::installed(&env), private) {
+    let private = Rocm::existing_private(&env).map(Toolchain).filter(|_| !is_inside);
+    if let (Err(reason), Some(private)) = (Rocm::installed(&env), private) {
         eprintln!(
             "A plain `cargo build` has no ROCm here: {reason}\nChecking the private ROCm of `cargo xtask exec`.\n"
         );

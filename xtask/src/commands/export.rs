@@ -1,6 +1,7 @@
 //! `cargo xtask export`. It runs the engine itself, and so works where there is no Rust.
 
 use crate::toolchain::Toolchain;
+use cargo_ggml_hip::private_rocm::Needs;
 use clap::ArgMatches;
 use ggml_hip_build::{Config, Tree};
 use std::fs::File;
@@ -13,7 +14,6 @@ use xtask::engine::error::{IoContext, Result};
 use xtask::engine::pipeline::Pipeline;
 use xtask::engine::settings::{GpuSettings, Settings};
 use xtask::engine::{export, files, process};
-use xtask::private_rocm::Needs;
 
 pub fn run(arguments: &ArgMatches, tree: &Tree) -> Result<ExitCode> {
     let scratch = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
@@ -22,7 +22,7 @@ pub fn run(arguments: &ArgMatches, tree: &Tree) -> Result<ExitCode> {
     let settings = Settings::read(&config)?;
     if matches!(&settings.gpu, GpuSettings::Amd { chips, .. } if !matches!(chips.request, Some((_, Request::None)))) {
         let toolchain = Toolchain::ensure(&env, Needs { rocblas: settings.rocblas, ..Needs::default() })?;
-        if matches!(toolchain, Toolchain::Private(_)) {
+        if toolchain.is_private() {
             // This process becomes the other, and would never remove the folder.
             drop(scratch);
             return toolchain.rerun_xtask();

@@ -1,12 +1,12 @@
 //! `cargo xtask package`
 
-use crate::cargo_messages;
 use crate::toolchain::{self, Toolchain};
+use cargo_ggml_hip::cargo_messages;
+use cargo_ggml_hip::private_rocm::Needs;
 use std::path::PathBuf;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
-use xtask::private_rocm::Needs;
 
 pub fn run() -> Result<()> {
     super::vendor::run()?;

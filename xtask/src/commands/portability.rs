@@ -24,7 +24,7 @@ pub fn check() -> Result<()> {
         };
         eprintln!("xtask: checking on Rust {VERSION} for {target}");
         let mut cargo = Command::new(rust.join("bin/cargo"));
-        cargo.args(["check", "--locked", "--workspace", "--all-targets", "--features", "cli", "--target", target]);
+        cargo.args(["check", "--locked", "--workspace", "--all-targets", "--features", "cli,rpc", "--target", target]);
         // Their hosts would need CMake and a C++ compiler for the target, and make promises of their own.
         cargo.args(["--exclude=ggml-hip-whisper", "--exclude=ggml-hip-llama"]);
         cargo.arg(format!("--config=target.{target}.{WITHOUT_RINGS_C}")).env("RUSTC", rust.join("bin/rustc"));

@@ -1,12 +1,12 @@
 //! `cargo xtask test`
 
 use crate::toolchain::{self, Toolchain};
+use cargo_ggml_hip::private_rocm::Needs;
 use xtask::engine::env::Env;
 use xtask::engine::error::Result;
-use xtask::private_rocm::Needs;
 
 /// Every run of Cargo takes these, so that each dependency is compiled with one set of features.
-const EVERYTHING: [&str; 3] = ["--locked", "--workspace", "--features=cli,ggml-hip-llama/whisper"];
+const EVERYTHING: [&str; 3] = ["--locked", "--workspace", "--features=cli,rpc,ggml-hip-llama/whisper"];
 
 pub fn run(runner: Option<&str>, major: Option<u32>) -> Result<()> {
     let env = Env::of_process();
@@ -14,7 +14,9 @@ pub fn run(runner: Option<&str>, major: Option<u32>) -> Result<()> {
         std::process::Command::new("cargo").args(["fmt", "--all", "--check"]).current_dir(xtask::checkout()),
     )?;
     super::vendor::run()?;
-    let toolchain = Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true })?;
+    // One test runs a program on an old CPU.
+    let packages = &["qemu-user".into()];
+    let toolchain = Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true, packages })?;
     super::package::write_bindings(&toolchain)?;
     let cargo = |subcommand: &str| {
         let mut command = toolchain.cargo(&env, runner)?;
@@ -34,7 +36,8 @@ pub fn run(runner: Option<&str>, major: Option<u32>) -> Result<()> {
 pub fn hosts(filter: &str, runner: Option<&str>, major: Option<u32>) -> Result<()> {
     let env = Env::of_process();
     super::vendor::run()?;
-    let mut cargo = Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true })?.cargo(&env, None)?;
+    let mut cargo =
+        Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true, packages: &[] })?.cargo(&env, None)?;
     cargo.arg("test").args(EVERYTHING).args(["--test=inference", "--", "--test-threads=1", "--nocapture", filter]);
     toolchain::run(cargo.env("GGML_HIP_TEST_HOSTS", "1").envs(runner.map(|runner| ("GGML_HIP_TEST_RUNNER", runner))))
 }

@@ -3,12 +3,13 @@
 use std::fs;
 use xtask::engine::error::{IoContext, Result};
 use xtask::engine::pin::Pin;
+use xtask::engine::tree::RPC_DIR;
 use xtask::engine::{copy_tree, files};
 
 pub fn run() -> Result<()> {
     let dir = xtask::checkout().join("vendor/ggml");
     let pin = Pin::read(&xtask::checkout().join("vendor"))?;
-    if pin.verify(&dir).is_err() || !dir.join("LICENSE").is_file() {
+    if pin.verify(&dir).is_err() || !["LICENSE", RPC_DIR].iter().all(|part| dir.join(part).exists()) {
         let scratch = xtask::checkout().join("target/vendor");
         // Filled aside, so that a build never sees half of it.
         let partial = dir.with_extension(format!("{}.partial", std::process::id()));

@@ -1,4 +1,4 @@
-// Stops the program with a message, not SIGILL, on a CPU that is older than the build.
+// Picks the best level of the CPU backend, and stops the program with a message, not SIGILL, if none suits the CPU.
 #include "cpu-features.h"
 
 #include <stdbool.h>
@@ -26,18 +26,53 @@ static bool cpu_has(unsigned long entry, int bit) {
 }
 #endif
 
-// It cannot wait for ggml's first call: ggml's static constructors use these instructions too.
-__attribute__((constructor(101))) void ggml_hip_check_cpu(void) {
-    const char * const * expansion = ggml_hip_cpu_macros;
+static int count_missing(const char * const * expansion, bool names_them) {
     int missing = 0;
 #define CHECK(macro, name, ...) \
     if (**expansion++ == '1' && !cpu_has(__VA_ARGS__)) { \
-        fprintf(stderr, "%s%s", missing++ ? ", " : "ggml-hip-sys: this program needs a CPU with ", name); \
+        if (names_them) { \
+            fprintf(stderr, "%s%s", missing ? ", " : "ggml-hip-sys: this program needs a CPU with ", name); \
+        } \
+        missing++; \
     }
     GGML_HIP_EACH_CPU_FEATURE(CHECK)
-    if (missing) {
-        fputs(", which this one lacks.\n  fix: rebuild it with GGML_HIP_CPU=baseline, or with GGML_HIP_CPU=native on "
+    return missing;
+}
+
+static void require(const char * const * macros) {
+    if (count_missing(macros, true)) {
+        fputs(", which this one lacks.\n  fix: rebuild it with GGML_HIP_CPU=portable, or with GGML_HIP_CPU=native on "
               "this machine\n", stderr);
         _Exit(1);
     }
+}
+
+#ifdef GGML_HIP_SEVERAL_LEVELS
+
+// The best comes first, and one without macros ends the list.
+extern const struct level {
+    const char * const * macros;
+    void (**constructor)(void), (**past_constructors)(void);
+} ggml_hip_cpu_levels[];
+
+// Each function of the CPU backend jumps by this.
+__attribute__((visibility("hidden"))) int ggml_hip_cpu_choice;
+
+#endif
+
+// It cannot wait for ggml's first call: ggml's static constructors use these instructions too.
+__attribute__((constructor(101))) void ggml_hip_check_cpu(void) {
+#ifdef GGML_HIP_SEVERAL_LEVELS
+    const struct level * level = ggml_hip_cpu_levels;
+    while (level[1].macros && count_missing(level->macros, false)) {
+        level++;
+    }
+    require(level->macros);
+    ggml_hip_cpu_choice = level - ggml_hip_cpu_levels;
+    for (void (**constructor)(void) = level->constructor; constructor != level->past_constructors; constructor++) {
+        (*constructor)();
+    }
+#else
+    require(ggml_hip_cpu_macros);
+#endif
 }

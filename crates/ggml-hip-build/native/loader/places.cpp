@@ -58,7 +58,13 @@ std::vector<Place> places_for(const LibraryName & name, const fs::path & rocm_fo
         places.add(origins::setting, Places::user, {is_file ? item.parent_path() : item});
         places.add(origins::setting, Places::user, folders_under(item));
     }
-    places.add(origins::program, Places::user, program_folders());
+    for (const fs::path & folder : program_folders()) {
+        places.add(origins::program, Places::user, {folder});
+        // `cargo ggml-hip bundle` writes this one.
+        if (may_be_examined(folder) && is_present(folder / "rocm/CONTENTS.txt")) {
+            places.add(origins::program, Places::user, {folder / "rocm"});
+        }
+    }
     if (!rocm_folder.empty()) {
         places.add(origins::rocm, Places::administrator, {rocm_folder});
     }

@@ -2,11 +2,13 @@
 #define GGML_USE_HIP
 
 #include "../runtime/verdicts.h"
+#include "fell_back.h"
 #include "ggml-backend-impl.h"
 #include "ggml-cuda.h"
 #include "ggml-impl.h"
 
 ggml_backend_reg_t ggml_backend_cuda_reg() {
+    tell_of_missing_backend();
     static ggml_backend_reg registry = {
         GGML_BACKEND_API_VERSION,
         {

@@ -1,8 +1,11 @@
 // register.h in a build without a GPU backend. It leaves the host's ggml alone, which may have a CUDA backend with
 // the names of ours.
 #include "../host/register.h"
+#include "fell_back.h"
 
-void ggml_hip_register(bool) {}
+void ggml_hip_register(bool) {
+    tell_of_missing_backend();
+}
 
 bool ggml_hip_registered_device(int32_t, ggml_hip_device_report *) {
     return false;

@@ -152,6 +152,13 @@ private:
 hipError_t start_hip(
     const SharedLibrary & hip, const std::vector<std::string> & built,
     const std::function<void(const std::string &)> & prepare, int * device_count) {
+    // libdrm has the GPUs' names in a file, which a bundle carries beside the runtime.
+    const char * const names_variable = "AMDGPU_ASIC_ID_TABLE_PATHS";
+    const fs::path folder = hip.file_with("hipGetDeviceCount").parent_path();
+    std::optional<TemporaryVariable> names;
+    if (!variable(names_variable) && is_present(folder / "amdgpu.ids")) {
+        names.emplace(names_variable, folder.string());
+    }
     // HSA counts its users. Staying one until HIP has started saves starting it twice.
     Hsa hsa(hip);
     const std::vector<Agent> agents = hsa.list_gpus();
@@ -166,9 +173,9 @@ hipError_t start_hip(
             prepare(agents[index].target);
         }
     }
-    std::optional<TemporaryVariable> variable;
+    std::optional<TemporaryVariable> visible;
     if (!is_in_order) {
-        variable.emplace("HIP_VISIBLE_DEVICES", comma_separated(numbers));
+        visible.emplace("HIP_VISIBLE_DEVICES", comma_separated(numbers));
     }
     return hipGetDeviceCount(device_count);
 }

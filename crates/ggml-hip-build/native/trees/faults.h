@@ -33,9 +33,14 @@ static bool product_is_faulty(const ggml_tensor * op, int cc) {
     return writes_past_result || halves_scale || has_no_kernel;
 }
 
-// With keys of 576, the matrix-unit kernel takes the values from the keys.
-static bool attention_is_faulty(const ggml_tensor * op) {
+static bool attention_is_faulty(const ggml_tensor * op, int cc) {
     const ggml_tensor * keys = op->src[1], * values = op->src[2];
+    // For the widest keys, the tile kernel exists only where enough heads share them.
+    const int64_t least_group = keys->ne[0] == 576 ? 4 : keys->ne[0] == 512 ? 2 : 1;
+    if (GGML_CUDA_CC_IS_AMD(cc) && op->src[0]->ne[2] / keys->ne[2] % least_group != 0) {
+        return true;
+    }
+    // With keys of 576, the matrix-unit kernel takes the values from the keys.
     const bool start_together = values->view_src == keys->view_src && values->view_offs == keys->view_offs;
     return keys->ne[0] == 576 && !(values->view_src && (values->view_src == keys || start_together));
 }
@@ -49,7 +54,7 @@ static bool is_faulty(const ggml_tensor * op, int cc) {
         case GGML_OP_MUL_MAT_ID:
             return product_is_faulty(op, cc);
         case GGML_OP_FLASH_ATTN_EXT:
-            return attention_is_faulty(op);
+            return attention_is_faulty(op, cc);
         case GGML_OP_CONT:
         case GGML_OP_DUP:
             return !(ggml_is_contiguous(op->src[0]) && ggml_is_contiguous(op)) &&

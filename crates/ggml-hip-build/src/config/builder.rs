@@ -10,6 +10,8 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub const CHECK_ONLY: &str = "GGML_HIP_CHECK_ONLY";
+
 /// How much of a ggml tree is built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

@@ -21,7 +21,7 @@ pub struct ChipSettings {
 impl ChipSettings {
     pub fn read(env: &Env, features: &Features, warnings: &Warnings) -> Result<ChipSettings> {
         VARIABLES.iter().for_each(|name| env.watch(name));
-        let mut auto = false;
+        let mut auto = features.has("auto");
         for name in VARIABLES {
             match env.text(name)?.map(|text| chip_list::parse(text, name)).transpose()? {
                 Some(Request::Auto) => auto = true,

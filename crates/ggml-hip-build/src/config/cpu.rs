@@ -1,13 +1,18 @@
 //! `GGML_HIP_CPU`: the instructions that the CPU backend may use.
 
 use crate::config::platform::Platform;
-use crate::util::env::Env;
+use crate::util::env::{Env, list_items};
 use crate::util::error::{Error, Result};
 
+const SETTING: &str = "GGML_HIP_CPU";
+const PORTABLE: &str = "portable";
+
 #[derive(Debug, Clone, PartialEq)]
-pub struct CpuLevel {
+pub struct CpuLevels {
+    /// As the setting spells them.
     pub name: &'static str,
-    pub flags: Vec<&'static str>,
+    /// Each level's name and flags, the best first.
+    pub levels: Vec<(&'static str, Vec<&'static str>)>,
     /// ggml's folder of sources for this architecture, if it is one that we vectorise.
     pub arch_dir: Option<&'static str>,
 }
@@ -15,6 +20,7 @@ pub struct CpuLevel {
 /// A name, the level that it builds on, and the flags that it adds.
 type Level = (&'static str, Option<&'static str>, &'static str);
 
+/// From the worst to the best.
 const X86_LEVELS: &[Level] = &[
     ("baseline", None, ""),
     ("sse4.2", None, "-msse4.2 -DGGML_SSE42"),
@@ -40,23 +46,46 @@ const ARM_LEVELS: &[Level] = &[
 
 const OTHER_LEVELS: &[Level] = &[("baseline", None, "-DGGML_CPU_GENERIC")];
 
-impl CpuLevel {
-    pub fn read(env: &Env, platform: &Platform) -> Result<CpuLevel> {
-        let (levels, default, arch_dir) = match platform.arch() {
+impl CpuLevels {
+    /// A bundle goes to unknown machines, so it is portable unless the user says otherwise.
+    pub fn read(env: &Env, platform: &Platform, is_bundle: bool) -> Result<CpuLevels> {
+        let (table, default, arch_dir) = match platform.arch() {
             "x86_64" => (X86_LEVELS, "avx2", Some("x86")),
             "aarch64" => (ARM_LEVELS, "neon", Some("arm")),
             _ => (OTHER_LEVELS, "baseline", None),
         };
-        let names: Vec<_> = levels.iter().map(|level| (level.0, level.0)).collect();
-        let name = env.choice("GGML_HIP_CPU", &names)?.unwrap_or(default);
-        if name == "native" && platform.is_cross() {
-            return Err(Error::new(format!(
-                "GGML_HIP_CPU=native means this machine, but the build is for {}",
-                platform.target
-            ))
-            .fix(format!("name a level, such as {default}")));
+        let known: Vec<&str> = table.iter().map(|level| level.0).chain([PORTABLE]).collect();
+        let text = env.text(SETTING)?.unwrap_or(if is_bundle { PORTABLE } else { default });
+        let items = list_items(text);
+        if let Some(unknown) = items.iter().find(|item| !known.contains(&item.as_str())) {
+            return Err(Error::unknown_value(SETTING, unknown, &known));
         }
-        Ok(CpuLevel { name, flags: flags_of(levels, name), arch_dir })
+        let has = |name: &str| items.iter().any(|item| item == name);
+        let can_choose = platform.arch() == "x86_64" && platform.is_linux();
+        let is_portable = |name: &str| if can_choose { name != "native" } else { name == default };
+        let names = table.iter().map(|level| level.0).filter(|name| has(name) || (has(PORTABLE) && is_portable(name)));
+        let names: Vec<&str> = names.collect();
+        let refuse = |why: String| {
+            Err(Error::new(format!("{SETTING}={text}: {why}")).fix(format!("name one level, such as {default}")))
+        };
+        match names.len() {
+            0 => return refuse("it names no level".into()),
+            _ if has("native") && platform.is_cross() => {
+                return refuse(format!("native means this machine, but the build is for {}", platform.target));
+            }
+            1 => {}
+            _ if has("native") => {
+                return refuse("a program cannot tell which CPUs suit `native`, so it must stand alone".into());
+            }
+            _ if !can_choose => return refuse("only a program for x86-64 Linux can choose between levels".into()),
+            _ => {}
+        }
+        let name = if has(PORTABLE) && can_choose { PORTABLE } else { names.join(",").leak() };
+        Ok(CpuLevels {
+            name,
+            levels: names.iter().rev().map(|name| (*name, flags_of(table, name))).collect(),
+            arch_dir,
+        })
     }
 }
 

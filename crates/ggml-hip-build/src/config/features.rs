@@ -5,7 +5,7 @@ use ggml_hip_devices::chips::{CHIPS, Family};
 use std::collections::BTreeSet;
 
 /// Those besides the chips and families.
-const OPTIONS: &[&str] = &["runtime-loading", "rocblas", "shared", "fa-all-quants", "openmp", "rccl"];
+const OPTIONS: &[&str] = &["auto", "runtime-loading", "rocblas", "shared", "fa-all-quants", "openmp", "rccl", "rpc"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Features(BTreeSet<String>);

@@ -14,6 +14,8 @@ pub struct HostSettings {
     pub own_backend: Option<&'static str>,
     /// Whether it loads its backends as modules.
     pub has_modules: bool,
+    /// Whether its libraries are shared ones.
+    pub is_shared: bool,
     /// A function of the other inference library, whose own ggml must not be in the program too.
     pub rival: Option<&'static str>,
     pub whisper: Option<GuestWhisper>,

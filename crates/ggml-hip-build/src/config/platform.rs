@@ -63,6 +63,7 @@ impl Platform {
     pub fn defines(&self) -> Vec<String> {
         let mut defines = strings(["-D_XOPEN_SOURCE=600"]);
         defines.extend(self.is_linux().then(|| "-D_GNU_SOURCE".into()));
+        defines.extend(self.target.contains("-apple-").then(|| "-D_DARWIN_C_SOURCE".into()));
         defines.extend(self.is_windows().then(|| "-D_CRT_SECURE_NO_WARNINGS".into()));
         defines
     }

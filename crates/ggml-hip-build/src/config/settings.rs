@@ -8,7 +8,7 @@ mod tests;
 use crate::config::builder::{Config, Scope};
 use crate::config::cache_settings::CacheSettings;
 use crate::config::chip_settings::ChipSettings;
-use crate::config::cpu::CpuLevel;
+use crate::config::cpu::CpuLevels;
 use crate::config::features::Features;
 use crate::config::flags::UserFlags;
 use crate::config::host_settings::HostSettings;
@@ -31,7 +31,7 @@ pub struct Settings {
     pub kernels: KernelSet,
     pub options: Options,
     pub flags: UserFlags,
-    pub cpu: CpuLevel,
+    pub cpu: CpuLevels,
     pub cache: CacheSettings,
     pub isa: IsaSettings,
     /// A program and its arguments, put before each compile command.
@@ -40,6 +40,12 @@ pub struct Settings {
     /// Whether ROCm's libraries are found at run time, not linked.
     pub runtime_loading: bool,
     pub shared: bool,
+    pub rpc: bool,
+    /// Whether `cargo ggml-hip bundle` runs the build.
+    pub is_bundle: bool,
+    /// Whether programs hold their C++ runtime and ask for an old glibc, if the user has said.
+    pub self_contained: Option<bool>,
+    pub is_in_private_rocm: bool,
     pub export: Option<Export>,
     /// Whether each file is one ordinary compiler command, with none of our optimisations.
     pub plain: bool,
@@ -81,6 +87,7 @@ impl Settings {
         };
         // Shared libraries hold ggml's base too, so only a build of the whole can make them.
         let is_whole = config.scope == Scope::Whole;
+        let is_bundle = env.switch("GGML_HIP_BUNDLE")?.unwrap_or(false);
         let settings = Settings {
             platform: platform.clone(),
             scope: config.scope,
@@ -89,13 +96,17 @@ impl Settings {
             kernels: KernelSet::read(env)?,
             options: Options::read(env, features)?,
             flags: UserFlags::read(env, platform, config.host.as_ref(), warnings)?,
-            cpu: CpuLevel::read(env, platform)?,
+            cpu: CpuLevels::read(env, platform, is_bundle)?,
             cache: CacheSettings::read(env)?,
             isa: IsaSettings::read(env)?,
             launcher: env.words("GGML_HIP_LAUNCHER")?.iter().map(|word| env.with_home(word)).collect(),
             rocblas: read_rocblas(env, features)?,
             runtime_loading: features.has("runtime-loading"),
             shared: is_whole && features.has("shared"),
+            rpc: is_whole && features.has("rpc"),
+            is_bundle,
+            self_contained: env.switch("GGML_HIP_SELF_CONTAINED")?,
+            is_in_private_rocm: env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some(),
             export: read_export(env)?.filter(|_| is_whole),
             plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
             compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),
@@ -103,6 +114,11 @@ impl Settings {
         };
         warn_of_unknown_names(env, warnings);
         Ok(settings)
+    }
+
+    /// Whether the program gets any of ggml from shared libraries, ours or its host's.
+    pub fn has_shared_ggml(&self) -> bool {
+        self.shared || self.host.as_ref().is_some_and(|host| host.is_shared)
     }
 }
 

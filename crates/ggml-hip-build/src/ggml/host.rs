@@ -50,6 +50,7 @@ impl Host {
             max_name: build.max_name()?,
             own_backend: ["HIP", "CUDA", "MUSA"].into_iter().find(|name| builds().any(|build| build.has_backend(name))),
             has_modules: build.is_on("GGML_BACKEND_DL"),
+            is_shared: build.is_on("BUILD_SHARED_LIBS"),
             rival: RIVALS.iter().find(|rival| rival.0 == project && whisper.is_none()).map(|rival| rival.1),
             whisper: whisper.as_ref().map(|whisper| whisper.as_guest_of(&build)).transpose()?,
         };

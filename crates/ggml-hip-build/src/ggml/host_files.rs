@@ -1,6 +1,6 @@
 //! The C and C++ files of each of ggml's libraries. A test holds these rules to upstream's CMake.
 
-use crate::ggml::tree::Tree;
+use crate::ggml::tree::{RPC_DIR, Tree};
 
 /// The library `ggml` is the registry of backends. Every other file directly in `src` belongs to `ggml-base`.
 const REGISTRY: &[&str] = &["ggml-backend-dl.cpp", "ggml-backend-reg.cpp"];
@@ -11,6 +11,11 @@ pub fn base(tree: &Tree) -> Vec<String> {
 
 pub fn registry(tree: &Tree) -> Vec<String> {
     sources(tree, "src/", |name| REGISTRY.contains(&name))
+}
+
+/// Without the transport for Apple's RDMA.
+pub fn rpc(tree: &Tree) -> Vec<String> {
+    sources(tree, RPC_DIR, |name| !name.contains("apple"))
 }
 
 /// `cpu-feats.cpp` serves only upstream's loading of one CPU backend among several.

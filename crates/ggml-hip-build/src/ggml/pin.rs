@@ -4,7 +4,7 @@
 mod tests;
 
 use crate::config::builder::Config;
-use crate::ggml::tree::Tree;
+use crate::ggml::tree::{RPC_DIR, Tree};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files;
 use crate::util::json::{JsonValue, field, text};
@@ -18,6 +18,8 @@ pub struct Pin {
     /// The crate that carries this tree, its version, and the checksum of its package.
     carrier: [String; 3],
     digest: String,
+    /// That of the RPC backend, which a copy may lack.
+    rpc_digest: Option<String>,
 }
 
 impl Tree {
@@ -51,19 +53,28 @@ impl Pin {
             found.map(String::from).ok_or_else(|| Error::new(format!("{} has no line {key} = \"...\"", path.display())))
         };
         let carrier = [value("carrier")?, value("carrier-version")?, value("carrier-sha256")?];
-        Ok(Pin { version: value("version")?, carrier, digest: value("tree-blake3")? })
+        Ok(Pin {
+            version: value("version")?,
+            carrier,
+            digest: value("tree-blake3")?,
+            rpc_digest: value("rpc-blake3").ok(),
+        })
     }
 
     pub fn verify(&self, dir: &Path) -> Result<Tree> {
-        let (tree, Pin { version, digest, .. }) = (Tree::open(dir)?, self);
-        match tree.digest("") {
-            found if found == *digest => Ok(tree),
-            found => Err(Error::new(format!(
-                "{} does not hold an unchanged ggml {version}: its {} files have the digest {found}, not {digest}",
-                tree.dir.display(),
-                tree.files.len(),
-            ))),
+        let (tree, version) = (Tree::open(dir)?, &self.version);
+        let rpc = self.rpc_digest.iter().filter(|_| tree.texts(RPC_DIR).next().is_some());
+        for (part, digest) in [("", &self.digest)].into_iter().chain(rpc.map(|digest| (RPC_DIR, digest))) {
+            let found = tree.digest(part);
+            if found != *digest {
+                return Err(Error::new(format!(
+                    "{} does not hold an unchanged ggml {version}: its {} files have the digest {found}, not {digest}",
+                    tree.dir.join(part).display(),
+                    tree.texts(part).count(),
+                )));
+            }
         }
+        Ok(tree)
     }
 
     /// Takes the user's copy, or else a download.

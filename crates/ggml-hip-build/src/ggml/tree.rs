@@ -11,6 +11,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub const BACKEND_DIR: &str = "src/ggml-cuda/";
+pub const RPC_DIR: &str = "src/ggml-rpc/";
 
 /// The parts of ggml that we use. Its CMake files give the version, and let tests compare our build with upstream's.
 const PARTS: &[&str] = &[
@@ -26,6 +27,7 @@ const PARTS: &[&str] = &[
     "src/ggml-cpu/tiled/*",
     "src/ggml-cuda/**/*",
     "src/ggml-hip/*",
+    "src/ggml-rpc/*",
 ];
 
 /// Where ggml lies within the projects that carry it, and within their crates.
@@ -73,9 +75,12 @@ impl Tree {
     }
 
     /// Of the files whose names start so. A checkout with Windows' line ends has the same.
+    ///
+    /// The RPC backend is optional, so it counts only when it is asked for by name.
     pub(crate) fn digest(&self, start: &str) -> String {
         let mut hasher = blake3::Hasher::new();
-        for (name, content) in self.files.iter().filter(|(name, _)| name.starts_with(start)) {
+        let counts = |name: &str| name.starts_with(start) && name.starts_with(RPC_DIR) == (start == RPC_DIR);
+        for (name, content) in self.files.iter().filter(|(name, _)| counts(name)) {
             let digest = match content.contains(&b'\r') {
                 true => blake3::hash(String::from_utf8_lossy(content).replace("\r\n", "\n").as_bytes()),
                 false => blake3::hash(content),

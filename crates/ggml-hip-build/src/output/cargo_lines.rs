@@ -1,6 +1,7 @@
 //! The instructions that tell Cargo what to link, what to watch, and what dependents may know.
 
 use crate::config::settings::Settings;
+use crate::ggml::tree::Tree;
 use crate::output::linkage::Linkage;
 use crate::plan::data::{Archive, BESIDE_HOST};
 use crate::toolchain::rocm::Rocm;
@@ -92,6 +93,17 @@ impl CargoLines {
             (!usable.is_empty()).then(|| line("rustc-link-arg", &format!("-Wl,-rpath,{}", usable.join(":"))));
         self.metadata("set_run_path", instruction.as_deref().unwrap_or_default());
         self.0.extend(instruction);
+        Ok(())
+    }
+
+    /// Also writes the headers that it names.
+    pub fn describe_ggml(&mut self, tree: &Tree, out_dir: &Path, defines: &[String]) -> Result<()> {
+        files::mirror(&tree.public_headers(), &out_dir.join("include"))?;
+        self.metadata("root", files::text(out_dir)?);
+        self.metadata("include", files::text(&out_dir.join("include"))?);
+        self.metadata("lib_dir", files::text(&out_dir.join("lib"))?);
+        self.metadata("version", tree.version());
+        self.metadata("defines", &defines.join(","));
         Ok(())
     }
 

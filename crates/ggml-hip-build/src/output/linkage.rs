@@ -51,7 +51,8 @@ fn system_libraries(settings: &Settings, is_clang: bool) -> Vec<&'static str> {
     if !platform.is_msvc() {
         names.push(if platform.is_linux() || platform.target.ends_with("-gnu") { "stdc++" } else { "c++" });
     }
-    if settings.options.openmp && settings.scope == Scope::Whole {
+    // Microsoft's objects name its OpenMP too.
+    if settings.options.openmp && settings.scope == Scope::Whole && (is_clang || !platform.is_msvc()) {
         let of_clang = if platform.is_msvc() { "libomp" } else { "omp" };
         names.push(if is_clang { of_clang } else { "gomp" });
     }
@@ -59,5 +60,6 @@ fn system_libraries(settings: &Settings, is_clang: bool) -> Vec<&'static str> {
         names.extend(["m", "dl"]);
     }
     names.extend(platform.is_windows().then_some("advapi32"));
+    names.extend((platform.is_windows() && settings.rpc).then_some("ws2_32"));
     names
 }

@@ -43,6 +43,8 @@ pub struct Archive {
     pub objects: Vec<String>,
     /// Host objects that expect their device code from outside, each with its bundle.
     pub device_code: Vec<(String, String)>,
+    /// The CPU backend's objects for each level, the best first, if there are several.
+    pub cpu_levels: Vec<(&'static str, Vec<String>)>,
 }
 
 impl Kind {
@@ -54,7 +56,7 @@ impl Kind {
 
 impl Archive {
     pub fn new(name: &'static str, objects: Vec<String>) -> Archive {
-        Archive { name, objects, device_code: Vec::new() }
+        Archive { name, objects, ..Archive::default() }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::ggml::host_files;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Archive, BESIDE_HOST, Kind, common_flags};
 use crate::plan::{generated, native};
-use crate::toolchain::gpu::Gpu;
+use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::toolchain::host_tools::HostTools;
 use crate::util::error::Result;
 use crate::util::files::base_name;
@@ -45,12 +45,43 @@ impl HostJobs<'_> {
 
     /// The HIP backend is registered in every build; without ROCm it has no devices.
     pub fn registry(&mut self, tree: &Tree) -> Archive {
-        let flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA", "-DGGML_USE_HIP"]);
-        Archive::new("ggml", host_files::registry(tree).iter().map(|source| self.object(source, &[], &flags)).collect())
+        let mut flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA", "-DGGML_USE_HIP"]);
+        flags.extend(self.settings.rpc.then(|| "-DGGML_USE_RPC".into()));
+        let mut sources = host_files::registry(tree);
+        sources.extend(host_files::rpc(tree).into_iter().filter(|_| self.settings.rpc));
+        Archive::new("ggml", sources.iter().map(|source| self.object(source, &[], &flags)).collect())
     }
 
     pub fn cpu(&mut self, tree: &Tree) -> Archive {
-        let shared = self.cpu_flags();
+        let mut archive = Archive::new("ggml-cpu", Vec::new());
+        match &self.settings.cpu.levels[..] {
+            [(_, flags)] => archive.objects = self.cpu_level(tree, flags),
+            levels => {
+                for (level, flags) in levels {
+                    let first = self.graph.jobs.len();
+                    self.cpu_level(tree, flags);
+                    let tell_apart = |job: &mut Job<Kind>| {
+                        job.name += &format!(" ({level})");
+                        job.output.insert_str(job.output.len() - ".o".len(), &format!(".{level}"));
+                        job.output.clone()
+                    };
+                    archive.cpu_levels.push((level, self.graph.jobs[first..].iter_mut().map(tell_apart).collect()));
+                }
+            }
+        }
+        // The check must run on the very CPUs that it refuses, whatever CFLAGS says.
+        let mut flags = match self.settings.platform.arch() {
+            "x86_64" => strings(["-march=x86-64", "-mno-sse3", "-mno-bmi", "-mno-bmi2"]),
+            "aarch64" => strings(["-march=armv8-a"]),
+            _ => Vec::new(),
+        };
+        flags.extend((!archive.cpu_levels.is_empty()).then(|| "-DGGML_HIP_SEVERAL_LEVELS".into()));
+        archive.objects.push(self.object("native/cpu/check.c", &[], &flags));
+        archive
+    }
+
+    fn cpu_level(&mut self, tree: &Tree, instructions: &[&str]) -> Vec<String> {
+        let shared = self.cpu_flags(instructions);
         let mut objects = Vec::new();
         for source in host_files::cpu(tree, self.settings.cpu.arch_dir) {
             let mut flags = Vec::new();
@@ -63,25 +94,20 @@ impl HostJobs<'_> {
             objects.push(self.object(&source, &shared, &flags));
         }
         objects.push(self.object("native/cpu/required.c", &shared, &[]));
-        // The check must run on the very CPUs that it refuses, whatever CFLAGS says.
-        let baseline = match self.settings.platform.arch() {
-            "x86_64" => strings(["-march=x86-64", "-mno-sse3", "-mno-bmi", "-mno-bmi2"]),
-            "aarch64" => strings(["-march=armv8-a"]),
-            _ => Vec::new(),
-        };
-        objects.push(self.object("native/cpu/check.c", &[], &baseline));
-        Archive::new("ggml-cpu", objects)
+        objects
     }
 
     /// Our own host code in the HIP backend.
-    pub fn runtime(&mut self, gpu: &Gpu, has_compressed_code: bool) -> Result<Vec<String>> {
+    pub fn runtime(&mut self, toolchain: &Toolchain, has_compressed_code: bool) -> Result<Vec<String>> {
+        let gpu = &toolchain.gpu;
         let sources: &[&str] = match (gpu, &self.settings.host) {
             (Gpu::None, Some(_)) => &["register", "report"],
             (Gpu::None, None) => &["backend", "report"],
             (Gpu::Nvidia(_), _) => &["host_buffer", "report"],
             (Gpu::Amd(_), _) => &["host_buffer"],
         };
-        let flags = strings(matches!(gpu, Gpu::Nvidia(_)).then_some("-DGGML_HIP_FOR_NVIDIA"));
+        let mut flags = strings(matches!(gpu, Gpu::Nvidia(_)).then_some("-DGGML_HIP_FOR_NVIDIA"));
+        flags.extend(toolchain.fell_back().then(|| "-DGGML_HIP_FELL_BACK".into()));
         let mut objects =
             Vec::from_iter(sources.iter().map(|name| self.object(&format!("native/none/{name}.cpp"), &[], &flags)));
         if let Some(host) = self.settings.host.as_ref().filter(|_| !matches!(gpu, Gpu::None)) {
@@ -117,13 +143,13 @@ impl HostJobs<'_> {
     }
 
     pub fn probe(&mut self) -> Vec<String> {
-        let shared = self.cpu_flags();
+        let shared = self.cpu_flags(&self.settings.cpu.levels[0].1);
         ["native/cpu/required.c", "native/probe/host.cpp"].map(|source| self.object(source, &shared, &[])).into()
     }
 
-    fn cpu_flags(&self) -> Vec<String> {
+    fn cpu_flags(&self, instructions: &[&str]) -> Vec<String> {
         let mut flags = strings(["-Iggml/src/ggml-cpu", "-DGGML_USE_LLAMAFILE", "-DGGML_USE_CPU_REPACK"]);
-        flags.extend(strings(self.settings.cpu.flags.iter().copied()));
+        flags.extend(strings(instructions.iter().copied()));
         flags.extend(self.openmp_flags());
         flags
     }

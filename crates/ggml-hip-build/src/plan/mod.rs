@@ -3,6 +3,7 @@
 //! This layer uses all those below it. Making a plan runs nothing; only `probe`, `device_code` and `isa` start
 //! programs. In the work folder, `ggml/` and `native/` hold copies of the sources, and `generated/` our headers.
 
+pub mod cpu_choice;
 pub mod data;
 pub mod device_code;
 pub mod generated;

@@ -8,7 +8,7 @@ use crate::toolchain::host_tools::HostTools;
 use crate::toolchain::rocm::compiler::Compiler;
 use crate::toolchain::rocm::parts::Library;
 use crate::toolchain::rocm::{Rocm, install};
-use crate::toolchain::targets::Wanted;
+use crate::toolchain::targets::{FELL_BACK, Wanted};
 use crate::util::env::Env;
 use crate::util::error::{Error, Result, Warnings};
 use crate::util::system::System;
@@ -48,6 +48,11 @@ impl Toolchain {
             gpu = Gpu::Nvidia(Cuda::find(nvidia, settings, system, &host.cxx)?);
         }
         Ok(Toolchain { gpu, host, origin })
+    }
+
+    /// Whether `auto` has left out the GPU backend.
+    pub fn fell_back(&self) -> bool {
+        self.origin.starts_with(FELL_BACK)
     }
 }
 

@@ -14,6 +14,8 @@ pub struct HostTools {
     pub cxx: Tool,
     pub archiver: Tool,
     pub is_clang: bool,
+    /// Whether Microsoft's compiler does the work, which `output::msvc` drives. The tools are then only names.
+    pub is_cl: bool,
 }
 
 /// Variables that compilers read for themselves.
@@ -60,6 +62,7 @@ impl HostTools {
             c: compiler("c")?,
             cxx: compiler("c++")?,
             is_clang: build.try_get_compiler().is_ok_and(|compiler| compiler.is_like_clang()),
+            is_cl: false,
             archiver: tool(archiver.get_program(), archiver.get_args().collect())?,
         })
     }
@@ -70,7 +73,11 @@ impl HostTools {
             Error::new(format!("{name} was not found, and the target {} needs it", platform.target))
                 .fix("install AMD's HIP SDK or LLVM, and put its `bin` folder on PATH")
         };
-        let clang = system.which(hip_clang.unwrap_or("clang++".as_ref())).ok_or_else(|| missing("clang++"))?;
+        let Some(clang) = system.which(hip_clang.unwrap_or("clang++".as_ref())) else {
+            let (cl, archiver) = (Tool::new("cl.exe"), Tool::new("lib.exe"));
+            let tools = HostTools { c: cl.clone(), cxx: cl, archiver, is_clang: false, is_cl: true };
+            return if hip_clang.is_none() { Ok(tools) } else { Err(missing("clang++")) };
+        };
         let archiver = system.which(clang.with_file_name("llvm-ar")).or_else(|| system.which("llvm-ar"));
         let compiler = |mode: &str, language| Tool {
             trial_args: Some(strings(["-x", language])),
@@ -81,15 +88,23 @@ impl HostTools {
             cxx: compiler("--driver-mode=g++", "c++"),
             archiver: Tool::new(archiver.ok_or_else(|| missing("llvm-ar"))?),
             is_clang: true,
+            is_cl: false,
         })
     }
 
-    /// The `nm` that comes with the archiver, set to list what objects define.
-    pub fn symbol_lister(&self) -> Tool {
-        let mut name = self.archiver.program.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    /// The tool of this name, such as `nm`, that comes with the archiver.
+    pub fn beside_archiver(&self, tool: &str) -> Tool {
+        let name = self.archiver.program.file_name().unwrap_or_default().to_string_lossy();
+        // GCC wraps only some of them, so `gcc-ar` goes with the plain ones.
+        let mut name = name.split_once("gcc-ar").map_or(name.to_string(), |(target, _)| format!("{target}ar"));
         if let Some(place) = name.rfind("ar") {
-            name.replace_range(place..place + 2, "nm");
+            name.replace_range(place..place + 2, tool);
         }
-        Tool::new(self.archiver.program.with_file_name(name)).with_args(["-P", "-g", "--defined-only"])
+        Tool::new(self.archiver.program.with_file_name(name))
+    }
+
+    /// An `nm` that lists what objects define.
+    pub fn symbol_lister(&self) -> Tool {
+        self.beside_archiver("nm").with_args(["-P", "-g", "--defined-only"])
     }
 }

@@ -13,6 +13,8 @@ use crate::util::system::System;
 use ggml_hip_devices::chips::Chip;
 use std::collections::BTreeSet;
 
+/// How the origin starts of a build that has no backend although one was wanted.
+pub const FELL_BACK: &str = "auto: ";
 const MACHINE: &str = "the GPUs in this machine";
 
 /// What was asked for, before the compiler has had its say. No items means no HIP backend.
@@ -20,7 +22,7 @@ const MACHINE: &str = "the GPUs in this machine";
 pub struct Wanted {
     pub items: Vec<Item>,
     pub origin: String,
-    /// Whether `auto` found these chips by itself, so that a missing ROCm may still end in `none`.
+    /// Whether `auto` lets a missing ROCm end in `none`. It does unless a variable named the chips.
     pub optional: bool,
 }
 
@@ -28,7 +30,9 @@ impl Wanted {
     pub fn find(chips: &ChipSettings, platform: &Platform, system: &System, warnings: &Warnings) -> Result<Wanted> {
         if !platform.has_rocm() && !matches!(chips.request, Some((_, Request::None))) {
             let reason = format!("ROCm does not exist for {}", platform.target);
-            let error = Error::new(&reason).fix("set GGML_HIP_ARCHS=none, which builds for the CPU only");
+            let error = Error::new(&reason)
+                .fix("set GGML_HIP_ARCHS=none, which builds for the CPU only")
+                .fix("or turn on the feature `auto`, which does so wherever there is no ROCm");
             return if chips.auto { Ok(Wanted::fall_back_to_none(&reason, warnings)) } else { Err(error) };
         }
         let Some((origin, request)) = &chips.request else {
@@ -40,7 +44,8 @@ impl Wanted {
                 Err(error) => Err(error.fix("or turn on a Cargo feature of this crate, such as `gfx1103` or `rdna3`")),
             };
         };
-        let mut wanted = Wanted { items: Vec::new(), origin: origin.to_string(), optional: false };
+        let mut wanted =
+            Wanted { items: Vec::new(), origin: origin.to_string(), optional: chips.auto && *origin == FEATURES };
         let Request::Items(items) = request else { return Ok(wanted) };
         for item in items {
             match item {
@@ -56,7 +61,7 @@ impl Wanted {
 
     pub fn fall_back_to_none(reason: &str, warnings: &Warnings) -> Wanted {
         warnings.add(format!("building WITHOUT the HIP backend: {reason}. Set GGML_HIP_ARCHS to a chip to get it"));
-        Wanted { items: Vec::new(), origin: format!("auto: {reason}"), optional: false }
+        Wanted { items: Vec::new(), origin: format!("{FELL_BACK}{reason}"), optional: false }
     }
 
     /// `supported` holds the chips that the compiler knows.

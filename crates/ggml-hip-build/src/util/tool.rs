@@ -98,7 +98,11 @@ pub fn is_shell_safe(word: &str) -> bool {
 
 /// The shared libraries that a program or library loads, each with its place on this machine.
 pub fn loaded_libraries(file: &Path) -> Vec<(String, PathBuf)> {
-    let listing = output_of(Command::new("ldd").arg(file)).unwrap_or_default();
+    libraries_listed(&output_of(Command::new("ldd").arg(file)).unwrap_or_default())
+}
+
+/// The names and places in the output of `ldd`.
+pub fn libraries_listed(listing: &str) -> Vec<(String, PathBuf)> {
     let libraries = listing.lines().filter_map(|line| line.trim().split_once(" => "));
     libraries
         .map(|(name, place)| (name.into(), place.rsplit_once(" (").map_or(place, |parts| parts.0).into()))

@@ -1,7 +1,7 @@
 //! The timings for programs. Keys are only ever added.
 
 use super::sides::Side;
-use super::{Row, Statistics, geometric_mean};
+use super::{Row, Statistics, geometric_mean, over_cpu};
 use ggml_hip_sys::wrapper::types;
 use serde_json::{Value, json};
 
@@ -12,7 +12,8 @@ pub fn report(sides: &[Side], rows: &[Row]) -> Value {
             "blas": side.worker.setup.blas,
             "device": side.gpu.as_ref().ok(),
             "unavailable": side.gpu.as_ref().err(),
-            "geometric_mean": geometric_mean(rows, index),
+            "geometric_mean": geometric_mean(rows, index, 0),
+            "over_cpu": over_cpu(sides, rows, index).into_iter().collect::<Value>(),
         })
     };
     json!({ "sides": sides.iter().enumerate().map(side).collect::<Value>(), "cases": rows.iter().map(case).collect::<Value>() })
@@ -45,6 +46,6 @@ fn result(row: &Row, side: usize) -> Value {
         "rounds": rounds,
         "tflops": row.product.teraflops(median),
         "weight_gb_per_second": row.product.weight_bytes() as f64 / median / 1e9,
-        "ratio": row.ratio(side),
+        "ratio": row.ratio(side, 0),
     })
 }

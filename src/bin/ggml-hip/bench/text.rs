@@ -2,7 +2,7 @@
 
 use super::products::Product;
 use super::sides::Side;
-use super::{NoTime, Row, Statistics, geometric_mean};
+use super::{NoTime, Row, Statistics, geometric_mean, groups, over_cpu};
 use std::io::{Result, Write};
 
 const CELL_WIDTH: usize = 30;
@@ -24,26 +24,52 @@ pub fn sides(out: &mut impl Write, sides: &[Side]) -> Result<()> {
 
 /// What each side says that it used, which only the end of the run shows.
 pub fn blas_in_use(out: &mut impl Write, sides: &[Side]) -> Result<()> {
-    let usable = (1..).zip(sides).filter_map(|(number, side)| Some((number, side.gpu.as_ref().ok()?)));
+    let usable = (1..)
+        .zip(sides)
+        .filter(|(_, side)| !side.is_cpu())
+        .filter_map(|(number, side)| Some((number, side.gpu.as_ref().ok()?)));
     let told: Vec<String> =
         usable.map(|(number, gpu)| format!("[{number}] {}", gpu.blas.as_deref().unwrap_or("does not tell"))).collect();
-    writeln!(out, "\nBLAS in use: {}", told.join(", "))
+    if told.is_empty() { Ok(()) } else { writeln!(out, "\nBLAS in use: {}", told.join(", ")) }
+}
+
+pub fn against_cpu(out: &mut impl Write, sides: &[Side], rows: &[Row]) -> Result<()> {
+    for (index, side) in sides.iter().enumerate() {
+        for (group, ratio) in over_cpu(sides, rows, index) {
+            let work = match group {
+                "prompt" => "prompts",
+                "token" => "single tokens",
+                _ => "these shapes",
+            };
+            let (faster, slower, times) =
+                if ratio >= 1.0 { ("GPU", "CPU", ratio) } else { ("CPU", "GPU", 1.0 / ratio) };
+            writeln!(
+                out,
+                "On {work}, the {faster} is {} times as fast as the {slower} ({}).",
+                figure(times),
+                side.label()
+            )?;
+        }
+    }
+    Ok(())
 }
 
 pub struct Table {
     name_width: usize,
-    sides: usize,
+    /// Those that are available. Ratios are to the first.
+    sides: Vec<usize>,
 }
 
 impl Table {
-    pub fn new(products: &[Product], sides: usize) -> Table {
+    pub fn new(products: &[Product], sides: &[Side]) -> Table {
+        let sides = (0..sides.len()).filter(|&side| sides[side].gpu.is_ok()).collect();
         Table { name_width: products.iter().map(|product| product.name().len()).fold(24, usize::max), sides }
     }
 
     pub fn heading(&self, out: &mut impl Write, rounds: u32) -> Result<()> {
         writeln!(out, "\nThe median of {rounds} rounds. The spread is the range of their middle half.\n")?;
         let cell = |side: usize| columns(&format!("[{}] us", side + 1), "TFLOP/s", "spread");
-        self.line(out, "m x n x k", cell, |side| format!("[{}]/[1]", side + 1))
+        self.line(out, "m x n x k", cell, |side| format!("[{}]/[{}]", side + 1, self.sides[0] + 1))
     }
 
     pub fn row(&self, out: &mut impl Write, row: &Row) -> Result<()> {
@@ -53,11 +79,11 @@ impl Table {
                 &figure(row.product.teraflops(median)),
                 &format!("{:.1}%", spread * 100.0),
             ),
-            Err(NoTime::Unavailable) => "unavailable".into(),
+            Err(NoTime::Unavailable) => "-".into(),
             Err(NoTime::Unsupported) => "unsupported".into(),
             Err(NoTime::Failed(_)) => "FAILED".into(),
         };
-        self.line(out, &row.product.name(), cell, |side| ratio(row.ratio(side)))?;
+        self.line(out, &row.product.name(), cell, |side| ratio(row.ratio(side, self.sides[0])))?;
         for (number, cell) in (1..).zip(&row.cells) {
             if let Err(NoTime::Failed(cause)) = cell {
                 writeln!(out, "    [{number}] {}", cause.replace('\n', "\n    "))?;
@@ -67,19 +93,20 @@ impl Table {
     }
 
     pub fn means(&self, out: &mut impl Write, rows: &[Row]) -> Result<()> {
-        if (1..self.sides).all(|side| geometric_mean(rows, side).is_none()) {
+        if self.sides[1..].iter().all(|&side| geometric_mean(rows, side, self.sides[0]).is_none()) {
             return Ok(());
         }
         writeln!(out)?;
-        let groups = rows.chunk_by(|a, b| a.product.group == b.product.group).map(|rows| (rows[0].product.group, rows));
-        groups.filter(|(_, group)| group.len() < rows.len()).chain([("all", rows)]).try_for_each(|(name, rows)| {
-            self.line(
-                out,
-                &format!("geometric mean, {name}"),
-                |_| String::new(),
-                |side| ratio(geometric_mean(rows, side)),
-            )
-        })
+        groups(rows).filter(|(_, group)| group.len() < rows.len()).chain([("all", rows)]).try_for_each(
+            |(name, rows)| {
+                self.line(
+                    out,
+                    &format!("geometric mean, {name}"),
+                    |_| String::new(),
+                    |side| ratio(geometric_mean(rows, side, self.sides[0])),
+                )
+            },
+        )
     }
 
     fn line(
@@ -89,8 +116,8 @@ impl Table {
         cell: impl Fn(usize) -> String,
         ratio: impl Fn(usize) -> String,
     ) -> Result<()> {
-        let cells: String = (0..self.sides).map(|side| format!("{:>CELL_WIDTH$}", cell(side))).collect();
-        let ratios: String = (1..self.sides).map(|side| format!(" {:>RATIO_WIDTH$}", ratio(side))).collect();
+        let cells: String = self.sides.iter().map(|&side| format!("{:>CELL_WIDTH$}", cell(side))).collect();
+        let ratios: String = self.sides[1..].iter().map(|&side| format!(" {:>RATIO_WIDTH$}", ratio(side))).collect();
         writeln!(out, "{name:<0$}{cells}{ratios}", self.name_width)
     }
 }

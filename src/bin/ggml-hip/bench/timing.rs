@@ -28,9 +28,9 @@ pub enum Request {
 }
 
 impl Request {
-    pub fn prepare(product @ Product { kind, size, batch, .. }: Product, is_quick: bool) -> Request {
+    pub fn prepare(product @ Product { kind, size, batch, .. }: Product, has_one_copy: bool) -> Request {
         let bytes = product.weight_bytes() + types::size_of(F32, (size[0] * size[1] * batch) as usize);
-        let copies = if is_quick { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) };
+        let copies = if has_one_copy { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) };
         Request::Prepare { kind, size, batch, copies }
     }
 }

@@ -58,6 +58,7 @@ fn device(device: &Device) -> Value {
         "integrated": device.integrated,
         "memory": {
             "total": device.memory.total,
+            "available": device.memory.available,
             "vram": device.memory.vram.map(pool),
             "gtt": device.memory.gtt.map(pool),
         },

@@ -76,7 +76,11 @@ fn write_device(out: &mut impl Write, device: &Device) -> Result<()> {
         let really = device.hardware_chip.as_ref().map(|chip| format!(" (really {chip})")).unwrap_or_default();
         let kind = if device.integrated { ", integrated" } else { "" };
         row(out, "chip", format!("{}{really}{kind}, at {}", device.target, device.pci_bus_id))?;
-        row(out, "memory", format!("{} MiB", device.memory.total >> 20))?;
+        row(
+            out,
+            "memory",
+            format!("{} MiB, and {} MiB free for a model", device.memory.total >> 20, device.memory.available >> 20),
+        )?;
     }
     for (name, pool) in [("VRAM", device.memory.vram), ("GTT", device.memory.gtt)] {
         if let Some(pool) = pool {

@@ -20,7 +20,8 @@ pub fn serve<Request: DeserializeOwned, Answer: Serialize>(
 ) -> io::Result<ExitCode> {
     let lines = listen();
     // SAFETY: the only other thread just reads lines, and the user chose the module.
-    let found = match unsafe { registry::find(options.backend.first().map(PathBuf::as_path)) } {
+    let find_gpus = || unsafe { registry::find(options.backend.first().map(PathBuf::as_path)) };
+    let found = match if options.on_cpu { Ok(registry::cpu()) } else { find_gpus() } {
         Ok(found) => found,
         Err(error) => return send(Greeting::Err(error)).map(|()| ExitCode::FAILURE),
     };

@@ -16,6 +16,7 @@ static LOG: Mutex<String> = Mutex::new(String::new());
 static REPORTER: OnceLock<Reporter> = OnceLock::new();
 
 pub struct Gpu {
+    /// Null for the CPU.
     device: ggml_backend_dev_t,
     pub name: String,
     pub description: String,
@@ -25,6 +26,9 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn open(&self) -> Result<Rc<Backend>, String> {
+        if self.device.is_null() {
+            return Ok(Backend::cpu(cpu_threads()));
+        }
         // SAFETY: the device is from the registry, and nothing is ever unloaded.
         unsafe { Backend::open(self.device) }.ok_or_else(|| format!("ggml cannot start {}", self.name))
     }
@@ -34,6 +38,14 @@ impl Gpu {
 pub struct Problem {
     pub cause: String,
     pub fix: Option<String>,
+    /// Whether it is only that `GGML_HIP_BLAS` demands a rocBLAS which cannot serve.
+    pub lacks_rocblas: bool,
+}
+
+impl Problem {
+    pub fn without_fix(cause: String) -> Problem {
+        Problem { cause, fix: None, lacks_rocblas: false }
+    }
 }
 
 impl fmt::Display for Problem {
@@ -49,6 +61,20 @@ pub struct Found {
     pub gpus: Vec<Gpu>,
     /// Why there are not more.
     pub problems: Vec<Problem>,
+}
+
+/// One for each core, as llama.cpp takes by default.
+fn cpu_threads() -> usize {
+    num_cpus::get_physical().min(num_cpus::get())
+}
+
+/// The CPU, as the one device to work on. No GPU is started.
+pub fn cpu() -> Found {
+    // SAFETY: the CPU's registry is static, and has one device, whose description is a C string.
+    let model = unsafe { text(ggml_backend_dev_description(ggml_backend_reg_dev_get(ggml_backend_cpu_reg(), 0))) };
+    let description = format!("{}, {} threads", model.trim(), cpu_threads());
+    let cpu = Gpu { device: std::ptr::null_mut(), name: "CPU".into(), description, id: "CPU".into() };
+    Found { gpus: vec![cpu], problems: Vec::new() }
 }
 
 /// # Safety
@@ -73,7 +99,7 @@ pub unsafe fn find(module: Option<&Path>) -> Result<Found, String> {
     let problems = match reporter.map(|reporter| REPORTER.get_or_init(|| reporter).report()) {
         Some(report) if report.problems.iter().all(|it| it.kind != ProblemKind::NoBackend) => problems_in(&report),
         // Upstream's modules and NVIDIA's have no device guard. Their log is passed on, unread, for people to judge.
-        _ if gpus.is_empty() => log().lines().map(|line| Problem { cause: line.into(), fix: None }).collect(),
+        _ if gpus.is_empty() => log().lines().map(|line| Problem::without_fix(line.into())).collect(),
         _ => Vec::new(),
     };
     Ok(Found { gpus, problems })
@@ -83,6 +109,7 @@ fn problems_in(report: &Report) -> Vec<Problem> {
     let restate = |subject: &str, problem: &devices::Problem| Problem {
         cause: format!("{subject}{}", problem.cause),
         fix: Some(problem.fix.clone()),
+        lacks_rocblas: problem.kind == ProblemKind::RocblasUnavailable,
     };
     let of_devices =
         report.devices.iter().filter_map(|gpu| Some(restate(&format!("{} is left out: ", gpu.name), gpu.problem()?)));

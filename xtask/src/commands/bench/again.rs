@@ -2,7 +2,7 @@
 
 use super::Bench;
 use super::measure::{self, Measure};
-use crate::cargo_messages;
+use cargo_ggml_hip::cargo_messages;
 use std::process::{Command, Stdio};
 use xtask::engine::cache::Store;
 use xtask::engine::error::{Error, Result};

@@ -8,6 +8,7 @@ mod kinds;
 mod measure;
 
 use crate::toolchain::Toolchain;
+use cargo_ggml_hip::private_rocm::Needs;
 use clap::ArgMatches;
 use cold::Cold;
 use ggml_hip_build::{Config, Tree};
@@ -19,7 +20,6 @@ use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
 use xtask::engine::pipeline::Pipeline;
 use xtask::kernels::{self, Comparison};
-use xtask::private_rocm::Needs;
 
 pub struct Bench {
     dir: TempDir,
@@ -33,8 +33,9 @@ pub fn run(arguments: &ArgMatches, tree: Tree) -> Result<ExitCode> {
     if !cfg!(unix) {
         return Err(Error::new("the benchmark reads CPU times as only Unix gives them").fix("run it under WSL"));
     }
-    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { major: None, rocblas: true, test_tools: true })?;
-    if matches!(toolchain, Toolchain::Private(_)) {
+    let toolchain =
+        Toolchain::ensure(&Env::of_process(), Needs { major: None, rocblas: true, test_tools: true, packages: &[] })?;
+    if toolchain.is_private() {
         return toolchain.rerun_xtask();
     }
     let dir = TempDir::new().doing("create a folder in", &std::env::temp_dir())?;

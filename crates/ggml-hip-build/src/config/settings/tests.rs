@@ -51,6 +51,28 @@ fn contradictions_are_refused() {
 }
 
 #[test]
+fn cpu_levels_are_read_as_a_list_in_any_order() {
+    let machine = FakeMachine::new().building_for("x86_64-unknown-linux-gnu");
+    let levels = |variables: &[(&str, &str)]| {
+        let cpu = machine.settings(variables).unwrap().cpu;
+        (cpu.name, Vec::from_iter(cpu.levels.iter().map(|level| level.0)))
+    };
+    let mut random = fastrand::Rng::with_seed(5);
+    for _ in 0..100 {
+        let mut words = ["AVX2", "sse4.2", "'zen4'", "avx2"];
+        random.shuffle(&mut words);
+        let text = words.join([",", " ", "; "][random.usize(..3)]);
+        assert_eq!(levels(&[("GGML_HIP_CPU", &text)]), ("sse4.2,avx2,zen4", vec!["zen4", "avx2", "sse4.2"]));
+    }
+    let (name, all) = levels(&[("GGML_HIP_BUNDLE", "1")]);
+    assert_eq!((name, all.len(), all.last()), ("portable", 7, Some(&"baseline")));
+    assert_mentions(machine.settings(&[("GGML_HIP_CPU", "native,avx2")]).unwrap_err(), &["native", "one level"]);
+    let windows = machine.building_for("x86_64-pc-windows-msvc");
+    assert_mentions(windows.settings(&[("GGML_HIP_CPU", "avx,avx2")]).unwrap_err(), &["x86-64 Linux"]);
+    assert_eq!(windows.settings(&[("GGML_HIP_CPU", "portable")]).unwrap().cpu.name, "avx2");
+}
+
+#[test]
 fn a_setter_overrides_its_variable_and_a_feature_does_not() {
     let machine = FakeMachine::new();
     let mut config = machine.config(&[("GGML_HIP_KERNELS", "full"), ("GGML_OPENMP", "off")]);

@@ -129,3 +129,9 @@ fn dlls_have_exports_and_import_libraries() {
         "a.o:\nggml_init T 0 0\n?ggml_x@@YAXXZ T 10 0\nprintf T 20 0\nggml_table B 0 0\ndequantize_row_q4_0 T 9 0\n";
     assert_eq!(Vec::from_iter(linker::exported(listing)), ["dequantize_row_q4_0", "ggml_init"]);
 }
+
+#[test]
+fn without_a_clang_microsofts_compiler_builds_for_the_cpu() {
+    let machine = windows();
+    assert!(HostTools::for_msvc(&machine.platform, &machine.system(&[]), None).unwrap().is_cl);
+}

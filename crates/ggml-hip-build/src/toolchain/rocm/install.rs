@@ -56,6 +56,7 @@ pub fn choose(settings: &RocmSettings, system: &System, warnings: &Warnings) -> 
     Err(error
         .tried(tried.iter().map(|path| path.display()))
         .fix(system.distribution().install_rocm())
+        .fix("or on Linux, build with `cargo ggml-hip build`, of the crate cargo-ggml-hip, which brings its own ROCm")
         .fix("or set ROCM_PATH to an install elsewhere; GGML_HIP_ARCHS=none builds for the CPU only"))
 }
 

@@ -188,6 +188,18 @@ fn a_cpu_only_build_never_happens_by_accident() {
 }
 
 #[test]
+fn auto_builds_the_features_chips_only_where_there_is_a_rocm() {
+    for (features, variables) in [(&["auto", "rdna4"][..], &[][..]), (&["rdna4"], &[("GGML_HIP_ARCHS", "auto")])] {
+        let on = |machine: FakeMachine| chosen(&machine.with_features(features), variables);
+        assert_eq!(on(FakeMachine::with_rocm()), "gfx1200 gfx1201 from Cargo features");
+        assert_eq!(on(FakeMachine::new()), "none from auto: no ROCm was found");
+        assert_mentions(on(FakeMachine::new().building_for("aarch64-apple-darwin")), &["none from auto"]);
+    }
+    let without_auto = chosen(&FakeMachine::new().with_features(&["rdna4"]), &[]);
+    assert_mentions(without_auto, &["refused: no ROCm was found", "cargo ggml-hip build"]);
+}
+
+#[test]
 fn native_is_refused_while_cross_compiling() {
     let machine = FakeMachine::with_rocm();
     machine.gpus(&[110003]);

@@ -75,6 +75,11 @@ impl Store {
         fs::read_to_string(self.folder.join(STATUS)).ok().filter(|_| self.has_root()).unwrap_or_default()
     }
 
+    pub fn holds(&self, names: &[String]) -> bool {
+        let packages = Package::parse_all(&self.status());
+        names.iter().all(|name| packages.iter().any(|package| package.name() == name))
+    }
+
     /// Marks the root as being changed.
     pub fn begin(&self, groups: &Groups) -> Result<()> {
         self.remove(COMPLETE)?;

@@ -20,7 +20,7 @@ mod unpack;
 pub mod view;
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Needs;
@@ -44,8 +44,8 @@ impl PrivateRocm {
         let store = Store::create(cache_dir, needs.major)?;
         let wanted = packages::groups_for(needs, host::cargo_is_the_distributions());
         let groups = match store.complete_groups() {
-            Some(groups) if groups.is_superset(&wanted) => groups,
-            _ => setup::install(&store, needs.major, wanted, entry)?,
+            Some(groups) if groups.is_superset(&wanted) && store.holds(needs.packages) => groups,
+            _ => setup::install(&store, needs, wanted, entry)?,
         };
         Ok(PrivateRocm { store, groups, entry })
     }
@@ -55,6 +55,16 @@ impl PrivateRocm {
         let store = Store::open(cache_dir)?;
         let groups = store.complete_groups()?;
         Some(PrivateRocm { store, groups, entry: Entry::detect().ok()? })
+    }
+
+    /// Tells it from those of other versions.
+    pub fn name(&self) -> &OsStr {
+        self.store.folder.file_name().expect("a store lies in the cache")
+    }
+
+    /// The folder whose `usr` its commands see.
+    pub fn root(&self) -> PathBuf {
+        self.store.root()
     }
 
     pub fn has_rocblas(&self) -> bool {

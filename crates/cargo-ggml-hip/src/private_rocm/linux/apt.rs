@@ -73,6 +73,19 @@ impl Apt {
         clang.ok_or_else(|| self.has_changed("has no hipcc that depends on a clang-N package"))
     }
 
+    /// apt would also take a pattern, an option or a path for a name.
+    pub fn check_names(&self, names: &[String]) -> Result<()> {
+        for name in names {
+            let is_plain = name.starts_with(char::is_alphanumeric) && !name.contains(['/', '*', '?']);
+            let found =
+                if is_plain { self.describe(std::slice::from_ref(name)).unwrap_or_default() } else { Vec::new() };
+            if !found.iter().any(|package| package.name() == name) {
+                bail!("Debian {} has no package {name:?}. Give its exact name, such as libasound2-dev.", self.suite());
+            }
+        }
+        Ok(())
+    }
+
     fn has_changed(&self, how: &str) -> Error {
         Error::new(format!("Debian {} {how}. Please report this to ggml-hip-sys.", self.suite()))
     }

@@ -1,7 +1,7 @@
 //! Other systems can neither run Debian's programs nor mount them, so there the private ROCm is only an error.
 
 use crate::engine::error::{Error, Result};
-use std::{ffi::OsStr, path::Path, process::Command};
+use std::{ffi::OsStr, path::Path, path::PathBuf, process::Command};
 
 /// It has no values, as none can be set up.
 pub enum PrivateRocm {}
@@ -13,6 +13,14 @@ impl PrivateRocm {
 
     pub fn existing(_cache_dir: &Path) -> Option<PrivateRocm> {
         None
+    }
+
+    pub fn name(&self) -> &OsStr {
+        match *self {}
+    }
+
+    pub fn root(&self) -> PathBuf {
+        match *self {}
     }
 
     pub fn has_rocblas(&self) -> bool {

@@ -14,11 +14,13 @@ pub use linux::*;
 
 /// What the root must hold.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Needs {
+pub struct Needs<'a> {
     /// The major version of ROCm, if it is not to be whichever Debian testing has.
     pub major: Option<u32>,
     /// hipBLAS and rocBLAS.
     pub rocblas: bool,
     /// CMake, Ninja, ccache and sccache.
     pub test_tools: bool,
+    /// More of Debian's packages, such as the libraries that an app links.
+    pub packages: &'a [String],
 }

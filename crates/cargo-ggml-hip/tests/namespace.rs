@@ -17,10 +17,10 @@ fn trial() -> Trial {
 
 #[cfg(target_os = "linux")]
 fn trial() -> Trial {
+    use cargo_ggml_hip::private_rocm::namespace::{STAGE, enter_before_exec, probe};
+    use cargo_ggml_hip::private_rocm::view::Step;
     use std::fs;
     use std::process::Command;
-    use xtask::private_rocm::namespace::{STAGE, enter_before_exec, probe};
-    use xtask::private_rocm::view::Step;
 
     let refusal = probe().err().map(|error| format!("no mount namespace here: {error}"));
     support::trial(NAME, refusal.as_deref(), || {

@@ -1,7 +1,7 @@
 //! Turns downloaded packages into a working root, without running their scripts.
 
 use std::fs;
-use std::io;
+use std::io::{self, IsTerminal};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -27,8 +27,12 @@ pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<()>
 
 fn extract_all(archives: &[PathBuf], root: &Path) -> Result<()> {
     let next = AtomicUsize::new(0);
+    eprintln!("Unpacking...");
     let extract_some = || {
         while let Some(archive) = archives.get(next.fetch_add(1, Ordering::Relaxed)) {
+            if io::stderr().is_terminal() {
+                eprint!("{} of {}\r", next.load(Ordering::Relaxed).min(archives.len()), archives.len());
+            }
             if let Err(error) = extract(archive, root) {
                 next.store(archives.len(), Ordering::Relaxed);
                 // If it is damaged, the next try must not find it again.

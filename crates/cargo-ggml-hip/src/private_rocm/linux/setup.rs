@@ -7,17 +7,17 @@ use super::disk::{self, human_size};
 use super::entry::Entry;
 use super::packages::{self, Groups, Package};
 use super::store::Store;
-use super::{host, output_of, unpack};
+use super::{Needs, host, output_of, unpack};
 use crate::engine::error::{Error, Result};
 
 /// Room for the package index and apt's caches of it.
 const INDEX_BYTES: u64 = 200_000_000;
 
 /// Makes the root hold `wanted` as well as what it has, and returns all that it then holds.
-pub fn install(store: &Store, major: Option<u32>, mut wanted: Groups, entry: Entry) -> Result<Groups> {
+pub fn install(store: &Store, needs: Needs, mut wanted: Groups, entry: Entry) -> Result<Groups> {
     let _lock = store.lock()?;
     wanted.extend(store.recorded_groups());
-    if store.complete_groups().as_ref() == Some(&wanted) {
+    if store.complete_groups().as_ref() == Some(&wanted) && store.holds(needs.packages) {
         return Ok(wanted);
     }
     host::check_tools()?;
@@ -25,8 +25,10 @@ pub fn install(store: &Store, major: Option<u32>, mut wanted: Groups, entry: Ent
         disk::check_room(&store.folder, INDEX_BYTES)?;
     }
 
-    let apt = Apt::with_index(&store.downloads(), major)?;
-    let plan = Plan::new(&apt, &store.status(), &wanted)?;
+    eprintln!("Reading Debian's index of packages...");
+    let apt = Apt::with_index(&store.downloads(), needs.major)?;
+    apt.check_names(needs.packages)?;
+    let plan = Plan::new(&apt, &store.status(), &wanted, needs.packages)?;
     let download_bytes: u64 = plan.packages.iter().map(Package::download_bytes).sum();
     let unpacked_bytes: u64 = plan.packages.iter().map(Package::unpacked_bytes).sum();
     eprintln!(
@@ -57,7 +59,6 @@ pub fn install(store: &Store, major: Option<u32>, mut wanted: Groups, entry: Ent
         store.discard_root()?;
     }
     store.begin(&wanted)?;
-    eprintln!("Unpacking...");
     unpack::unpack(&archives, &store.root(), plan.clang_major)?;
     output_of(entry.command(&store.root(), "hipcc".as_ref()).arg("--version")).map_err(|error| {
         Error::new(format!("the private ROCm in {} does not work: {error}", store.folder.display()))
@@ -78,11 +79,12 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(apt: &Apt, status: &str, groups: &Groups) -> Result<Plan> {
+    fn new(apt: &Apt, status: &str, groups: &Groups, more: &[String]) -> Result<Plan> {
         let installed = Package::parse_all(status);
         let installed_clang = installed.iter().find(|it| it.name() == "hipcc").and_then(Package::clang_dependency);
         let clang_major = installed_clang.map_or_else(|| apt.clang_of_hipcc(), Ok)?;
-        let names: Vec<String> = groups.iter().flat_map(|group| group.packages(clang_major)).collect();
+        let names: Vec<String> =
+            groups.iter().flat_map(|group| group.packages(clang_major)).chain(more.to_vec()).collect();
         // apt would gladly put the rocBLAS of one ROCm beside the HIP of another.
         let is_same_rocm = status.is_empty() || packages::rocm_major(&installed) == Some(apt.rocm_major);
         match if is_same_rocm { apt.resolve(status, &names)? } else { None } {
@@ -96,7 +98,7 @@ impl Plan {
                     "Debian {} has moved on too far to extend the private ROCm, so it is made anew.",
                     apt.suite()
                 );
-                Plan::new(apt, "", groups)
+                Plan::new(apt, "", groups, more)
             }
         }
     }

@@ -11,7 +11,7 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
-/// The real cargo. Under `cargo xtask` that is the toolchain's own, not rustup's proxy.
+/// The real cargo. Under a subcommand that is the toolchain's own, not rustup's proxy.
 pub fn cargo() -> Option<PathBuf> {
     env::var_os("CARGO").map(PathBuf::from).or_else(|| find_program("cargo"))?.canonicalize().ok()
 }

@@ -61,7 +61,7 @@ pub fn steps(root: &Path) -> io::Result<Vec<Step>> {
         .into_iter()
         .filter_map(|name| env::var_os(name).map(PathBuf::from))
         .chain(env::current_dir())
-        .chain(Path::new(env!("CARGO_MANIFEST_DIR")).parent().map(Path::to_owned))
+        .chain(env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned())))
         .filter_map(|folder| folder.canonicalize().ok())
         .collect();
     steps_for(Path::new("/"), root, &user_folders)

@@ -1,0 +1,118 @@
+//! `cargo ggml-hip bundle`: a folder with the programs, and beside them all of ROCm that they load.
+
+mod contents;
+mod elf;
+mod licences;
+mod runtime;
+
+use crate::cargo_messages;
+use crate::engine::bundle::{DIR, RECORD};
+use crate::engine::error::{Error, IoContext, Result};
+use crate::engine::files;
+use crate::toolchain::Toolchain;
+use runtime::{Record, Sources};
+use serde_json::Value;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+
+/// The folder beside the programs. They look in it if it has `CONTENTS`, which also marks it as ours to replace.
+const RUNTIME_DIR: &str = "rocm";
+const CONTENTS: &str = "CONTENTS.txt";
+
+pub fn run(
+    toolchain: impl Fn() -> Result<Toolchain>,
+    out: &Path,
+    cargo: &[OsString],
+    rocblas: bool,
+) -> Result<ExitCode> {
+    let runtime_dir = out.join(RUNTIME_DIR);
+    if runtime_dir.symlink_metadata().is_ok() && !runtime_dir.join(CONTENTS).is_file() {
+        return Err(Error::new(format!("{} exists, and is not a bundle's", runtime_dir.display()))
+            .fix("move it away, or give --out another folder"));
+    }
+    let target_dir = target_dir(cargo)?;
+    // A folder that cannot be written is found before the long build, and an interrupted one leaves nothing in it.
+    let new_stage = || tempfile::Builder::new().prefix(".partial").tempdir_in(out).doing("write to", out);
+    files::create_dir(out).and_then(|_| new_stage())?;
+    let toolchain = toolchain()?;
+
+    let Some(messages) = cargo_messages::all(&mut build(&toolchain, &target_dir, cargo, rocblas))? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    let programs = programs_in(&messages)?;
+    let record = record_in(&messages)?;
+    let sources = Sources::of(&toolchain);
+    let parts = runtime::parts(&record, &sources, rocblas)?;
+
+    let stage = new_stage()?;
+    let staged = stage.path().join(RUNTIME_DIR);
+    for part in &parts {
+        files::copy(&part.source, &staged.join(&part.name))?;
+    }
+    let licences = licences::copy(&parts, &record, &sources, &staged)?;
+    let summary = contents::write(&programs, &parts, &licences, &record, &staged)?;
+    for program in &programs {
+        files::copy(program, &out.join(program.file_name().unwrap_or_default()))?;
+    }
+    files::remove_dir(&runtime_dir)?;
+    fs::rename(&staged, &runtime_dir).doing("create", &runtime_dir)?;
+    println!("Bundled in {}: {summary}\n{} lists every file.", out.display(), runtime_dir.join(CONTENTS).display());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A bundle is built apart from other builds, whose inference library may be compiled for this very CPU.
+fn target_dir(arguments: &[OsString]) -> Result<PathBuf> {
+    let is_manifest = |word: &OsString| word.as_encoded_bytes().starts_with(b"--manifest-path");
+    let manifest = arguments
+        .iter()
+        .position(is_manifest)
+        .map(|place| arguments[place..].iter().take(if arguments[place] == "--manifest-path" { 2 } else { 1 }));
+    let mut cargo = Command::new("cargo");
+    cargo.args(["metadata", "--format-version=1", "--no-deps"]).args(manifest.into_iter().flatten());
+    let output = cargo.stderr(Stdio::inherit()).output().doing("run", "cargo".as_ref())?;
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    let dir = metadata["target_directory"].as_str().map(|dir| Path::new(dir).join("bundle"));
+    dir.ok_or_else(|| Error::new("there is no project to bundle").fix("run this in a Cargo project's folder"))
+}
+
+fn build(toolchain: &Toolchain, target_dir: &Path, arguments: &[OsString], rocblas: bool) -> Command {
+    let mut cargo = toolchain.cargo_in(target_dir);
+    cargo.arg("build").args(arguments).env("GGML_HIP_BUNDLE", "1");
+    cargo.env("GGML_HIP_BLAS", if rocblas { "rocblas" } else { "builtin" });
+    // whisper-rs and llama-cpp-2 hand this to CMake, which then builds for AVX2.
+    cargo.envs(std::env::var_os("GGML_NATIVE").is_none().then_some(("GGML_NATIVE", "OFF")));
+    cargo
+}
+
+/// The executables and C libraries that the project itself has built.
+fn programs_in(messages: &[Value]) -> Result<Vec<PathBuf>> {
+    let mut programs = Vec::new();
+    for message in
+        messages.iter().filter(|message| message["package_id"].as_str().is_some_and(|id| id.starts_with("path+")))
+    {
+        programs.extend(message["executable"].as_str());
+        if message["target"]["crate_types"].as_array().is_some_and(|kinds| kinds.contains(&"cdylib".into())) {
+            let names = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            programs.extend(names.filter(|name| name.ends_with(".so")));
+        }
+    }
+    if programs.is_empty() {
+        return Err(Error::new("Cargo built no program").fix("name one with --bin, --example or --package"));
+    }
+    if let Some(program) = programs.iter().find(|program| program.ends_with(&format!("/{RUNTIME_DIR}"))) {
+        return Err(Error::new(format!("{program} has the name of the bundle's folder")).fix("rename the program"));
+    }
+    Ok(programs.into_iter().map(PathBuf::from).collect())
+}
+
+fn record_in(messages: &[Value]) -> Result<Record> {
+    let dirs = messages.iter().filter_map(|message| Some(Path::new(message["out_dir"].as_str()?).join(DIR)));
+    let dir = dirs.into_iter().find(|dir| dir.join(RECORD).is_file()).ok_or_else(|| {
+        Error::new("this project builds no HIP backend that can be bundled")
+            .fix("depend on ggml-hip-sys, ggml-hip-whisper or ggml-hip-llama, with the feature `runtime-loading`")
+            .fix("if it does, run `cargo update`, and unset GGML_HIP_CHECK_ONLY")
+    })?;
+    Record::read(dir)
+}

@@ -1,0 +1,147 @@
+//! `cargo ggml-hip`: Cargo with a ROCm, and bundles for machines without one.
+
+use cargo_ggml_hip::bundle;
+use cargo_ggml_hip::private_rocm::Needs;
+use cargo_ggml_hip::toolchain::{Toolchain, hand_over};
+use clap::{Parser, Subcommand, value_parser};
+use ggml_hip_build::Result;
+use ggml_hip_build::internals::env::Env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+const AFTER_HELP: &str =
+    "Any other command, such as build, run, test, check or clippy, goes to Cargo with its arguments.";
+
+/// Runs Cargo with the installed ROCm, or else with a private one that it downloads
+#[derive(Parser)]
+#[command(bin_name = "cargo ggml-hip", version, arg_required_else_help = true, after_help = AFTER_HELP)]
+struct Options {
+    /// Use a private ROCm of this major version, 6 or 7, even if one is installed
+    #[arg(long, global = true, value_name = "MAJOR", value_parser = value_parser!(u32).range(6..))]
+    rocm: Option<u32>,
+    /// Add rocBLAS to the private ROCm, and to a bundle
+    #[arg(long, global = true)]
+    rocblas: bool,
+    /// Add these of Debian's packages to the private ROCm, such as libasound2-dev
+    #[arg(long, global = true, value_name = "PACKAGE", value_delimiter = ',')]
+    with: Vec<String>,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Build, and write a folder that needs only the amdgpu driver
+    Bundle {
+        /// The folder
+        #[arg(long, value_name = "DIR", default_value = "dist")]
+        out: PathBuf,
+        /// Arguments of `cargo build`, such as --release
+        #[arg(allow_hyphen_values = true, value_name = "CARGO ARGUMENTS")]
+        cargo: Vec<OsString>,
+    },
+    /// Run any command with the ROCm
+    Exec {
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    #[command(external_subcommand)]
+    Cargo(Vec<OsString>),
+}
+
+/// Our options may stand anywhere among Cargo's, but clap would give Cargo all that follows the first of those.
+fn ours_first(arguments: Vec<OsString>) -> Vec<OsString> {
+    let (mut ours, mut rest, mut bundles) = (Vec::new(), Vec::new(), Vec::new());
+    let mut words = arguments.into_iter();
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy().into_owned();
+        let (name, has_value) = text.split_once('=').map_or((&*text, false), |(name, _)| (name, true));
+        let value = words.by_ref().take(usize::from(!has_value));
+        match name {
+            "--rocblas" => ours.push(word),
+            "--rocm" | "--with" => ours.extend([word].into_iter().chain(value)),
+            "--out" if rest.first().is_some_and(|it| it == "bundle") => bundles.extend([word].into_iter().chain(value)),
+            // What follows is a program's own.
+            _ if text == "--" || rest == ["exec"] => rest.extend([word].into_iter().chain(words.by_ref())),
+            _ => rest.push(word),
+        }
+    }
+    let (action, rest) = rest.split_at(rest.len().min(1));
+    [&ours, action, &bundles, rest].concat()
+}
+
+fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
+    let env = Env::of_process();
+    let rocblas = rocblas || env.text("GGML_HIP_BLAS")?.is_some_and(|choice| choice.eq_ignore_ascii_case("rocblas"));
+    // The inference crates build with CMake, which is among the test tools.
+    let toolchain = || Toolchain::ensure(&env, Needs { major: rocm, rocblas, test_tools: true, packages: &with });
+    match action {
+        Action::Bundle { out, cargo } => bundle::run(toolchain, &out, &cargo, rocblas),
+        Action::Exec { command } => hand_over(toolchain()?.command(&command[0]).args(&command[1..])),
+        // Nothing is downloaded for a mistyped command, or for its help.
+        Action::Cargo(words) if !is_cargos(&words[0]) || words[1..] == ["--help"] || words[1..] == ["-h"] => {
+            hand_over(Command::new("cargo").args(words))
+        }
+        Action::Cargo(words) => hand_over(toolchain()?.command("cargo").args(words)),
+    }
+}
+
+fn is_cargos(command: &OsString) -> bool {
+    let list = Command::new("cargo").arg("--list").output().map(|output| output.stdout).unwrap_or_default();
+    let is_listed = |line: &str| line.split_whitespace().next().is_some_and(|name| command == name);
+    command.as_encoded_bytes().starts_with(b"+") || String::from_utf8_lossy(&list).lines().any(is_listed)
+}
+
+fn main() -> ExitCode {
+    let mut arguments = std::env::args_os().peekable();
+    let program = arguments.next();
+    // Cargo passes the subcommand's name first.
+    arguments.next_if(|word| word == "ggml-hip");
+    run(Options::parse_from(program.into_iter().chain(ours_first(arguments.collect())))).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Options {
+        let words = ours_first(line.split(' ').map(OsString::from).collect());
+        Options::try_parse_from(["cargo-ggml-hip".into()].into_iter().chain(words)).unwrap()
+    }
+
+    #[test]
+    fn our_options_may_stand_in_any_order_among_cargos() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let out = if random.bool() { "--out a=b" } else { "--out=a=b" };
+            let mut parts = ["--release", "-p app", "--rocm 7", "--rocblas", "--with=x,y", out];
+            random.shuffle(&mut parts);
+            let options = parse(&format!("bundle {}", parts.join(" ")));
+            assert_eq!((options.rocm, options.rocblas, options.with.join("+")), (Some(7), true, "x+y".into()));
+            let Action::Bundle { out, cargo } = options.action else { panic!() };
+            let theirs =
+                parts.iter().filter(|part| ["--release", "-p app"].contains(part)).flat_map(|it| it.split(' '));
+            assert!(out.as_os_str() == "a=b" && cargo.iter().eq(theirs), "{parts:?}");
+        }
+    }
+
+    #[test]
+    fn a_programs_arguments_stay_its_own() {
+        let run = parse("run --rocm 6 -q -- --rocm 7");
+        assert!(
+            run.rocm == Some(6)
+                && matches!(run.action, Action::Cargo(words) if words == ["run", "-q", "--", "--rocm", "7"])
+        );
+        for line in ["exec --rocm 6 tool --rocm 7", "--rocm 6 exec -- tool --rocm 7"] {
+            let exec = parse(line);
+            assert!(
+                exec.rocm == Some(6)
+                    && matches!(exec.action, Action::Exec { command } if command == ["tool", "--rocm", "7"])
+            );
+        }
+    }
+}

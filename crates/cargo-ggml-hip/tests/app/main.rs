@@ -1,0 +1,18 @@
+//! Says which CPU level and which HIP it has, and multiplies quantised weights on the CPU.
+
+use ggml_hip_sys::*;
+
+fn main() {
+    let hip = devices::report().runtime.and_then(|runtime| runtime.library);
+    // SAFETY: each tensor is filled with its own size, and the context has room for all.
+    unsafe {
+        let context = ggml_init(ggml_init_params { mem_size: 1 << 22, mem_buffer: std::ptr::null_mut(), no_alloc: false });
+        let weights = ggml_new_tensor_2d(context, GGML_TYPE_Q8_0, 256, 16);
+        ggml_quantize_chunk(GGML_TYPE_Q8_0, [1f32; 256 * 16].as_ptr(), (*weights).data, 0, 16, 256, std::ptr::null());
+        let product = ggml_mul_mat(context, weights, ggml_set_f32(ggml_new_tensor_2d(context, GGML_TYPE_F32, 256, 8), 2.0));
+        let graph = ggml_new_graph(context);
+        ggml_build_forward_expand(graph, product);
+        ggml_backend_graph_compute(ggml_backend_cpu_init(), graph);
+        println!("avx2 {}, product {:.0}, HIP {hip:?}", ggml_cpu_has_avx2(), ggml_get_f32_1d(product, 77));
+    }
+}

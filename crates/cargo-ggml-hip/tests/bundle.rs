@@ -1,0 +1,130 @@
+//! `cargo ggml-hip` on a project of its own, with the real toolchain.
+
+use ggml_hip_build::internals::files;
+use ggml_hip_build::internals::tool::output_of;
+use libtest_mimic::{Arguments, Trial};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use support::distribution::run;
+use support::{assert_has, trials};
+
+fn main() {
+    let is_here = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+    let needs_rocm = (!is_here)
+        .then_some("it is written for x86-64 Linux")
+        .or(support::rocm().is_none().then_some(support::NO_ROCM));
+    let needs_qemu = output_of(Command::new("qemu-x86_64").arg("--version")).is_err().then_some("no qemu-x86_64");
+    let mut all: Vec<Trial> = trials![needs_rocm;
+        a_bundle_lists_its_files_and_their_licences,
+        what_cannot_be_bundled_is_refused_before_the_build,
+        other_commands_go_to_cargo,
+    ];
+    all.extend(trials![needs_rocm.or(needs_qemu); an_old_cpu_gets_its_own_level]);
+    #[cfg(target_os = "linux")]
+    {
+        let refusal = cargo_ggml_hip::private_rocm::namespace::probe().is_err().then_some("no mount namespace here");
+        all.extend(trials![needs_rocm.or(refusal); it_runs_in_a_root_with_only_a_c_library]);
+    }
+    libtest_mimic::run(&Arguments::from_args(), all).exit();
+}
+
+static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join("an app");
+    let manifest = format!(
+        "[package]\nname = \"app\"\nedition = \"2024\"\n[workspace]\n[dependencies]\nggml-hip-sys.path = {:?}\n",
+        xtask::checkout()
+    );
+    files::write(&dir.join("Cargo.toml"), manifest).unwrap();
+    files::write(&dir.join("src/main.rs"), include_str!("app/main.rs")).unwrap();
+    files::copy(&xtask::checkout().join("Cargo.lock"), &dir.join("Cargo.lock")).unwrap();
+    dir
+});
+
+fn cargo_ggml_hip(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-ggml-hip"));
+    command.arg("ggml-hip").args(arguments.split(' ')).current_dir(&*PROJECT).env("CARGO_PROFILE_DEV_DEBUG", "0");
+    // Other tests have compiled these kernels.
+    command.env("GGML_HIP_ARCHS", support::gpu_chip().unwrap_or("gfx1103".into())).env("GGML_HIP_KERNELS", "lean");
+    command.env("GGML_HIP_CPU", "baseline,avx2").env("CARGO_TARGET_DIR", PROJECT.join("target"));
+    command
+}
+
+/// It is made over an earlier one, and then moved.
+static BUNDLE: LazyLock<PathBuf> = LazyLock::new(|| {
+    ["CONTENTS.txt", "stale.so"]
+        .iter()
+        .for_each(|name| files::write(&PROJECT.join("first/rocm").join(name), "").unwrap());
+    let output = run(&mut cargo_ggml_hip("bundle --features ggml-hip-sys/runtime-loading --out first"));
+    assert_has(&output, "CPU levels: baseline,avx2.\nTo start, it needs glibc 2.35.\n");
+    let dir = PROJECT.join("the bundle");
+    files::remove_dir(&dir).unwrap();
+    std::fs::rename(PROJECT.join("first"), &dir).unwrap();
+    dir
+});
+
+fn a_bundle_lists_its_files_and_their_licences() {
+    let contents = std::fs::read_to_string(BUNDLE.join("rocm/CONTENTS.txt")).unwrap();
+    let names = files::names(&BUNDLE, "**/*");
+    names
+        .iter()
+        .filter(|name| !name.ends_with("CONTENTS.txt"))
+        .for_each(|name| assert_has(&contents, &format!("  {name}")));
+    ["rocm/libamd_comgr.so", "rocm/amdgpu.ids", "rocm/licences/ggml\n"]
+        .iter()
+        .for_each(|name| assert_has(&contents, name));
+    assert!(!["NOT FOUND", "stale", "blas"].iter().any(|word| contents.contains(word)), "{contents}");
+    let bytes: u64 = names
+        .iter()
+        .filter(|name| name.starts_with("rocm/"))
+        .map(|name| BUNDLE.join(name).metadata().unwrap().len())
+        .sum();
+    assert!(bytes < 280_000_000, "{contents}");
+}
+
+#[cfg(target_os = "linux")]
+fn it_runs_in_a_root_with_only_a_c_library() {
+    use cargo_ggml_hip::private_rocm::namespace::{STAGE, enter_before_exec};
+    use cargo_ggml_hip::private_rocm::view::Step;
+
+    let bind = |source: &Path, at: &str| Step::Bind {
+        source: source.canonicalize().unwrap(),
+        at: at.into(),
+        read_only: false,
+    };
+    let mut steps = Vec::from(["", "lib", "lib64"].map(|name| Step::Folder(name.into())));
+    for (name, folder) in [("libc.so.6", "lib"), ("libm.so.6", "lib"), ("ld-linux-x86-64.so.2", "lib64")] {
+        let file = run(Command::new("cc").arg(format!("-print-file-name={name}")));
+        steps.push(bind(file.trim().as_ref(), &format!("{folder}/{name}")));
+    }
+    steps.extend([bind(&BUNDLE, "app"), bind("/proc".as_ref(), "proc")]);
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir(root.path().join(STAGE)).unwrap();
+    let mut app = Command::new("/app/app");
+    enter_before_exec(&mut app, root.path(), Ok(steps));
+    assert_has(
+        &run(app.env_clear().env("LD_LIBRARY_PATH", "/lib").current_dir("/")),
+        "product 512, HIP Some(\"/app/rocm/libamdhip64.so.",
+    );
+}
+
+fn an_old_cpu_gets_its_own_level() {
+    for (cpu, expected) in [("qemu64", "avx2 0, product 512"), ("Haswell", "avx2 1, product 512")] {
+        assert_has(&run(Command::new("qemu-x86_64").args(["-cpu", cpu]).arg(BUNDLE.join("app")).env_clear()), expected);
+    }
+}
+
+fn what_cannot_be_bundled_is_refused_before_the_build() {
+    let error = |arguments| output_of(&mut cargo_ggml_hip(arguments)).unwrap_err().to_string();
+    assert_has(&error("bundle --out linked"), "turn on the feature `runtime-loading`");
+    assert_eq!(std::fs::read_dir(PROJECT.join("linked")).unwrap().count(), 0);
+    files::write(&PROJECT.join("opt/rocm/precious"), "").unwrap();
+    assert_has(&error("bundle --out opt"), "is not a bundle's");
+    assert!(PROJECT.join("opt/rocm/precious").exists());
+}
+
+fn other_commands_go_to_cargo() {
+    assert_has(&run(&mut cargo_ggml_hip("locate-project --message-format plain")), "an app/Cargo.toml");
+    assert_has(&output_of(&mut cargo_ggml_hip("biuld")).unwrap_err().to_string(), "build");
+    assert_has(&run(&mut cargo_ggml_hip("exec echo --rocm 7")), "--rocm 7");
+}

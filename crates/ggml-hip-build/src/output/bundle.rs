@@ -1,0 +1,48 @@
+//! The build's part in `cargo ggml-hip bundle`: it refuses what could not be shipped, and records what must go along.
+
+use crate::config::settings::Settings;
+use crate::ggml::tree::Tree;
+use crate::toolchain::gpu::{Gpu, Toolchain};
+use crate::util::error::{Error, Result};
+use crate::util::files;
+use std::path::Path;
+
+/// In the build's output folder. It holds the licences of what is linked in, and `RECORD`.
+pub const DIR: &str = "for-bundle";
+/// Lines of `key=value`. Other releases of the command read them too, so keys are only ever added.
+pub const RECORD: &str = "record.txt";
+
+/// Fails now for what would fail after the long build.
+pub fn check(settings: &Settings, toolchain: &Toolchain) -> Result<()> {
+    let refuse = |why: &str, fix: &str| Err(Error::new(format!("this program cannot be bundled: {why}")).fix(fix));
+    if !settings.is_bundle {
+        Ok(())
+    } else if !settings.platform.is_linux() {
+        refuse("bundles are for Linux", "use `cargo build`; on Windows, AMD's driver brings the HIP runtime")
+    } else if toolchain.gpu.rocm().is_none() {
+        let why = format!("it has no HIP backend ({})", toolchain.origin);
+        refuse(&why, "name the chips, as in GGML_HIP_ARCHS=rdna2,rdna3,rdna3.5,rdna4")
+    } else if !settings.runtime_loading {
+        let fix = "turn on the feature `runtime-loading` of ggml-hip-sys, ggml-hip-whisper or ggml-hip-llama";
+        refuse("it is linked to ROCm, and would not start where that cannot be loaded", fix)
+    } else if settings.has_shared_ggml() {
+        refuse("its ggml is a shared library", "turn off the feature `shared`, `dynamic-link` or `dynamic-backends`")
+    } else {
+        Ok(())
+    }
+}
+
+pub fn write(settings: &Settings, tree: &Tree, gpu: &Gpu, out_dir: &Path) -> Result<()> {
+    let dir = out_dir.join(DIR);
+    let Some(rocm) = gpu.rocm().filter(|_| settings.is_bundle) else { return files::remove_dir(&dir) };
+    let mut record = format!("targets={}\nhip={}\n", gpu.targets().join(","), rocm.install.version);
+    record += &format!("cpu={}\n", if settings.host.is_some() { "as its host chose" } else { settings.cpu.name });
+    for library in &rocm.libraries {
+        record += &format!("{}={}\n", library.name, files::text(&library.file)?);
+    }
+    let mut contents = files::Contents::from([(RECORD.into(), record.into())]);
+    contents.insert("ggml-hip-sys".into(), include_bytes!("../../LICENSE").into());
+    // Not every host's package has ggml's licence.
+    contents.extend(tree.licence().ok().map(|text| ("ggml".into(), text)));
+    files::mirror(&contents, &dir)
+}
