@@ -1,4 +1,4 @@
-// The built-in GEMM beside the vendor's (hipBLAS, or cuBLAS under nvcc). Built by hand: see docs/blas.md.
+// The built-in GEMM beside the vendor's (hipBLAS, or cuBLAS under nvcc). Built by hand: see docs/contributing/blas.md.
 //
 //   vendor agree                    both must pass the same cases, so they agree with each other
 //   vendor time TYPE M N K [OPS]    median TFLOP/s of each; OPS is TN (the default), NN, NT or TT

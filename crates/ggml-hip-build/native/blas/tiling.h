@@ -57,7 +57,7 @@ constexpr double tile_count(const Extent & extent, const TileSize & size) {
 }
 
 // About how many cycles the busiest compute unit needs. Every rate is that of one unit, so the estimate scales from an
-// integrated GPU to the largest. docs/blas.md says where the numbers come from.
+// integrated GPU to the largest. docs/contributing/blas.md says where the numbers come from.
 inline double cycles(const Extent & extent, const Tiling & tiling, int compute_units) {
     constexpr double loaded_bytes_in_cycle = 24, stored_sums_in_cycle = 2.8, summed_bytes_in_cycle = 7.5;
     constexpr double wait_for_step = 1130, second_launch = 5000;
