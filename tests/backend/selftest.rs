@@ -71,7 +71,9 @@ fn a_hang_is_ended() {
 
 fn a_stuck_gpu_is_given_up() {
     let report = pretend("selftest unary/sqr/ --json --timeout 1", &fault("hang", "SQR")).with_code(1).json();
-    assert_eq!(statuses(&report["devices"][0]), ["hung", "hung", "hung", "not-run"]);
+    let statuses = statuses(&report["devices"][0]);
+    assert_eq!(statuses[..4], ["hung", "hung", "hung", "not-run"]);
+    assert!(statuses[4..].iter().all(|status| *status == "not-run"), "{report}");
 }
 
 fn a_stale_replay_is_caught() {

@@ -33,6 +33,7 @@ pub fn all() -> Vec<Trial> {
         the_right_version_is_found_behind_a_wrong_one,
         a_runtime_that_reports_another_version_is_refused,
         a_broken_runtime_is_named_and_passed_over,
+        a_part_that_cannot_be_loaded_is_blamed_and_not_called_missing,
         a_runtime_gets_its_own_parts_and_a_mixture_is_reported,
         a_module_that_the_runtime_turns_down_leaves_the_cpu,
         a_runtime_that_is_already_loaded_is_the_only_choice,
@@ -273,6 +274,13 @@ fn a_broken_runtime_is_named_and_passed_over() {
     }
 }
 
+/// So it is with a bundle on a system whose glibc is too old for it.
+fn a_part_that_cannot_be_loaded_is_blamed_and_not_called_missing() {
+    let machine = without_rocm().install("bin", &[&HIP]);
+    machine.write(&format!("bin/{}", HSA.name), fs::read(&NEEDY_HSA.file).unwrap());
+    assert_has(&assert_runs_on_the_cpu(&machine, "broken-runtime").0, &format!("{}: cannot open", COMGR.name));
+}
+
 fn a_runtime_that_is_already_loaded_is_the_only_choice() {
     let preloading = |libraries: &[&Library]| {
         let machine = with_rocm().install("own", libraries).install("own", &[&FILES]);
@@ -287,14 +295,13 @@ fn a_runtime_that_is_already_loaded_is_the_only_choice() {
 }
 
 fn a_runtime_gets_its_own_parts_and_a_mixture_is_reported() {
-    let machine = without_rocm().install("bin", &[&HSA, &HIP, &COMGR]).install("other", &[&HSA, &COMGR]);
+    let machine = without_rocm().install("bin", &[&HSA, &HIP, &COMGR]).install("other", &[&FILES, &HSA, &COMGR]);
     let other = machine.path("other");
-    let machine = machine.set("LD_LIBRARY_PATH", &other);
+    let mut machine = machine.set("LD_LIBRARY_PATH", &other);
     assert_eq!(machine.doctor(&["--json"]).json()["problems"], json!([]));
     for part in [&*HSA, &*COMGR] {
-        let machine = without_rocm().install("bin", &[&HSA, &HIP, &COMGR]).install("other", &[&FILES]);
-        let preloaded = env::join_paths([machine.path("other").join(&FILES.name), other.join(&part.name)]).unwrap();
-        let run = machine.set("LD_PRELOAD", preloaded).run("list");
+        machine = machine.set("LD_PRELOAD", env::join_paths([&*FILES, part].map(|it| other.join(&it.name))).unwrap());
+        let run = machine.run("list");
         assert_has(run.only_line("of another install"), &format!("runs with {}", other.join(&part.name).display()));
     }
 }

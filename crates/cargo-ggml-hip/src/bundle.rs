@@ -49,7 +49,7 @@ pub fn run(
     let stage = new_stage()?;
     let staged = stage.path().join(RUNTIME_DIR);
     for part in &parts {
-        files::copy(&part.source, &staged.join(&part.name))?;
+        files::write(&staged.join(&part.name), elf::without(&part.source, &part.unused)?)?;
     }
     let licences = licences::copy(&parts, &record, &sources, &staged)?;
     let summary = contents::write(&programs, &parts, &licences, &record, &staged)?;

@@ -74,6 +74,7 @@ fn a_bundle_lists_its_files_and_their_licences() {
         .iter()
         .for_each(|name| assert_has(&contents, name));
     assert!(!["NOT FOUND", "stale", "blas"].iter().any(|word| contents.contains(word)), "{contents}");
+    assert!(!names.iter().any(|name| name.contains("libz3") || name.contains("libedit")), "{contents}");
     let bytes: u64 = names
         .iter()
         .filter(|name| name.starts_with("rocm/"))
@@ -102,10 +103,10 @@ fn it_runs_in_a_root_with_only_a_c_library() {
     std::fs::create_dir(root.path().join(STAGE)).unwrap();
     let mut app = Command::new("/app/app");
     enter_before_exec(&mut app, root.path(), Ok(steps));
-    assert_has(
-        &run(app.env_clear().env("LD_LIBRARY_PATH", "/lib").current_dir("/")),
-        "product 512, HIP Some(\"/app/rocm/libamdhip64.so.",
-    );
+    let output = run(app.env_clear().env("LD_LIBRARY_PATH", "/lib").current_dir("/"));
+    assert_has(&output, "product 512, HIP Some(\"/app/rocm/libamdhip64.so.");
+    // Without a GPU, HIP would not miss it.
+    assert_has(&output, "comgr true");
 }
 
 fn an_old_cpu_gets_its_own_level() {

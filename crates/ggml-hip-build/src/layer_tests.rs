@@ -20,11 +20,9 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
     let modules: BTreeSet<String> = sources.keys().map(|file| module_of(file)).collect();
     let named_in = |source: &[u8]| {
         let lines = str::from_utf8(source).unwrap().lines().filter(|line| !line.trim_start().starts_with("//"));
+        // An indented one is that of a module within the file.
+        assert!(!lines.clone().any(|line| line.starts_with("use super::")), "import by `crate::`, as this test reads");
         let code = String::from_iter(lines);
-        assert!(
-            !code.contains("use super::") || code.contains("mod platform"),
-            "import by `crate::`, as this test reads"
-        );
         let paths = code.split("crate::").skip(1).flat_map(|rest| {
             let path = rest.split([';', '(']).next().unwrap().replace(' ', "");
             let (start, list) = path.split_once('{').unwrap_or((&path, ""));

@@ -274,3 +274,18 @@ enum_with_names! {
         WrongGgml = "wrong-ggml",
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_end_user_is_never_told_to_build() {
+        let told = |kind, fix: &str| Problem { kind, cause: "a cause".into(), fix: fix.into() }.for_end_user();
+        for kind in [ProblemKind::NoBackend, ProblemKind::NoCode, ProblemKind::WrongOverride, ProblemKind::WrongGgml] {
+            let text = told(kind, "Run `cargo build`");
+            assert!(!text.contains("cargo") && text.starts_with('T') && text.ends_with('.'), "{text}");
+        }
+        assert_eq!(told(ProblemKind::NoPermission, "Join the group"), "A GPU cannot be used: a cause. Join the group.");
+    }
+}

@@ -1,5 +1,6 @@
 //! A program that opens libraries itself.
 
+use crate::libraries::{hip_major, hip_name};
 use std::ffi::{CStr, CString, c_void};
 use std::mem::transmute;
 
@@ -24,7 +25,7 @@ fn hip_function(name: &CStr) -> *mut c_void {
         return symbol(libc::RTLD_DEFAULT, name);
     }
     open("/opt/rocm/lib/libhsa-runtime64.so.1");
-    symbol(open(&format!("/opt/rocm/lib/{}", crate::libraries::hip_name(0))), name)
+    symbol(open(&format!("/opt/rocm/lib/{}", hip_name(hip_major()))), name)
 }
 
 pub fn start_hip() {

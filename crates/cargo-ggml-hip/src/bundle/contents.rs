@@ -28,7 +28,9 @@ pub fn write(
         let (part, bytes) = (parts.iter().find(|part| part.name == name), size(&dir.join(&name))?);
         let licence = part.map(|part| licences.get(&part.owner).map_or("NOT FOUND", String::as_str));
         let licence = licence.map(|file| format!(" (licence: {file})")).unwrap_or_default();
-        rows += &format!("{bytes:>11}  {RUNTIME_DIR}/{name}{licence}\n");
+        let unused = part.iter().flat_map(|part| &part.unused);
+        let changes: String = unused.map(|(library, _)| format!(" (changed to load without {library})")).collect();
+        rows += &format!("{bytes:>11}  {RUNTIME_DIR}/{name}{licence}{changes}\n");
         runtime_bytes += bytes;
     }
 

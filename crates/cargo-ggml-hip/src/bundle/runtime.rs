@@ -61,6 +61,14 @@ pub struct Part {
     /// The library whose licence covers it.
     pub owner: String,
     pub glibc: u64,
+    /// The libraries that it asks for and never calls, each with its file. Its copy no longer asks.
+    pub unused: Vec<(String, PathBuf)>,
+}
+
+/// A distribution's LLVM is linked to a solver and a line editor, which only its tools use. The first is a tenth of the
+/// runtime, and the second needs the newest glibc.
+fn is_unused(library: &str, user: &str) -> bool {
+    user.starts_with("libLLVM") && ["libz3.", "libedit."].iter().any(|start| library.starts_with(start))
 }
 
 pub fn parts(record: &Record, sources: &Sources, with_rocblas: bool) -> Result<Vec<Part>> {
@@ -90,16 +98,26 @@ pub fn parts(record: &Record, sources: &Sources, with_rocblas: bool) -> Result<V
             if parts.iter().any(|part| part.name == name) {
                 continue;
             }
+            let mut unused = Vec::new();
             for need in needs.libraries {
                 let file = found.get(&need).filter(|file| file.is_file()).ok_or_else(|| {
                     Error::new(format!("{name} needs {need}, which is not installed")).fix("repair this ROCm")
                 })?;
-                waiting.push((Some(need), file.clone()));
+                match is_unused(&need, &name) && !needs.versioned.contains(&need) {
+                    true => unused.push((need, file.clone())),
+                    false => waiting.push((Some(need), file.clone())),
+                }
             }
-            parts.push(Part { owner: name.clone(), name, source, glibc: needs.glibc });
+            parts.push(Part { owner: name.clone(), name, source, glibc: needs.glibc, unused });
         }
     }
-    let data = |name: &str, source, owner: &str| Part { name: name.into(), source, owner: owner.into(), glibc: 0 };
+    let data = |name: &str, source, owner: &str| Part {
+        name: name.into(),
+        source,
+        owner: owner.into(),
+        glibc: 0,
+        unused: Vec::new(),
+    };
     let names = ["/opt/amdgpu/share", "/usr/share"].map(|dir| sources.path(dir).join("libdrm/amdgpu.ids"));
     parts.extend(
         names.into_iter().find(|file| file.is_file()).map(|file| data("amdgpu.ids", file, "libdrm_amdgpu.so.1")),

@@ -4,6 +4,7 @@ use ggml_hip_sys::*;
 
 fn main() {
     let hip = devices::report().runtime.and_then(|runtime| runtime.library);
+    let comgr = std::fs::read_to_string("/proc/self/maps").unwrap().contains("/rocm/libamd_comgr");
     // SAFETY: each tensor is filled with its own size, and the context has room for all.
     unsafe {
         let context = ggml_init(ggml_init_params { mem_size: 1 << 22, mem_buffer: std::ptr::null_mut(), no_alloc: false });
@@ -13,6 +14,6 @@ fn main() {
         let graph = ggml_new_graph(context);
         ggml_build_forward_expand(graph, product);
         ggml_backend_graph_compute(ggml_backend_cpu_init(), graph);
-        println!("avx2 {}, product {:.0}, HIP {hip:?}", ggml_cpu_has_avx2(), ggml_get_f32_1d(product, 77));
+        println!("avx2 {}, product {:.0}, HIP {hip:?}, comgr {comgr}", ggml_cpu_has_avx2(), ggml_get_f32_1d(product, 77));
     }
 }

@@ -1,5 +1,6 @@
 // The HIP runtime, loaded at the first call that needs it, and our definitions of its functions.
 
+#include "../runtime/text.h"
 #include "folders.h"
 #include "forward.h"
 #include "functions.h"
@@ -47,7 +48,9 @@ Problem wrong_runtime(const std::string & cause) {
 Problem fault_after(const Search & search) {
     // The right version, if it is broken, says more than a wrong one.
     if (const Attempt * broken = search.first_refusal(GGML_HIP_UNLOADABLE)) {
-        return {GGML_HIP_BROKEN_RUNTIME, describe_refusal(*broken), "Repair it. Or " + how_to_get_hip()};
+        const std::string cause = describe_refusal(*broken);
+        const char * fix = contains(cause, "GLIBC_2") ? "Use a system with that glibc" : "Repair it";
+        return {GGML_HIP_BROKEN_RUNTIME, cause, fix + (". Or " + how_to_get_hip())};
     }
     if (search.first_refusal()) {
         return wrong_runtime(search.failure());

@@ -68,6 +68,11 @@ std::vector<fs::path> cached_folders(const std::string & stem) {
     return folders;
 }
 
+std::string last_error() {
+    const char * error = dlerror();
+    return error ? error : "dlopen failed";
+}
+
 // Loads what a library needs from its own folder, so that no other install's parts get in. What is not there is left
 // to the system. The library keeps what it uses, and the rest goes again with this object.
 class Dependencies {
@@ -76,6 +81,9 @@ public:
     Dependencies(const Dependencies &) = delete;
 
     ~Dependencies() { std::for_each(handles.rbegin(), handles.rend(), dlclose); }
+
+    // Why the first of them did not load. Whatever needs that one would only call it missing.
+    std::string failure;
 
 private:
     void load_for(const fs::path & file) {
@@ -88,7 +96,9 @@ private:
             const auto has_it = [&](const fs::path & at) { return at.is_absolute() && read_linkage(at / name); };
             if (const auto folder = std::find_if(folders.begin(), folders.end(), has_it); folder != folders.end()) {
                 load_for(*folder / name);
-                keep(dlopen((*folder / name).c_str(), RTLD_LAZY | RTLD_LOCAL));
+                if (!keep(dlopen((*folder / name).c_str(), RTLD_LAZY | RTLD_LOCAL)) && failure.empty()) {
+                    failure = last_error();
+                }
             }
         }
     }
@@ -111,8 +121,7 @@ Loaded load_library(const fs::path & file, const Bind & bind) {
     // RTLD_NOW, as a symbol that turned out to be missing later would end the program.
     void * handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (!handle) {
-        const char * error = dlerror();
-        return {std::nullopt, error ? error : "dlopen failed"};
+        return {std::nullopt, dependencies.failure.empty() ? last_error() : dependencies.failure};
     }
     if (const char * missing = bind(SharedLibrary(handle))) {
         dlclose(handle);

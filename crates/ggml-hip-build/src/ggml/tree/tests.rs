@@ -1,10 +1,11 @@
 use crate::config::kernels::KernelSet;
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{PINNED, assert_mentions};
+use crate::fixtures::{PINNED, assert_mentions, in_checkout};
 use crate::ggml::kernel_files::{KNOWLEDGE_DIR, kernel_set_of};
 use crate::ggml::known::TREES;
 use crate::ggml::tree::{BACKEND_DIR, Tree};
 use crate::plan::native;
+use crate::util::files;
 
 /// A copy of the pinned tree, after `change` has had each file.
 fn changed(change: impl Fn(&str, &str) -> String) -> Tree {
@@ -29,8 +30,11 @@ fn a_tree_is_known_by_its_backend_and_not_by_its_version() {
 fn what_we_know_names_only_files_that_exist() {
     for knowledge in TREES {
         let tree = Tree { knowledge: Some(knowledge), ..PINNED.clone() };
-        let staged = native::files_for(&tree).into_keys().filter(|name| name.starts_with(KNOWLEDGE_DIR));
-        assert_eq!(staged.count(), knowledge.native_files.len(), "{:?}", knowledge.native_files);
+        let staged = native::files_for(&tree);
+        for name in knowledge.native_files {
+            let content = files::read(&in_checkout("crates/ggml-hip-build/native/trees").join(name)).unwrap();
+            assert!(staged[&format!("{KNOWLEDGE_DIR}{}", files::base_name(name))] == content, "{name}");
+        }
     }
 }
 

@@ -202,7 +202,7 @@ fn options_recompile_only_the_files_that_read_them() {
     assert_eq!(changed(&[], &[("GGML_HIP_BLAS", "builtin")]), [""; 0]);
     assert_eq!(changed(&[], &[("GGML_SCHED_MAX_COPIES", "1")]), ["ggml-backend.cpp"]);
     assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (gfx1103)", "ggml-cuda.cu (host)"]);
-    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), ["adapter.hip (host)"]);
+    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), [""; 0]);
 }
 
 #[test]
