@@ -1,4 +1,4 @@
-//! The trees that we know, one file each. `docs/architecture.md` says how to add one.
+//! The trees that we know, one file each. `docs/contributing/architecture.md` says how to add one.
 
 mod v0_26;
 mod v0_28;
