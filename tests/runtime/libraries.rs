@@ -60,7 +60,7 @@ pub static ROCBLAS: Lazy = Lazy::new(|| library("librocblas.so.4", &["rocblas"],
 pub static HIPBLAS: Lazy =
     Lazy::new(|| library(&format!("libhipblas.so.{}", hip_major() - 4), &["hipblas"], &[&ROCBLAS, &HIP, &HSA]));
 
-pub static NEEDY_HSA: Lazy = Lazy::new(|| library(&HSA.name, &["hsa"], &[&COMGR]));
+pub static NEEDY_HSA: Lazy = Lazy::new(|| library(&HSA.name, &["hsa"], &[&library("libabsent.so", &[], &[])]));
 pub static HIP_WITHOUT_FUNCTIONS: Lazy = Lazy::new(|| library(&hip_name(hip_major()), &[], &[]));
 pub static NEXT_HIP: Lazy = Lazy::new(|| library(&hip_name(NEXT_MAJOR), &[], &[]));
 

@@ -278,7 +278,7 @@ fn a_broken_runtime_is_named_and_passed_over() {
 fn a_part_that_cannot_be_loaded_is_blamed_and_not_called_missing() {
     let machine = without_rocm().install("bin", &[&HIP]);
     machine.write(&format!("bin/{}", HSA.name), fs::read(&NEEDY_HSA.file).unwrap());
-    assert_has(&assert_runs_on_the_cpu(&machine, "broken-runtime").0, &format!("{}: cannot open", COMGR.name));
+    assert_has(&assert_runs_on_the_cpu(&machine, "broken-runtime").0, "libabsent.so: cannot open");
 }
 
 fn a_runtime_that_is_already_loaded_is_the_only_choice() {
