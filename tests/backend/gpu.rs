@@ -1,13 +1,13 @@
 //! This build's kernels on this machine's GPUs, real or presented by Cargo's `runner`.
 
 use crate::program::{items, needs_program, run, text};
-use ggml_hip_sys::{KERNELS, devices};
+use ggml_hip_sys::*;
 use libtest_mimic::Trial;
 use support::trials;
 
 pub fn all() -> Vec<Trial> {
     let no_gpu = || devices::report().usable().next().is_none().then_some("no usable GPU");
-    trials![needs_program().or_else(no_gpu); the_quick_selftest_passes, the_quick_bench_runs]
+    trials![needs_program().or_else(no_gpu); the_quick_selftest_passes, the_quick_bench_runs, a_recorded_graph_is_not_replayed_for_other_types]
 }
 
 fn the_quick_selftest_passes() {
@@ -34,4 +34,33 @@ fn the_quick_bench_runs() {
     assert!(!report["sides"][0]["unavailable"].to_string().contains("GGML_HIP_BLAS"), "{report}");
     assert_eq!(report["sides"][1]["device"]["blas"], "builtin");
     assert!(items(&report["cases"]).iter().all(|case| case["results"][1]["status"] == "timed"), "{report}");
+}
+
+/// ggml records a graph the second time. The third lies at the same addresses, and differs only in the weights' type.
+fn a_recorded_graph_is_not_replayed_for_other_types() {
+    let mut arena = vec![0u128; 1 << 16];
+    // SAFETY: the arena outlives each context, each copy has its tensor's size, and all is freed after its last use.
+    unsafe {
+        let gpu = ggml_backend_cuda_init(0);
+        let buffer = ggml_backend_alloc_buffer(gpu, 1 << 16);
+        for (kind, one) in [(GGML_TYPE_F16, 0x3c00u16), (GGML_TYPE_F16, 0x3c00), (GGML_TYPE_BF16, 0x3f80)] {
+            let (mem_size, mem_buffer) = (size_of_val(&arena[..]), arena.as_mut_ptr().cast());
+            let context = ggml_init(ggml_init_params { mem_size, mem_buffer, no_alloc: true });
+            let (weights, input) =
+                (ggml_new_tensor_2d(context, kind, 256, 5), ggml_new_tensor_1d(context, GGML_TYPE_F32, 256));
+            let (product, graph) = (ggml_mul_mat(context, weights, input), ggml_new_graph(context));
+            ggml_build_forward_expand(graph, product);
+            let mut allocator = ggml_tallocr_new(buffer);
+            [weights, input, product].into_iter().for_each(|tensor| _ = ggml_tallocr_alloc(&mut allocator, tensor));
+            ggml_backend_tensor_set(weights, [one; 256 * 5].as_ptr().cast(), 0, ggml_nbytes(weights));
+            ggml_backend_tensor_set(input, [1f32; 256].as_ptr().cast(), 0, ggml_nbytes(input));
+            ggml_backend_graph_compute(gpu, graph);
+            let mut sum = 0f32;
+            ggml_backend_tensor_get(product, (&raw mut sum).cast(), 0, size_of_val(&sum));
+            assert_eq!(sum, 256.0, "with weights of type {kind}");
+            ggml_free(context);
+        }
+        ggml_backend_buffer_free(buffer);
+        ggml_backend_free(gpu);
+    }
 }

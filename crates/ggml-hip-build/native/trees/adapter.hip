@@ -48,11 +48,22 @@ static const ggml_backend_i & upstream_of(ggml_backend_t backend) {
     return functions;
 }
 
+// ggml replays a recorded graph if its nodes have the same bytes, without a look at their operands' types.
+static void show_operand_types(ggml_tensor * node) {
+    for (size_t place = 0; place < sizeof node->padding; place++) {
+        node->padding[place] = node->src[place] ? static_cast<char>(node->src[place]->type) : 0;
+    }
+}
+
 static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
     const int cc = capability_of(backend->device);
     std::vector<ggml_tensor *> widened;
     for (int index = 0; index < graph->n_nodes; index++) {
         ggml_tensor * node = graph->nodes[index];
+        // These compute nothing, and threads may share such a view of the weights.
+        if (!is_among(node->op, {GGML_OP_NONE, GGML_OP_VIEW, GGML_OP_RESHAPE, GGML_OP_PERMUTE, GGML_OP_TRANSPOSE})) {
+            show_operand_types(node);
+        }
         if (goes_to_blas_instead(node, cc) && node->op_params[0] == 0) {
             node->op_params[0] = precision_for_blas(node);
             widened.push_back(node);

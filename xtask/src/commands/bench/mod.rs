@@ -67,6 +67,11 @@ impl Bench {
 
         eprintln!("bench: ours, the full set");
         let ours = self.ours("full", "cache", &[])?;
+        eprintln!(
+            "bench: that took {:.0} s of CPU, for {:.0} MB of device code",
+            ours.total.cpu,
+            ours.device_code / 1e6
+        );
         eprintln!("bench: ours, the lean set");
         let lean = self.ours("lean", "lean cache", &[("GGML_HIP_KERNELS", "lean")])?;
         eprintln!("bench: upstream's CMake");
