@@ -27,7 +27,7 @@ dll amdhip64_7.dll -Dfake_library_name=only_in_hip_7
 dll amd_comgr_2.dll
 dll rocblas.dll "$fake/rocblas.cpp" amdhip64_6.dll -Wl,-u,hipMalloc
 dll libhipblas.dll "$fake/hipblas.cpp" amdhip64_6.dll rocblas.dll -Wl,-u,rocblas_get_version_string
-dll rocblas-7.dll "$fake/rocblas.cpp" amdhip64_7.dll -Wl,-u,only_in_hip_7
+dll rocblas-7.dll "$fake/rocblas.cpp" "$fake/hsa.cpp" "$fake/hip.cpp" amdhip64_7.dll -Wl,-u,only_in_hip_7
 
 for part in runtime loader; do printf '#include "%s"\n' "$crate/crates/ggml-hip-build/native/$part"/*.cpp > $part.cpp; done
 cxx -Wall -Wextra -Werror -c runtime.cpp loader.cpp "$crate/tests/runtime/windows/program.cpp"
@@ -43,7 +43,7 @@ cxx -shared $common runtime.o loader.o -o module.dll
 cxx main.cpp module.dll -o host.exe
 
 export FAKE_GPUS=gfx1103 FAKE_BUILT=gfx1103 FAKE_ROCBLAS_CHIPS=gfx1103 FAKE_VERSION=60400000 FAKE_TRACE=1
-unset HIP_PATH ROCM_PATH GGML_HIP_LIBRARY_PATH
+unset HIP_PATH ROCM_PATH GGML_HIP_LIBRARY_PATH GGML_HIP_BLAS
 put() { folder=$1 && shift && mkdir -p "$folder" && cp "$@" "$folder"; }
 kernels() {
     mkdir -p "$1/rocblas/library"
