@@ -15,6 +15,9 @@ use xtask::{kernels, subset};
 /// The head of the release's `gfx1103/scale.s`. Its digest stands for the rest, which is made from ggml's source.
 const RELEASED_HEADER: &str = include_str!("../promises/isa-header.txt");
 
+/// This shows in every kernel's descriptor. A lower `-O` may leave a small kernel as it is.
+const OTHER_ASSEMBLY: (&str, &str) = ("GGML_HIP_FLAGS", "-fgpu-flush-denormals-to-zero");
+
 pub fn all() -> Vec<Trial> {
     let compiled = trials![
         needs_rocm();
@@ -147,7 +150,7 @@ fn a_file_from_another_build_is_refused_by_name() {
     };
     refusal(&[("GGML_HIP_ARCHS", "gfx1100")], "made for the chip gfx1103");
     negate_the_bias(&file);
-    refusal(&[("GGML_HIP_FLAGS", "-O1")], "in its flags");
+    refusal(&[OTHER_ASSEMBLY], "in its flags");
     // The compiler wrote something else in that build.
     let ours = fs::read_to_string(&file).unwrap();
     let text = ours.replace("; unedited: ", "; unedited: 0");
@@ -198,7 +201,7 @@ fn an_edited_dump_of_the_release_still_applies() {
 
 fn an_unedited_file_that_no_longer_fits_is_passed_over() {
     let dump = Dump::of("scale", &[]);
-    let scratch = ScratchBuild::new(&[dump.as_patch(), ("GGML_HIP_FLAGS", "-O1")]);
+    let scratch = ScratchBuild::new(&[dump.as_patch(), OTHER_ASSEMBLY]);
     assert!(scratch.prepare().patched_graph().jobs.iter().all(|job| job.kind != Kind::Assemble));
     assert_has(&scratch.warnings.take().concat(), "scale.s has no edit, and is passed over");
 }
