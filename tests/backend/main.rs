@@ -4,6 +4,7 @@ mod bench;
 mod binary;
 mod examples;
 mod gpu;
+mod kernels;
 mod program;
 mod promises;
 mod selftest;
@@ -11,6 +12,7 @@ mod selftest;
 use libtest_mimic::Arguments;
 
 fn main() {
-    let trials = [binary::all(), selftest::all(), bench::all(), gpu::all(), examples::all(), promises::all()];
+    let trials =
+        [binary::all(), selftest::all(), bench::all(), gpu::all(), kernels::all(), examples::all(), promises::all()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -1,6 +1,7 @@
 //! ggml's real host code on the fake runtime: it must not abort, and must launch no kernel that the build prunes.
 
-use crate::machine::{Machine, built, needs_backend};
+use crate::machine::{Machine, Run, built, needs_backend};
+use ggml_hip_devices::kernel_set::{HEAD_SIZES, MMQ_TYPES};
 use ggml_hip_sys::RUNTIME_LOADING;
 use ggml_hip_sys::chips::{CHIPS, Chip};
 use libtest_mimic::Trial;
@@ -10,6 +11,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use support::trials;
+use tempfile::TempDir;
 use xtask::code_objects::CodeObject;
 use xtask::engine::data::Kind;
 use xtask::engine::job::EMPTY;
@@ -18,13 +20,14 @@ use xtask::engine::tool::output_of;
 use xtask::kernels::is_stub;
 
 /// One of each family. ggml tells the generations of CDNA apart too.
-const SAMPLES: [&str; 8] = ["gfx906", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
+const SAMPLES: [&str; 8] = ["gfx906", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1200"];
 
 pub fn all() -> Vec<Trial> {
     let needs_program = (!cfg!(feature = "cli")).then_some("the feature `cli` is off");
     let is_repeat = RUNTIME_LOADING.then_some("run-time loading launches the same kernels");
     trials![needs_backend().or(needs_program).or(is_repeat);
         no_pruned_kernel_is_launched,
+        a_smaller_set_launches_only_its_own_kernels_and_names_the_others_once,
         nothing_that_this_build_offers_aborts,
     ]
 }
@@ -48,26 +51,71 @@ fn no_pruned_kernel_is_launched() {
     let sampled = SAMPLES.map(|name| Chip::find(name).unwrap().family);
     assert!(CHIPS.iter().all(|chip| sampled.contains(&chip.family)));
 
-    let dir = tempfile::tempdir().unwrap();
-    let mut config = xtask::config(dir.path());
-    config.chips(&SAMPLES.join(",")).kernels("full").jobs(2).set("GGML_HIP_BLAS", "builtin");
-    let mut build = Pipeline::prepare(&config, xtask::pinned_tree().unwrap()).unwrap();
-    let pruned = pruned_kernels(&build);
-    let module = host_code_alone(&mut build, dir.path());
-
+    let set = HostCode::of("full", &SAMPLES);
     for chip in SAMPLES {
-        let machine = Machine::new(&[chip]).set("FAKE_BUILT", chip).set("GGML_BACKEND_PATH", &module);
-        let record = machine.path("launches");
-        let machine = machine.set("FAKE_LAUNCHES", &record);
+        let machine = set.machine(chip);
         assert_survives_selftest(&machine, &["mul_mat", "attention/", "fused/", "types/flash"]);
-        machine.run("shapes");
-        let launched: BTreeSet<String> = fs::read_to_string(record).unwrap().lines().map(String::from).collect();
-        let both: Vec<_> = launched.intersection(&pruned[chip]).collect();
-        assert!(both.is_empty(), "{chip} launches pruned kernels: {both:#?}");
+        assert_eq!(suggestions(&machine.run("shapes")), [""; 0]);
+        let launched = set.launched(&machine, chip);
         // The two lists must spell their names alike, or they could never meet.
-        let is_pruned_elsewhere = |name: &String| pruned.values().any(|names| names.contains(name));
+        let is_pruned_elsewhere = |name: &String| set.pruned.values().any(|names| names.contains(name));
         assert!(launched.iter().any(is_pruned_elsewhere), "{chip}");
-        println!("{chip}: {} kernels launched, {} pruned", launched.len(), pruned[chip].len());
+        println!("{chip}: {} kernels launched, {} pruned", launched.len(), set.pruned[chip].len());
+    }
+}
+
+fn a_smaller_set_launches_only_its_own_kernels_and_names_the_others_once() {
+    let set = HostCode::of("lean,q4_k,fattn128", &["gfx1100"]);
+    let machine = set.machine("gfx1100");
+    let run = machine.run("shapes");
+    let sizes = HEAD_SIZES.iter().map(|size| format!("fattn{size}"));
+    let mut missing = Vec::from_iter(MMQ_TYPES.iter().chain(&["mmf", "softcap"]).map(|it| it.to_string()).chain(sizes));
+    missing.retain(|item| item != "q4_k" && item != "fattn128");
+    missing.sort();
+    assert_eq!(suggestions(&run), missing);
+    let launched = set.launched(&machine, "gfx1100");
+    for kernel in ["flash_attn_ext_f16ILi128E", "flash_attn_tileILi128E", "flash_attn_ext_vecILi128E", "mul_mat_qI"] {
+        assert!(launched.iter().any(|name| name.contains(kernel)), "{kernel}");
+    }
+}
+
+/// The items that the log asks for, sorted.
+fn suggestions(run: &Run) -> Vec<&str> {
+    let lines = run.stderr.lines().filter_map(|line| line.strip_suffix(" to GGML_HIP_KERNELS.")?.rsplit(' ').next());
+    let mut items = Vec::from_iter(lines);
+    items.sort();
+    items
+}
+
+/// The host code of one kernel set as a module, and the kernels that the set prunes on each chip.
+struct HostCode {
+    module: PathBuf,
+    pruned: BTreeMap<&'static str, BTreeSet<String>>,
+    _dir: TempDir,
+}
+
+impl HostCode {
+    fn of(kernels: &str, chips: &[&str]) -> HostCode {
+        let dir = TempDir::new().unwrap();
+        let mut config = xtask::config(dir.path());
+        config.chips(&chips.join(",")).kernels(kernels).jobs(2).set("GGML_HIP_BLAS", "builtin");
+        let mut build = Pipeline::prepare(&config, xtask::pinned_tree().unwrap()).unwrap();
+        HostCode { pruned: pruned_kernels(&build), module: host_code_alone(&mut build, dir.path()), _dir: dir }
+    }
+
+    fn machine(&self, chip: &str) -> Machine {
+        let machine = Machine::new(&[chip]).set("FAKE_BUILT", chip).set("GGML_BACKEND_PATH", &self.module);
+        let record = machine.path("launches");
+        machine.set("FAKE_LAUNCHES", record)
+    }
+
+    /// The kernels that the machine has launched so far, of which none may be pruned.
+    fn launched(&self, machine: &Machine, chip: &str) -> BTreeSet<String> {
+        let record = fs::read_to_string(machine.path("launches")).unwrap();
+        let launched = BTreeSet::from_iter(record.lines().map(String::from));
+        let both = Vec::from_iter(launched.intersection(&self.pruned[chip]));
+        assert!(both.is_empty(), "{chip} launches pruned kernels: {both:#?}");
+        launched
     }
 }
 

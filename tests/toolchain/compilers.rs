@@ -23,6 +23,7 @@ pub fn all() -> Vec<Trial> {
         a_kernel_file_compiles_for_every_chip,
         the_optimisations_change_no_kernel,
         the_units_of_a_split_file_hold_its_kernels,
+        a_joined_unit_holds_the_kernels_of_its_files,
         isa_aliases_get_the_code_of_their_own_compile,
         objects_are_the_same_from_any_folder,
         a_second_project_compiles_nothing,
@@ -71,7 +72,7 @@ fn the_optimisations_change_no_kernel() {
         "mmq-instance-q8_0.cu",
         "mmf-instance-ncols_9.cu",
         "fattn-mma-f16-instance-ncols1_1-ncols2_16.cu",
-        "fattn-tile-instance-dkq320-dv256.cu",
+        "fattn-tile-instance-dkq192-dv128.cu",
     ];
     let [fast, plain] = ["0", "1"].map(|plain| {
         let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain)]);
@@ -87,10 +88,26 @@ fn the_optimisations_change_no_kernel() {
     }
 }
 
+fn a_joined_unit_holds_the_kernels_of_its_files() {
+    let files =
+        ["add-id.cu", "arange.cu", "argmax.cu", "clamp.cu", "col2im-1d.cu", "concat.cu", "conv-transpose-1d.cu"];
+    // A dump has one file for each source.
+    let dump = tempfile::tempdir().unwrap();
+    let [joined, apart] = ["", dump.path().to_str().unwrap()].map(|dump| {
+        let scratch = ScratchBuild::new(&[("GGML_HIP_DUMP_ISA", dump)]);
+        let build = scratch.prepare();
+        code_objects_of(&build, &compile(&build, &files))
+    });
+    let comparison = xtask::kernels::compare(&joined, &apart);
+    assert_eq!((joined.len(), apart.len(), comparison.pruned), (1, files.len(), 0));
+    assert!(comparison.identical > files.len() && comparison.different.is_empty(), "{comparison:?}");
+}
+
 fn the_units_of_a_split_file_hold_its_kernels() {
-    // This chip has no matrix unit, so the kernels are short.
+    // This chip has no matrix unit, so the kernels are short. The later pruning would give both units all their stubs.
+    let chip = [("GGML_HIP_ARCHS", "gfx1030"), ("GGML_HIP_FLAGS", "-DGGML_HIP_FIRST_PRUNING")];
     let [units, whole] = ["0", "1"].map(|plain| {
-        let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain), ("GGML_HIP_ARCHS", "gfx1030")]);
+        let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain), chip[0], chip[1]]);
         let build = scratch.prepare();
         code_objects_of(&build, &compile(&build, &["fattn-mma-f16-instance-ncols1_8-ncols2_8.cu"]))
     });
@@ -101,15 +118,15 @@ fn the_units_of_a_split_file_hold_its_kernels() {
 }
 
 fn isa_aliases_get_the_code_of_their_own_compile() {
-    // A flag that names the series turns sharing off.
-    let [shared, own] = ["", "-DNAMES_gfx1031"].map(|flags| {
-        let scratch = ScratchBuild::new(&[("GGML_HIP_ARCHS", "rdna2"), ("GGML_HIP_FLAGS", flags)]);
+    // A flag that names one of its chips turns a group's sharing off.
+    let [shared, own] = ["", "-DNAMES_gfx1031_gfx1152_gfx1201"].map(|flags| {
+        let scratch = ScratchBuild::new(&[("GGML_HIP_ARCHS", "rdna2,rdna3.5,rdna4"), ("GGML_HIP_FLAGS", flags)]);
         let build = scratch.prepare();
         let plan = compile(&build, &["softmax.cu"]);
         let compiles = plan.jobs.iter().filter(|job| job.kind.target().is_some()).count();
         (compiles, code_objects_of(&build, &plan))
     });
-    assert_eq!((shared.0, own.0, shared.1.len()), (1, 7, 7));
+    assert_eq!((shared.0, own.0, shared.1.len()), (4, 13, 13));
     assert!(shared.1 == own.1);
 }
 

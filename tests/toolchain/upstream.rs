@@ -5,6 +5,7 @@ use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use support::trials;
 use xtask::engine::data::Kind;
+use xtask::subset::sources_of;
 
 pub fn all() -> Vec<Trial> {
     let needs_rocblas = (!ggml_hip_sys::LINKS_ROCBLAS).then_some("upstream's CMake needs rocBLAS");
@@ -44,6 +45,12 @@ const INCIDENTAL: &[&str] = &[
     "GGML_HIP_MMQ_TYPE",
     "GGML_HIP_COLUMNS",
     "GGML_HIP_HEADS",
+    "GGML_HIP_KEYS",
+    "GGML_HIP_VALUES",
+    "GGML_HIP_SECOND_HALF",
+    // Ours, after `-O3`, for the few files that compute nothing.
+    "-O1",
+    "-O2",
 ];
 
 /// The flags that decide what the code does, each with its library.
@@ -68,10 +75,12 @@ fn compare(options: &[(&str, &str)]) {
     let theirs = xtask::upstream::configure(&build, &scratch.dir.path().join("cmake"), &arguments)
         .unwrap_or_else(|error| panic!("{error}"));
 
-    let jobs = build.plan.graph.jobs.iter().filter(|job| job.inputs[0].starts_with("ggml/"));
-    let ours = jobs.filter(|job| matches!(job.kind, Kind::Host | Kind::HipDevice(_) | Kind::HipWhole));
-    let ours = ours
-        .map(|job| (job.inputs[0].as_str(), build.plan.graph.tools[job.tool].args.iter().chain(&job.args).collect()));
+    let graph = &build.plan.graph;
+    let jobs = graph.jobs.iter().filter(|job| matches!(job.kind, Kind::Host | Kind::HipDevice(_) | Kind::HipWhole));
+    let ours = jobs.flat_map(|job| {
+        let sources = sources_of(graph, job).into_iter().filter(|source| source.starts_with("ggml/"));
+        sources.map(|source| (source, graph.tools[job.tool].args.iter().chain(&job.args).collect()))
+    });
     let theirs = theirs.iter().map(|compile| (compile.source.as_str(), compile.words.iter().collect()));
 
     let files: [BTreeSet<&str>; 2] =

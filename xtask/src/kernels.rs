@@ -13,6 +13,9 @@ const UNUSED_SGPR_COUNT: [u8; 2] = [0xc0, 0x03];
 
 const PRECISION_Q4: u32 = 40;
 
+/// The types of keys and values that have bf16 and nothing quantised, as ggml numbers them.
+const FLOAT_CACHES: [[u32; 2]; 3] = [[30, 30], [1, 30], [30, 1]];
+
 #[derive(Debug, Default)]
 pub struct Comparison {
     /// The same instructions and descriptor.
@@ -53,9 +56,10 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
     let family = theirs.first().and_then(|object| Chip::find(&object.target)).map(|chip| chip.family);
     let (ours, theirs) = (copies_by_name(ours), copies_by_name(theirs));
     let mut comparison = Comparison::default();
-    // Pruning leaves stubs for a weight type that does not exist, which no host code names.
+    // Pruning leaves stubs for weight types and head sizes that do not exist, which no host code names.
     let added = ours.iter().filter(|(name, _)| !theirs.contains_key(*name));
-    let added = added.filter(|(name, copies)| !(name.contains("mul_mat_q") && is_stub(copies[0].0)));
+    let may_be_added = |name: &str| name.contains("mul_mat_q") || name.contains("flash_attn");
+    let added = added.filter(|(name, copies)| !(may_be_added(name) && is_stub(copies[0].0)));
     comparison.different.extend(added.map(|(name, _)| name.clone()));
     for (name, theirs) in theirs {
         let copies = ours.get(&name).map_or(&[][..], Vec::as_slice);
@@ -68,7 +72,7 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
         } else if all_match(&|ours, theirs| without_distances(ours) == without_distances(theirs)) {
             comparison.relocated += 1;
         } else if copies.iter().all(|(code, _)| is_stub(code))
-            && family.is_some_and(|family| is_never_launched(&name, theirs[0].0, family))
+            && family.is_some_and(|family| is_never_launched(&name, theirs[0].0, copies.is_empty(), family))
         {
             comparison.pruned += 1;
         } else {
@@ -84,7 +88,7 @@ pub fn is_stub(code: &[u8]) -> bool {
 }
 
 /// The rules of `native/trees`, told from a kernel's mangled name.
-fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
+fn is_never_launched(name: &str, upstream_code: &[u8], is_absent: bool, family: Family) -> bool {
     let Some((kernel, arguments)) =
         name.trim_start_matches(|c: char| "_ZL".contains(c) || c.is_ascii_digit()).split_once('I')
     else {
@@ -99,19 +103,41 @@ fn is_never_launched(name: &str, upstream_code: &[u8], family: Family) -> bool {
         ("mul_mat_q" | "mul_mat_q_stream_k_fixup", [.., PRECISION_Q4]) => true,
         // Only CDNA splits a product along K, and so only CDNA launches the kernels that add the parts up.
         ("mul_mat_q_stream_k_fixup", _) if family != Family::Cdna => true,
-        // Upstream's is a stub too. Beside our stubs, its message gets its arguments in another way.
-        ("mul_mat_q" | "mul_mat_q_stream_k_fixup" | "mul_mat_f" | "mul_mat_f_ids" | "flash_attn_ext_f16", _)
-            if is_stub(upstream_code) =>
-        {
-            true
-        }
+        // Upstream's is a stub too, with a message that ours lacks.
+        _ if is_stub(upstream_code) => true,
         // Only ggml 0.9.5 has this name. It belongs to the matrix-unit attention, which that tree never launches on AMD.
         ("flash_attn_stream_k_fixup", _) => true,
+        // Each kind of attention has only the kernels that join its own parts, and this file's kind is the other.
+        ("flash_attn_combine_results", _) => is_absent,
+        ("flash_attn_stream_k_fixup_uniform" | "flash_attn_stream_k_fixup_general", &[size, columns, heads]) => {
+            is_absent || !takes_matrix_unit(size, columns * heads, heads, family)
+        }
         ("mul_mat_f_ids", [.., columns, _]) => *columns != 16,
-        ("mul_mat_f", [.., columns, _, 0]) => *columns > 8 && family == Family::Rdna3,
+        ("mul_mat_f", [.., columns, _, 1]) => *columns <= 8,
+        ("mul_mat_f", [.., columns, _, 0]) => {
+            *columns <= if family == Family::Cdna { 2 } else { 3 } || (*columns > 8 && family == Family::Rdna3)
+        }
+        ("mul_mat_vec_f", [.., 1, 1]) => true,
         ("mul_mat_vec_q", [_, 1, _, 1, 0]) => family >= Family::Rdna1,
-        ("flash_attn_ext_f16", [192 | 256, _, columns, heads, ..]) => columns * heads == 16 && family >= Family::Rdna3,
+        ("flash_attn_ext_f16", &[size, _, columns, heads, ..]) => {
+            !takes_matrix_unit(size, columns * heads, heads, family)
+        }
+        ("flash_attn_ext_vec", [_, 2, keys, values, _]) => FLOAT_CACHES.contains(&[*keys, *values]),
+        ("flash_attn_tile", [size @ (64 | 80..=256), _, columns, heads, _]) => match family {
+            Family::Cdna => *size <= 128 && columns * heads > if *size == 64 { 8 } else { 16 },
+            _ => family >= Family::Rdna3 && *heads > 1 && columns * heads > if *size <= 128 { 8 } else { 16 },
+        },
         _ => false,
+    }
+}
+
+fn takes_matrix_unit(head_size: u32, width: u32, heads: u32, family: Family) -> bool {
+    match family {
+        Family::Cdna if head_size > 256 => width == 32,
+        Family::Cdna => width >= 16,
+        _ => {
+            family >= Family::Rdna3 && heads > 1 && head_size <= 256 && width >= if head_size <= 128 { 16 } else { 32 }
+        }
     }
 }
 

@@ -46,10 +46,11 @@ fn interface() -> Command {
             Arg::new("chip").long("chip").default_value("gfx1100").help("What to build for"),
             flag("sample", "Estimate from a fixed cross-section of files"),
             flag("rdna2", "Instead, compare all RDNA2 chips with one, and check their shared code"),
+            flag("aliases", "Instead, check the code that the chips of --chip share").conflicts_with("rdna2"),
             Arg::new("host")
                 .long("host")
                 .value_parser(["whisper", "llama"])
-                .conflicts_with_all(["sample", "rdna2", "ggml"])
+                .conflicts_with_all(["sample", "rdna2", "aliases", "ggml"])
                 .help("Instead, compare an app's cold build with that on the host's own HIP feature"),
             ggml.clone(),
         ]),

@@ -3,13 +3,19 @@
 use crate::engine::data::Kind;
 use crate::engine::job::{Graph, Job};
 
-/// The file that a job compiles, or whose code it bundles. Both units of a split file count as that file.
+/// The files that a job compiles, or whose code it bundles. A generated unit counts as the files of ggml that it holds.
+pub fn sources_of<'a>(graph: &'a Graph<Kind>, job: &'a Job<Kind>) -> Vec<&'a str> {
+    let inputs = &job.after.first().map_or(job, |earlier| &graph.jobs[*earlier]).inputs;
+    let of_ggml = Vec::from_iter(inputs.iter().map(String::as_str).filter(|input| input.starts_with("ggml/")));
+    if of_ggml.is_empty() { vec![&inputs[0]] } else { of_ggml }
+}
+
+/// The first of them, which stands for the job.
 pub fn source_of<'a>(graph: &'a Graph<Kind>, job: &'a Job<Kind>) -> &'a str {
-    let source = job.inputs.iter().find(|input| input.starts_with("ggml/")).unwrap_or(&job.inputs[0]);
-    job.after.first().map_or(source, |earlier| source_of(graph, &graph.jobs[*earlier]))
+    sources_of(graph, job)[0]
 }
 
 /// The jobs of the wanted sources.
 pub fn of_sources(graph: &Graph<Kind>, is_wanted: impl Fn(&str) -> bool) -> Graph<Kind> {
-    graph.only(|job| is_wanted(source_of(graph, job)))
+    graph.only(|job| sources_of(graph, job).into_iter().any(&is_wanted))
 }

@@ -5,6 +5,8 @@
 //! [`register()`] gives that library's backend to the ggml of an inference crate.
 
 pub mod chips;
+#[doc(hidden)]
+pub mod kernel_set;
 mod memory;
 mod native;
 mod report;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod doctor;
+mod kernels;
 mod options;
 mod progress;
 mod report;
@@ -20,7 +21,7 @@ fn main() -> ExitCode {
         .args(report::arguments())
         .args_conflicts_with_subcommands(true)
         .arg_required_else_help(true)
-        .subcommands([doctor::command(), selftest::Options::command(), bench::Options::command()])
+        .subcommands([doctor::command(), selftest::Options::command(), bench::Options::command(), kernels::command()])
         .get_matches();
     let outcome = match arguments.subcommand() {
         Some((doctor::NAME, arguments)) => doctor::run(arguments),
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         Some((bench::NAME, arguments)) => {
             bench::run(&FromArgMatches::from_arg_matches(arguments).expect("clap checked"))
         }
+        Some((kernels::NAME, arguments)) => kernels::run(arguments),
         _ => report::run(&arguments),
     };
     outcome.unwrap_or_else(|error| {

@@ -3,8 +3,8 @@
 use ggml_hip_sys::*;
 use std::ptr;
 
-fn has(part: &str) -> bool {
-    KERNELS.split(',').any(|name| name == "full" || name == part || (name == "mmq" && part != "fattn"))
+fn has(part: &str, group: &str) -> bool {
+    KERNELS.split(',').any(|name| name == "full" || name == part || name == group)
 }
 
 pub fn check_what_is_supported() {
@@ -23,12 +23,12 @@ pub fn check_what_is_supported() {
         assert!(multiplies(tensor(GGML_TYPE_Q4_K, [256, 16, 1]), 32));
         assert!(multiplies(half_rows(GGML_TYPE_Q4_K), 1));
         assert!(multiplies(half_rows(GGML_TYPE_Q8_0), 32));
-        assert_eq!(multiplies(half_rows(GGML_TYPE_Q4_K), 32), has("q4_k"));
-        assert_eq!(multiplies(tensor(GGML_TYPE_MXFP4, [32, 3, 1]), 32), has("mxfp4"));
+        assert_eq!(multiplies(half_rows(GGML_TYPE_Q4_K), 32), has("q4_k", "mmq"));
+        assert_eq!(multiplies(tensor(GGML_TYPE_MXFP4, [32, 3, 1]), 32), has("mxfp4", "mmq"));
 
         let (query, cache) = (tensor(GGML_TYPE_F32, [64, 4, 2]), tensor(GGML_TYPE_F16, [64, 256, 2]));
         let attention = ggml_flash_attn_ext(context, query, cache, cache, ptr::null_mut(), 1.0, 0.0, 0.0);
-        assert_eq!(ggml_backend_supports_op(backend, attention), has("fattn"));
+        assert_eq!(ggml_backend_supports_op(backend, attention), has("fattn64", "fattn"));
         ggml_free(context);
         ggml_backend_free(backend);
     }

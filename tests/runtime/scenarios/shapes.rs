@@ -2,7 +2,7 @@
 
 use ggml_hip_sys::wrapper::backend::Backend;
 use ggml_hip_sys::wrapper::graph::{Graph, Role, Tensor, op};
-use ggml_hip_sys::wrapper::types::{self, F16, F32, I32};
+use ggml_hip_sys::wrapper::types::{self, BF16, F16, F32, I32};
 use ggml_hip_sys::*;
 use std::ffi::CString;
 use std::ptr;
@@ -48,6 +48,13 @@ fn products(gpu: &Rc<Backend>) {
                 let [gate, up] = [(); 2].map(|()| op!(g, ggml_mul_mat(g.blank(kind, [k, m]), x)));
                 op!(g, ggml_swiglu_split(gate, up))
             });
+            for n in [1, 3] {
+                launch(gpu, |g| {
+                    let (x, chosen) = (g.blank(F32, [k, 1, n]), g.distinct(I32, [2, n], 4));
+                    let [gate, up] = [(); 2].map(|()| op!(g, ggml_mul_mat_id(g.blank(kind, [k, m, 4]), x, chosen)));
+                    op!(g, ggml_swiglu_split(gate, up))
+                });
+            }
         }
     }
 }
@@ -61,18 +68,23 @@ fn attention(gpu: &Rc<Backend>) {
         {
             // Heads share a tile only with a mask, and with keys in whole blocks.
             let usual = [(F16, 256, true, 0.0), (F16, 113, true, 0.0), (F16, 256, false, 0.0), (F16, 256, true, 30.0)];
-            for (kind, keys, is_masked, cap) in usual.into_iter().chain([(GGML_TYPE_Q8_0, 256, true, 0.0)]) {
+            for (kind, keys, is_masked, cap) in
+                usual.into_iter().chain([GGML_TYPE_Q8_0, BF16].map(|it| (it, 256, true, 0.0)))
+            {
                 if widths[0] % types::traits(kind).blck_size == 0 {
-                    launch(gpu, |g| attend(g, kind, widths, [group, queries, keys], is_masked, cap));
+                    launch(gpu, |g| attend(g, kind, widths, [group, queries, keys, 0], is_masked, cap));
                 }
             }
+            launch(gpu, |g| attend(g, F16, widths, [group, queries, 256, 2], true, 0.0));
         }
     }
 }
 
-fn attend(g: &Graph, kind: ggml_type, widths: [i64; 2], sizes: [i64; 3], is_masked: bool, cap: f32) -> Tensor {
-    let [group, queries, keys] = sizes;
-    let (query, key) = (g.blank(F32, [widths[0], queries, group]), g.blank(kind, [widths[0], keys]));
+fn attend(g: &Graph, kind: ggml_type, widths: [i64; 2], sizes: [i64; 4], is_masked: bool, cap: f32) -> Tensor {
+    // A gap between the queries leaves them unaligned.
+    let [group, queries, keys, gap] = sizes;
+    let query = g.corner(g.blank(F32, [widths[0] + gap, queries, group]), [widths[0], queries, group, 1]);
+    let key = g.blank(kind, [widths[0], keys]);
     let value =
         if widths[0] == 576 { g.corner(key, [widths[1], keys, 1, 1]) } else { g.blank(kind, [widths[1], keys]) };
     let mask = if is_masked { g.pointer(g.blank(F16, [keys, queries])) } else { ptr::null_mut() };

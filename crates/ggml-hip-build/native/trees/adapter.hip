@@ -3,6 +3,7 @@
 #include "faults.h"
 #include "ggml-backend-impl.h"
 #include "omitted.h"
+#include "slow-ways.h"
 
 #include <utility>
 #include <vector>
@@ -55,9 +56,20 @@ static void show_operand_types(ggml_tensor * node) {
     }
 }
 
+// Where strides keep attention from the matrix unit, ggml would launch a tile kernel that is otherwise never needed
+// there, and that the build prunes.
+static bool needs_pruned_tiles(const ggml_tensor * op, int cc) {
+    const auto is_misaligned = [](const ggml_tensor * operand) {
+        return operand && !ggml_is_quantized(operand->type) && (operand->nb[1] | operand->nb[2] | operand->nb[3]) % 16;
+    };
+    return op->op == GGML_OP_FLASH_ATTN_EXT && amd_wmma_available(cc) && op->src[0]->ne[0] <= 256 &&
+           ggml_get_op_params_f32(op, 1) == 0 && std::any_of(op->src, op->src + 4, is_misaligned);
+}
+
 static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
     const int cc = capability_of(backend->device);
-    std::vector<ggml_tensor *> widened;
+    // These parameters were zero, and are changed for this run alone.
+    std::vector<int32_t *> changed;
     for (int index = 0; index < graph->n_nodes; index++) {
         ggml_tensor * node = graph->nodes[index];
         // These compute nothing, and threads may share such a view of the weights.
@@ -66,13 +78,19 @@ static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
         }
         if (goes_to_blas_instead(node, cc) && node->op_params[0] == 0) {
             node->op_params[0] = precision_for_blas(node);
-            widened.push_back(node);
+            changed.push_back(&node->op_params[0]);
         }
+        if (needs_pruned_tiles(node, cc)) {
+            // With any bias for the position, each head takes its own tile. The kernels ignore a negative one.
+            ggml_set_op_params_f32(node, 1, -1);
+            changed.push_back(&node->op_params[1]);
+        }
+        suggest_for_product(node, cc);
     }
     ggml_status status = GGML_STATUS_FAILED;
     with_end_marked(graph, [&](ggml_cgraph * marked) { status = upstream_of(backend).graph_compute(backend, marked); });
-    for (ggml_tensor * node : widened) {
-        node->op_params[0] = 0;
+    for (int32_t * parameter : changed) {
+        *parameter = 0;
     }
     return status;
 }
@@ -85,7 +103,11 @@ static bool (*upstream_supports_op)(ggml_backend_dev_t, const ggml_tensor *);
 
 static bool supports_op(ggml_backend_dev_t device, const ggml_tensor * op) {
     const int cc = capability_of(device);
-    return !is_faulty(op, cc) && upstream_supports_op(device, op) && set_can_compute(op, cc);
+    if (is_faulty(op, cc)) {
+        return false;
+    }
+    suggest_for_attention(op);
+    return upstream_supports_op(device, op) && set_can_compute(op, cc);
 }
 
 // ggml's functions are static, so they are replaced in each device. Every way to a device passes here.

@@ -33,11 +33,21 @@ static bool product_is_faulty(const ggml_tensor * op, int cc) {
     return writes_past_result || halves_scale || has_no_kernel;
 }
 
+static bool has_softcap(const ggml_tensor * attention) {
+    return ggml_get_op_params_f32(attention, 2) != 0;
+}
+
 static bool attention_is_faulty(const ggml_tensor * op, int cc) {
     const ggml_tensor * keys = op->src[1], * values = op->src[2];
     // For the widest keys, the tile kernel exists only where enough heads share them.
     const int64_t least_group = keys->ne[0] == 576 ? 4 : keys->ne[0] == 512 ? 2 : 1;
     if (GGML_CUDA_CC_IS_AMD(cc) && op->src[0]->ne[2] / keys->ne[2] % least_group != 0) {
+        return true;
+    }
+    // A soft cap traps, except for three sizes: those of the values in the tile kernel, and of the keys in the others.
+    const bool may_take_matrix_kernel =
+        !GGML_CUDA_CC_IS_AMD(cc) || amd_mfma_available(cc) || (amd_wmma_available(cc) && keys->ne[0] <= 256);
+    if (has_softcap(op) && !is_among((may_take_matrix_kernel ? keys : values)->ne[0], {128, 256, 512})) {
         return true;
     }
     // With keys of 576, the matrix-unit kernel takes the values from the keys.

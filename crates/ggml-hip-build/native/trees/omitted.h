@@ -5,6 +5,7 @@
 #include "faults.h"
 #include "ggml-cuda/fattn.cuh"
 #include "ggml-cuda/mmvq.cuh"
+#include "ggml-hip-head-sizes.h"
 #include "ggml-hip-kernel-set.h"
 
 // Reached only by a caller that ignores ggml_backend_supports_op.
@@ -53,8 +54,8 @@ static bool is_omitted([[maybe_unused]] ggml_type type) {
 #if GGML_HIP_OMITS_MMQ
 
 #if GGML_HIP_OMITS_ALL_MMQ
-bool upstream_ggml_cuda_should_use_mmq(ggml_type, int, int64_t, int64_t) {
-    return false;
+bool upstream_ggml_cuda_should_use_mmq(ggml_type type, int, int64_t, int64_t) {
+    return is_omitted(type);
 }
 #endif
 
@@ -85,7 +86,14 @@ static ggml_prec precision_for_blas(const ggml_tensor * op) {
     return op->src[0]->type == GGML_TYPE_F16 ? GGML_PREC_F32 : least_precision_of_f32_range;
 }
 
+static bool set_has_attention_for(const ggml_tensor * op) {
+    return GGML_HIP_HAS_HEAD_SIZE(op->src[0]->ne[0]) && (GGML_HIP_HAS_SOFTCAP || !has_softcap(op));
+}
+
 static bool set_can_compute(const ggml_tensor * op, int cc) {
+    if (op->op == GGML_OP_FLASH_ATTN_EXT) {
+        return set_has_attention_for(op);
+    }
     if (!goes_to_blas_instead(op, cc)) {
         return true;
     }

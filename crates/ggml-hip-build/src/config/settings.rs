@@ -13,7 +13,7 @@ use crate::config::features::Features;
 use crate::config::flags::UserFlags;
 use crate::config::host_settings::HostSettings;
 use crate::config::isa_settings::IsaSettings;
-use crate::config::kernels::KernelSet;
+use crate::config::kernels::{self, KernelSet};
 use crate::config::nvidia_settings::NvidiaSettings;
 use crate::config::options::Options;
 use crate::config::platform::Platform;
@@ -93,7 +93,7 @@ impl Settings {
             scope: config.scope,
             host: config.host.clone(),
             gpu,
-            kernels: KernelSet::read(env)?,
+            kernels: kernels::read(env)?,
             options: Options::read(env, features)?,
             flags: UserFlags::read(env, platform, config.host.as_ref(), warnings)?,
             cpu: CpuLevels::read(env, platform, is_bundle)?,

@@ -12,12 +12,16 @@ use crate::util::tool::strings;
 /// another name here would change machine code, and users' ISA patches would no longer fit.
 pub const KNOWLEDGE_DIR: &str = "native/shortcuts/";
 
+/// The generated headers that tell our stand-ins what the kernel set has. They are apart, so that attention stays
+/// cached when the rest of the set changes.
+pub const KERNEL_SET_HEADER: &str = "generated/ggml-hip-kernel-set.h";
+pub const HEAD_SIZES_HEADER: &str = "generated/ggml-hip-head-sizes.h";
+
 /// The functions of `ggml-cuda.cu` that `native/none` wraps in every build.
 const ALWAYS_WRAPPED: &[&str] = &["ggml_backend_cuda_host_buffer_type"];
 
-/// How the names start of the files that do not run while tokens are generated one by one. Were that wrong for some
-/// tree, its launches would be a little slower, and still right.
-const BATCH_FILES: &[&str] = &["mmq-instance", "mmf-instance", "fattn-mma"];
+/// The one file whose host side is more than launches: it walks each graph.
+const BACKEND_FILE: &str = "ggml-cuda";
 
 #[derive(Debug, Clone, Default)]
 pub struct KernelFile {
@@ -27,16 +31,14 @@ pub struct KernelFile {
     pub renames: Vec<String>,
     /// Flags that spare the compiler kernels which cannot be launched.
     pub pruning: Vec<String>,
-    /// Flags that make the host side quicker to compile. They also shape its precompiled header.
-    pub host_pruning: Vec<String>,
     /// The header that splits it into two units, if it is long enough to gain by that.
     pub splitter: Option<String>,
     /// Files besides the source that belong in its cache key.
     pub inputs: Vec<String>,
     pub prelude: Option<Prelude>,
     pub is_host_only: bool,
-    /// Whether its host side never runs while tokens are generated one by one, and so need not be optimised.
-    pub only_launches_batches: bool,
+    /// Whether its host side only picks kernels and launches them, and so need not be optimised.
+    pub only_launches: bool,
 }
 
 /// The header that a file starts by reading, and that may be precompiled.
@@ -73,7 +75,7 @@ impl KernelFiles {
         let (pairs, attention_defines) = attention(tree, options);
         let graphs = options.graphs.unwrap_or(tree.is_on_by_default("GGML_HIP_GRAPHS")).then_some("GGML_HIP_GRAPHS");
         // Without stand-ins, attention is left out as upstream does it: its files are compiled, with empty kernels.
-        let empty_attention = (tree.knowledge.is_none() && !kernels.flash_attention).then_some("GGML_CUDA_NO_FA");
+        let empty_attention = (tree.knowledge.is_none() && !kernels.has_attention()).then_some("GGML_CUDA_NO_FA");
         let names = graphs.iter().chain(&options.kernel_defines).chain(&empty_attention);
         let plain = names.map(|name| (*name, vec![name.to_string()]));
         // A define that no header reads goes only to the files that do, so that the others stay cached when it changes.
@@ -91,14 +93,13 @@ impl KernelFiles {
             let mut file = KernelFile {
                 flags: defines.map(|define| format!("-D{define}")).collect(),
                 prelude: Some(if stem.starts_with("mmq-instance") { Prelude::Mmq } else { Prelude::Common }),
-                only_launches_batches: BATCH_FILES.iter().any(|start| stem.starts_with(start))
-                    || (stem == "mmf" && !has_mmf_instances),
+                only_launches: stem != BACKEND_FILE,
                 ..KernelFile::new(&format!("ggml/{name}"))
             };
             if let Some(knowledge) = tree.knowledge {
-                add_knowledge(&mut file, stem, knowledge, !omitted_mmq.is_empty());
+                add_knowledge(&mut file, stem, knowledge, kernels, !omitted_mmq.is_empty());
             }
-            file.renames.extend(renames(ALWAYS_WRAPPED).filter(|_| stem == "ggml-cuda"));
+            file.renames.extend(renames(ALWAYS_WRAPPED).filter(|_| stem == BACKEND_FILE));
             file
         });
         let common_defines = common.into_iter().flat_map(|(_, defines)| defines).collect();
@@ -113,7 +114,8 @@ pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Res
         return Err(Error::new(format!("the {tree:?} has no {BACKEND_DIR}, of which the HIP backend is made"))
             .fix("use a complete copy of ggml; GGML_HIP_ARCHS=none builds for the CPU only"));
     }
-    let possible = KernelSet { flash_attention: wanted.flash_attention, ..KernelSet::full() };
+    let no_attention = KernelSet { mmq: KernelSet::full().mmq, mmf: true, ..KernelSet::default() };
+    let possible = if wanted.has_attention() { KernelSet::full() } else { no_attention };
     if tree.knowledge.is_none() && wanted != possible {
         let version = tree.version();
         warnings.add(format!("building `{possible}`, not `{wanted}`: this ggml {version} is not one that we know"));
@@ -124,24 +126,30 @@ pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Res
 
 /// The source that guards against ggml's faults, and stands in for what the set leaves out. It needs a known tree.
 pub fn adapter(tree: &Tree) -> Option<KernelFile> {
-    Some(KernelFile {
-        prelude: Some(Prelude::Common),
-        host_pruning: tree.knowledge?.launchers.map(include).unwrap_or_default(),
+    tree.knowledge.map(|_| KernelFile {
         is_host_only: true,
+        inputs: strings([KERNEL_SET_HEADER, HEAD_SIZES_HEADER]),
         ..KernelFile::new(&format!("{KNOWLEDGE_DIR}adapter.hip"))
     })
 }
 
-fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, omits_mmq: bool) {
-    if let Some((header, defines)) = (knowledge.pruning)(&Vec::from_iter(stem.split('-'))) {
-        file.pruning = defines.iter().map(|define| format!("-DGGML_HIP_{define}")).chain(include(header)).collect();
+fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, kernels: &KernelSet, omits_mmq: bool) {
+    let is_attention = stem.starts_with("fattn");
+    if let Some((header, mut defines)) = (knowledge.pruning)(&Vec::from_iter(stem.split('-'))) {
+        defines.extend((is_attention && !kernels.softcap).then(|| "OMITS_SOFTCAP".into()));
+        let defines = defines.iter().map(|define| format!("-DGGML_HIP_{define}"));
+        file.pruning = defines.chain(include("stubs.h")).chain(include(header)).collect();
     }
-    file.host_pruning = knowledge.launchers.map(include).unwrap_or_default();
-    let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem));
-    file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
+    if is_attention && !kernels.has_every_head_size() {
+        file.flags.extend(include("head-sizes.h"));
+        file.inputs.push(HEAD_SIZES_HEADER.into());
+    } else {
+        let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem));
+        file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
+    }
     // The adapter wraps these.
     let wrapped: &[&str] = match stem {
-        "ggml-cuda" => &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"],
+        BACKEND_FILE => &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"],
         "mmq" if omits_mmq => &["ggml_cuda_should_use_mmq"],
         _ => &[],
     };
@@ -175,9 +183,9 @@ fn attention(tree: &Tree, options: &Options) -> (Vec<String>, Vec<String>) {
 fn is_wanted(stem: &str, kernels: &KernelSet, attention_pairs: &[String], omitted_mmq: &[String]) -> bool {
     match Vec::from_iter(stem.split('-'))[..] {
         ["fattn", "vec", .., k, v] if stem.contains("-instance-") => {
-            kernels.flash_attention && attention_pairs.contains(&format!("{k}-{v}"))
+            kernels.has_attention() && attention_pairs.contains(&format!("{k}-{v}"))
         }
-        ["fattn", ..] => kernels.flash_attention,
+        ["fattn", ..] => kernels.has_attention(),
         ["mmf", ..] => kernels.mmf,
         ["mmq", "instance", weights] => !omitted_mmq.iter().any(|omitted| omitted == weights),
         ["mmq"] => !kernels.mmq.is_empty(),

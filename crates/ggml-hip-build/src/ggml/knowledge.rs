@@ -9,10 +9,10 @@ pub struct Knowledge {
     pub native_files: &'static [&'static str],
     /// How to prune a kernel file, given its name split at the dashes.
     pub pruning: fn(&[&str]) -> Option<Pruning>,
-    /// The header that makes the host side of every kernel file quicker to compile.
-    pub launchers: Option<&'static str>,
     /// The header that splits a file into two units, and the files that are long enough to gain by it.
     pub split_units: Option<(&'static str, &'static [&'static str])>,
+    /// Short files that are compiled together, a line for each unit. No two of a line may define the same name.
+    pub joined_units: &'static [&'static str],
     /// The start of a file's name, and its cost. The first match counts.
     pub costs: &'static [(&'static str, Cost)],
 }

@@ -1,16 +1,15 @@
 //! The files that we generate. They hold only names from our own tables and from ggml's files, never the user's text.
 
-use crate::config::kernels::KernelSet;
+use crate::config::kernels::{HEAD_SIZES, KernelSet};
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
-use crate::ggml::kernel_files::Prelude;
+use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, Prelude};
 use crate::plan::data::Kind;
 use crate::toolchain::gpu::Gpu;
 use ggml_hip_devices::chips::CHIPS;
 use std::collections::BTreeMap;
 
 pub const CONFIG: &str = "generated/ggml-hip-config.h";
-pub const KERNEL_SET: &str = "generated/ggml-hip-kernel-set.h";
 pub const PROBE: &str = "generated/ggml-hip-probe.h";
 pub const VERSION: &str = "generated/ggml-version.h";
 
@@ -49,24 +48,29 @@ pub fn headers(settings: &Settings, ggml_version: &str, gpu: &Gpu, compress: boo
     headers
 }
 
-/// The header that tells the stand-ins what they stand in for.
-pub fn kernel_set(kernels: &KernelSet, omitted_mmq: &[String]) -> String {
+/// The headers that tell the stand-ins what they stand in for.
+pub fn kernel_set(kernels: &KernelSet, omitted_mmq: &[String]) -> [(String, String); 2] {
     let each_omitted: Vec<_> = omitted_mmq.iter().map(|name| format!("X(GGML_TYPE_{})", name.to_uppercase())).collect();
-    header(&[
+    let set = header(&[
         ("GGML_HIP_OMITS_MMQ", flag(!omitted_mmq.is_empty())),
         ("GGML_HIP_OMITS_ALL_MMQ", flag(kernels.mmq.is_empty())),
         ("GGML_HIP_EACH_OMITTED_MMQ(X)", each_omitted.join(" ")),
         ("GGML_HIP_OMITS_MMF", flag(!kernels.mmf)),
-        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!kernels.flash_attention)),
-    ])
+        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!kernels.has_attention())),
+        ("GGML_HIP_HAS_SOFTCAP", flag(kernels.softcap)),
+        ("GGML_HIP_EVERY_HEAD_SIZE", Vec::from_iter(HEAD_SIZES.iter().map(u32::to_string)).join(", ")),
+    ]);
+    let has_size = String::from_iter(kernels.head_sizes.iter().map(|size| format!(" || size == {size}")));
+    let sizes = header(&[("GGML_HIP_HAS_HEAD_SIZE(size)", format!("(false{has_size})"))]);
+    [(KERNEL_SET_HEADER.into(), set), (HEAD_SIZES_HEADER.into(), sizes)]
 }
 
 /// Generates one source that includes all of `sources`, so that the headers they share are read once.
 pub fn add_unit(graph: &mut Graph<Kind>, name: &str, sources: &[&str]) -> String {
     let unit = format!("generated/units/{name}");
-    graph
-        .generated
-        .insert(unit.clone(), sources.iter().map(|source| format!("#include \"../../{source}\"\n")).collect());
+    // ggml's files are found as its headers are, which keeps their usual paths in its messages.
+    let path = |source: &&str| source.strip_prefix("ggml/src/").map_or(format!("../../{source}"), String::from);
+    graph.generated.insert(unit.clone(), sources.iter().map(|it| format!("#include \"{}\"\n", path(it))).collect());
     unit
 }
 

@@ -101,11 +101,8 @@ impl<'a> HipJobs<'a> {
         let Optimisations { prune, precompile, .. } = self.optimisations;
         let mut flags = side_flags(target);
         let compiler = self.compiler_for(&flags);
-        if target.is_none() && file.only_launches_batches && !self.user_sets_optimisation {
+        if target.is_none() && file.only_launches && !self.user_sets_optimisation {
             flags.push("-O0".into());
-        }
-        if target.is_none() && prune {
-            flags.extend(file.host_pruning.iter().cloned());
         }
         // A rename must reach the declarations too, and a precompiled header has already read those.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
@@ -148,7 +145,7 @@ impl<'a> HipJobs<'a> {
         job.args.clear();
         let mut compiles = BTreeMap::new();
         for target in self.targets {
-            let shared = isa_aliases::original_of(target).filter(|_| self.optimisations.share);
+            let shared = self.optimisations.share.original_of(target);
             let compiled = shared.unwrap_or(target.clone());
             let index = *compiles.entry(compiled.clone()).or_insert_with(|| self.one_side(file, Some(&compiled)));
             let mut input = self.output_of(index);

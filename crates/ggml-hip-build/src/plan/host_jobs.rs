@@ -13,6 +13,9 @@ use crate::util::error::Result;
 use crate::util::files::base_name;
 use crate::util::tool::strings;
 
+/// These files load models, register backends and describe graphs. None computes, so `-O3` would only cost time.
+const BOOKKEEPING: &[&str] = &["gguf.cpp", "ggml-backend-meta.cpp", "ggml-backend-reg.cpp", "ggml-opt.cpp"];
+
 pub struct HostJobs<'a> {
     pub graph: &'a mut Graph<Kind>,
     pub settings: &'a Settings,
@@ -91,6 +94,10 @@ impl HostJobs<'_> {
                 // For later versions of Windows, ggml uses a type that older MinGW headers lack.
                 flags.extend(self.settings.platform.is_mingw().then(|| "-D_WIN32_WINNT=0x0601".into()));
             }
+            // Most of this file stands in for other CPUs' kernels. x86 has its own for every layout that it picks.
+            if source.ends_with("/ggml-cpu/repack.cpp") && self.settings.cpu.arch_dir == Some("x86") {
+                flags.push("-O2".into());
+            }
             objects.push(self.object(&source, &shared, &flags));
         }
         objects.push(self.object("native/cpu/required.c", &shared, &[]));
@@ -165,7 +172,8 @@ impl HostJobs<'_> {
             if source.ends_with(".c") { (&self.tools.c, "-std=gnu11") } else { (&self.tools.cxx, "-std=gnu++17") };
         let tool = compiler.clone().with_args([standard]).with_args(common_flags(self.settings)).with_args(shared);
         let tool = self.graph.add_tool(tool);
-        let job = self.graph.add_job(Job::compile(Kind::Host, tool, source, flags, "o"));
+        let flags = [flags, &strings(BOOKKEEPING.contains(&base_name(source)).then_some("-O1"))].concat();
+        let job = self.graph.add_job(Job::compile(Kind::Host, tool, source, &flags, "o"));
         self.graph.jobs[job].output.clone()
     }
 }

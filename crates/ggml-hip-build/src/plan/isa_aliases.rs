@@ -8,53 +8,91 @@ use crate::toolchain::rocm::Rocm;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use ggml_hip_devices::chips::Chip;
+use std::cell::LazyCell;
 
-/// LLVM gives all RDNA2 chips one set of features. The first is compiled; each has its number in ELF's flags.
-const RDNA2: &[(&str, u8)] = &[
-    ("gfx1030", 0x36),
-    ("gfx1031", 0x37),
-    ("gfx1032", 0x38),
-    ("gfx1033", 0x39),
-    ("gfx1034", 0x3e),
-    ("gfx1035", 0x3d),
-    ("gfx1036", 0x45),
+/// Chips that LLVM gives the same features, or ones that differ only for images.
+struct Aliases {
+    /// The first is compiled. Each has its number in ELF's flags.
+    chips: &'static [(&'static str, u8)],
+    /// A later compiler may yet learn of a fault in one of the newer chips, which the probe's kernel need not meet.
+    newest_clang: u64,
+}
+
+const GROUPS: [Aliases; 3] = [
+    Aliases {
+        chips: &[
+            ("gfx1030", 0x36),
+            ("gfx1031", 0x37),
+            ("gfx1032", 0x38),
+            ("gfx1033", 0x39),
+            ("gfx1034", 0x3e),
+            ("gfx1035", 0x3d),
+            ("gfx1036", 0x45),
+        ],
+        newest_clang: u64::MAX,
+    },
+    Aliases { chips: &[("gfx1150", 0x43), ("gfx1152", 0x55), ("gfx1153", 0x58)], newest_clang: 22 },
+    Aliases { chips: &[("gfx1200", 0x48), ("gfx1201", 0x4e)], newest_clang: 22 },
 ];
-const SERIES: &str = "gfx103";
 const MACHINE_OFFSET: usize = 48;
 
-/// The chip that is compiled in this one's place, if any.
-pub fn original_of(target: &Target) -> Option<Target> {
-    let is_alias = RDNA2[1..].iter().any(|(name, _)| *name == target.chip.name);
-    is_alias.then(|| Target::of(Chip::find(RDNA2[0].0).expect("it is in the table of chips")))
+/// Which groups share their code in a build. By default none does.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Sharing([bool; GROUPS.len()]);
+
+impl Sharing {
+    /// Every group that has an alias among the targets, unless something may treat its chips differently.
+    pub fn possible(settings: &Settings, tree: &Tree, rocm: &Rocm) -> Sharing {
+        let headers = LazyCell::new(|| {
+            let paths = files::matching(&rocm.install.root, "include/hip/**/*.h");
+            Vec::from_iter(paths.iter().filter_map(|header| std::fs::read_to_string(header).ok()))
+        });
+        Sharing(GROUPS.map(|group| {
+            let names_one = |flag: &String| group.chips.iter().any(|(name, _)| flag.contains(name));
+            rocm.targets.iter().any(|target| group.has_alias(target.chip.name))
+                && rocm.compiler.major() <= group.newest_clang
+                && !settings.flags.for_hip().any(|flag| names_one(flag) || flag.starts_with("-include"))
+                && !tree.texts(BACKEND_DIR).any(|(_, text)| group.is_told_apart_by(text))
+                && !headers.iter().any(|text| group.is_told_apart_by(text))
+        }))
+    }
+
+    /// The chip that is compiled in this one's place, if any.
+    pub fn original_of(self, target: &Target) -> Option<Target> {
+        let (group, _) = GROUPS.iter().zip(self.0).find(|(group, on)| *on && group.has_alias(target.chip.name))?;
+        Some(Target::of(Chip::find(group.chips[0].0).expect("it is in the table of chips")))
+    }
 }
 
-/// Whether the user's flags, this ggml or this ROCm's headers may treat the aliases differently.
-pub fn may_be_told_apart(settings: &Settings, tree: &Tree, rocm: &Rocm) -> bool {
-    let headers = files::matching(&rocm.install.root, "include/hip/**/*.h");
-    let mentions = |text: &str| text.contains(SERIES);
-    settings.flags.for_hip().any(|flag| mentions(flag) || flag.starts_with("-include"))
-        || tree.texts(BACKEND_DIR).any(|(_, text)| tells_apart(text))
-        || headers.iter().filter_map(|header| std::fs::read_to_string(header).ok()).any(|text| mentions(&text))
-}
+impl Aliases {
+    fn has_alias(&self, chip: &str) -> bool {
+        self.chips[1..].iter().any(|(name, _)| *name == chip)
+    }
 
-/// A source treats them alike only if each line that asks for one of them asks for any of them.
-pub fn tells_apart(source: &str) -> bool {
-    let asks_for_any = |line: &str| {
-        RDNA2.iter().all(|(name, _)| line.contains(&format!("defined(__{name}__)"))) && !line.contains(['&', '!'])
-    };
-    let macro_start = format!("__{SERIES}");
-    source.contains(&macro_start)
-        && source
-            .replace("\r", "")
-            .replace("\\\n", "")
-            .lines()
-            .any(|line| line.contains(&macro_start) && !asks_for_any(line))
+    /// A source treats the chips alike only if each condition that asks for one of them asks for any of them.
+    fn is_told_apart_by(&self, source: &str) -> bool {
+        let spellings = Vec::from_iter(self.chips.iter().flat_map(|(it, _)| [format!("__{it}__"), format!("\"{it}")]));
+        let asks_for_one = |text: &str| spellings.iter().any(|spelling| text.contains(spelling));
+        let asks_for_any = |text: &str| {
+            self.chips.iter().all(|(name, _)| text.contains(&format!("defined __{name}__")))
+                && !text.contains(['&', '!'])
+        };
+        if !asks_for_one(source) {
+            return false;
+        }
+        // Without the brackets of each `defined`, those that are left enclose whole conditions.
+        let source =
+            source.replace('\r', "").replace("\\\n", "").replace("defined(__", "defined __").replace("__)", "__");
+        source.split(['\n', '(', ')']).any(|condition| asks_for_one(condition) && !asks_for_any(condition))
+    }
 }
 
 /// A code object names its chip twice: in the ELF header, and in the metadata.
 pub fn relabel(original: &[u8], alias: &str) -> Result<Vec<u8>> {
-    let (from, from_machine) = RDNA2[0];
-    let &(to, to_machine) = RDNA2.iter().find(|(name, _)| *name == alias).expect("only aliases are relabelled");
+    let Aliases { chips, .. } =
+        GROUPS.iter().find(|group| group.has_alias(alias)).expect("only aliases are relabelled");
+    let (from, from_machine) = chips[0];
+    let &(to, to_machine) = chips.iter().find(|(name, _)| *name == alias).expect("the group has it");
     // How clang spells the chip there: up to version 22, in 23, and from 24.
     let labels = |chip: &str| {
         let number = format!("{}.{}", &chip[3..5], &chip[5..]);
@@ -82,6 +120,31 @@ fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::PINNED;
+    use crate::plan::native;
+
+    #[test]
+    fn a_condition_must_ask_for_all_chips_of_a_group_or_none() {
+        for (condition, tells_apart) in [
+            ("defined(__gfx1100__)", false),
+            ("(defined(__gfx942__) || defined(__gfx1200__) || \\\r\n defined(__gfx1201__)) && DEVICE", false),
+            ("defined(__gfx1200__)", true),
+            ("__gfx1200__ || __gfx1201__ == 2", true),
+            ("defined(__gfx1200__) || defined(__gfx1201__) && DEVICE", true),
+            ("!defined(__gfx1200__) || defined(__gfx1201__)", true),
+            ("(defined(__gfx1200__) && A) || defined(__gfx1201__)", true),
+            ("processor_is(\"gfx1201\")", true),
+        ] {
+            assert_eq!(GROUPS[2].is_told_apart_by(&format!("#if {condition}\n")), tells_apart, "{condition}");
+        }
+    }
+
+    #[test]
+    fn our_own_device_code_tells_no_aliases_apart() {
+        for (name, content) in native::files_for(&PINNED).iter().filter(|(name, _)| !name.contains("/runtime/")) {
+            assert!(!GROUPS.iter().any(|group| group.is_told_apart_by(&String::from_utf8_lossy(content))), "{name}");
+        }
+    }
 
     #[test]
     fn each_clangs_label_is_changed() {

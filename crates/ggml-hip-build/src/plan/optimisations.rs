@@ -2,7 +2,7 @@
 
 use crate::config::settings::Settings;
 use crate::ggml::tree::Tree;
-use crate::plan::isa_aliases;
+use crate::plan::isa_aliases::Sharing;
 use crate::toolchain::rocm::Rocm;
 use std::fmt;
 
@@ -20,8 +20,10 @@ pub struct Optimisations {
     pub compress: bool,
     /// Kernels that cannot be launched get trivial bodies, and the longest files are split. It needs a known tree.
     pub prune: bool,
+    /// Short files are compiled together, since starting the compiler is most of their time. It needs a known tree.
+    pub join: bool,
     /// Chips that are aliases of one instruction set share one compile.
-    pub share: bool,
+    pub share: Sharing,
 }
 
 impl Optimisations {
@@ -32,7 +34,6 @@ impl Optimisations {
             return vec![plain];
         }
         let version = rocm.install.version;
-        let has_aliases = rocm.targets.iter().any(|target| isa_aliases::original_of(target).is_some());
         let best = Optimisations {
             sides_apart: true,
             // Launchers refuse to cache a command that uses a precompiled header.
@@ -42,13 +43,12 @@ impl Optimisations {
                 && !settings.platform.is_windows()
                 && (version.major, version.minor) >= COMPRESSION_SINCE,
             prune: tree.knowledge.is_some(),
-            // A dump or a patch has assembly of its own for each chip.
-            share: has_aliases
-                && settings.isa.variable().is_none()
-                && !isa_aliases::may_be_told_apart(settings, tree, rocm),
+            // A dump or a patch has assembly of its own for each file and chip.
+            join: tree.knowledge.is_some() && settings.isa.variable().is_none(),
+            share: settings.isa.variable().map_or_else(|| Sharing::possible(settings, tree, rocm), |_| plain.share),
         };
         let less_one = [
-            Optimisations { share: false, ..best },
+            Optimisations { share: plain.share, ..best },
             Optimisations { compress: false, ..best },
             Optimisations { precompile: false, ..best },
             Optimisations { prune: false, ..best },
@@ -69,7 +69,8 @@ impl fmt::Display for Optimisations {
             (self.precompile, "precompiled headers"),
             (self.compress, "compressed"),
             (self.prune, "pruned"),
-            (self.share, "one compile for RDNA2"),
+            (self.join, "short files joined"),
+            (self.share != Sharing::default(), "one compile for chips that share code"),
         ];
         f.write_str(&parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(", "))
     }

@@ -10,9 +10,10 @@ use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::hip_jobs::HipJobs;
 use crate::plan::host_jobs::HostJobs;
 use crate::plan::optimisations::Optimisations;
-use crate::plan::{generated, isa_aliases, native, nvcc_jobs};
+use crate::plan::{generated, native, nvcc_jobs};
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::Result;
+use crate::util::files::base_name;
 use crate::util::tool::strings;
 
 #[cfg(all(test, unix))]
@@ -42,13 +43,16 @@ impl Planner<'_> {
         let plugin_entry = jobs.plugin_entry();
         let beside_host = settings.host.as_ref().and_then(|host| jobs.beside_host(host));
 
-        files.extend(adapter(tree).map(|file| KernelFile { inputs: vec![generated::KERNEL_SET.into()], ..file }));
+        files.extend(adapter(tree));
         files.push(KernelFile::new(&generated::add_unit(&mut graph, "blas.hip", &native::sources_in("blas", ".hip"))));
         match &toolchain.gpu {
             Gpu::None => {}
             Gpu::Amd(rocm) => {
                 if tree.knowledge.is_none() {
                     files.iter_mut().for_each(|file| file.flags.extend(strings(CAUTIOUS_BRANCHES)));
+                }
+                for stems in tree.knowledge.iter().filter(|_| self.optimisations.join).flat_map(|it| it.joined_units) {
+                    join(&mut files, stems, &mut graph);
                 }
                 let mut jobs = HipJobs::new(&mut graph, settings, rocm, self.optimisations, &common_defines)?;
                 files.iter().for_each(|file| jobs.add(file, &mut hip));
@@ -85,8 +89,8 @@ impl Planner<'_> {
                 let mut jobs = HipJobs::new(&mut graph, settings, rocm, optimisations, &common_defines)?;
                 jobs.add(&file, &mut archive);
                 // Aliases are really compiled here, to check the relabelled copies against.
-                let aliases = rocm.targets.iter().filter(|target| isa_aliases::original_of(target).is_some());
-                for alias in aliases.filter(|_| optimisations.share) {
+                let aliases = rocm.targets.iter().filter(|target| optimisations.share.original_of(target).is_some());
+                for alias in aliases {
                     jobs.one_side(&file, Some(alias));
                 }
             }
@@ -113,10 +117,21 @@ impl Planner<'_> {
         let Planner { settings, tree, toolchain, optimisations } = *self;
         let kernel_files = KernelFiles::choose(tree, &settings.kernels, &settings.options);
         let mut generated = generated::headers(settings, tree.version(), &toolchain.gpu, optimisations.compress);
-        generated
-            .insert(generated::KERNEL_SET.into(), generated::kernel_set(&settings.kernels, &kernel_files.omitted_mmq));
+        generated.extend(generated::kernel_set(&settings.kernels, &kernel_files.omitted_mmq));
         (Graph { generated, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
     }
+}
+
+/// Replaces these files with one unit that includes them. One with flags of its own stays apart.
+fn join(files: &mut Vec<KernelFile>, stems: &str, graph: &mut Graph<Kind>) {
+    let is_named = |file: &KernelFile| stems.split(' ').any(|stem| file.source.ends_with(&format!("/{stem}.cu")));
+    let joined = Vec::from_iter(files.extract_if(.., |file| is_named(file) && file.flags.is_empty()));
+    let sources = Vec::from_iter(joined.iter().map(|file| file.source.as_str()));
+    files.extend(joined.first().map(|first| KernelFile {
+        source: generated::add_unit(graph, &format!("joined-{}", base_name(&first.source)), &sources),
+        inputs: strings(sources.iter().copied()),
+        ..first.clone()
+    }));
 }
 
 fn estimate(job: &Job<Kind>, tree: &Tree) -> u32 {

@@ -26,14 +26,14 @@ pub struct Cold {
 }
 
 impl Bench {
-    fn includes(&self, source: &str) -> bool {
+    pub fn includes(&self, source: &str) -> bool {
         !self.sample || kinds::is_in_sample(source)
     }
 
     /// How many files of its kind a compiled file stands for.
     fn weight(&self, plan: &Graph<Kind>, kind: &str) -> f64 {
         let sources =
-            plan.jobs.iter().map(|job| subset::source_of(plan, job)).filter(|source| kinds::of(source) == kind);
+            plan.jobs.iter().flat_map(|job| subset::sources_of(plan, job)).filter(|source| kinds::of(source) == kind);
         let sources: std::collections::BTreeSet<&str> = sources.collect();
         sources.len() as f64 / sources.iter().filter(|source| self.includes(source)).count().max(1) as f64
     }

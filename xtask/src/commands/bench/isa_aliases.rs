@@ -1,18 +1,19 @@
-//! What all of RDNA2 costs beside one of its chips, and the proof that they may share their code.
+//! The proof that chips may share their code, and what all of RDNA2 costs beside one of its chips.
 
 use super::Bench;
-use xtask::code_objects::CodeObject;
+use ggml_hip_build::Config;
 use xtask::engine::data::Kind;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
-use xtask::engine::isa_aliases::original_of;
+use xtask::engine::isa_aliases::{Sharing, relabel};
+use xtask::engine::job::Job;
 use xtask::engine::optimisations::Optimisations;
 use xtask::engine::pipeline::Pipeline;
 use xtask::engine::planner::Planner;
 use xtask::subset::source_of;
 
 impl Bench {
-    pub fn isa_aliases(&self) -> Result<()> {
+    pub fn rdna2(&self) -> Result<()> {
         eprintln!("bench: gfx1030, cold");
         let one = self.ours("one", "cache", &[("GGML_HIP_ARCHS", "gfx1030")])?;
         eprintln!("bench: the other RDNA2 chips on top of that");
@@ -29,35 +30,50 @@ impl Bench {
             one.device_code / 1e6,
             rest.device_code / 1e6
         );
+        self.prove("rdna2", &self.config("proof", "cache", &[("GGML_HIP_ARCHS", "rdna2")]))
+    }
 
+    /// Nothing is timed here, so the user's cache serves.
+    pub fn aliases(&self) -> Result<()> {
+        let mut config = xtask::config(self.dir.path().join("proof"));
+        self.prove(&self.chip, config.chips(&self.chip).kernels("full").jobs(self.jobs))
+    }
+
+    /// Really compiles each file for one alias of each group, in turn, and compares that with the shared code.
+    fn prove(&self, chips: &str, config: &Config) -> Result<()> {
         eprintln!("bench: each file for one of the other chips, really compiled");
-        let config = self.config("proof", "cache", &[("GGML_HIP_ARCHS", "rdna2")]);
-        let build = Pipeline::prepare(&config, &self.tree)?;
-        let optimisations = Optimisations { share: false, ..build.optimisations };
+        let build = Pipeline::prepare(config, &self.tree)?;
+        let optimisations = Optimisations { share: Sharing::default(), ..build.optimisations };
         let planner =
             Planner { settings: &build.settings, tree: build.tree, toolchain: &build.toolchain, optimisations };
         let plan = planner.build()?.graph;
-        let mut chosen = Vec::new();
-        for (turn, bundle) in plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).enumerate() {
-            let compiles =
-                bundle.after.iter().filter_map(|index| Some((&plan.jobs[*index], plan.jobs[*index].kind.target()?)));
-            let (job, target) = compiles
-                .filter(|(_, target)| original_of(target).is_some())
-                .cycle()
-                .nth(turn)
-                .expect("RDNA2 has aliases");
-            chosen.extend(rest.code.contains_key(source_of(&plan, job)).then(|| (job, target.to_string())));
+        let bundles = plan.jobs.iter().filter(|job| job.kind == Kind::Bundle && self.includes(source_of(&plan, job)));
+        let mut pairs: Vec<[&Job<Kind>; 2]> = Vec::new();
+        for (turn, bundle) in bundles.enumerate() {
+            let compiles = bundle.after.iter().map(|index| &plan.jobs[*index]);
+            for original in compiles.clone() {
+                let is_alias = |job: &&Job<Kind>| {
+                    job.kind.target().and_then(|it| build.optimisations.share.original_of(it)).map(Kind::HipDevice)
+                        == Some(original.kind.clone())
+                };
+                pairs.extend(compiles.clone().filter(is_alias).cycle().nth(turn).map(|alias| [original, alias]));
+            }
         }
-        build.runner().run(&plan.only(|job| chosen.iter().any(|(wanted, _)| wanted.output == job.output)))?;
+        if pairs.is_empty() {
+            return Err(Error::new(format!("no two chips of {chips} share their code"))
+                .fix("name whole families, as in --chip rdna3.5,rdna4"));
+        }
+        build.runner().run(&plan.only(|job| pairs.iter().flatten().any(|wanted| wanted.output == job.output)))?;
+        let read = |job: &Job<Kind>| files::read(&build.workspace.dir.join(&job.output));
         let mut different = Vec::new();
-        for (job, target) in &chosen {
-            let own = CodeObject { target: target.clone(), elf: files::read(&build.workspace.dir.join(&job.output))? };
-            different.extend((!rest.code[source_of(&plan, job)].contains(&own)).then_some(job.name.as_str()));
+        for [original, alias] in &pairs {
+            let chip = alias.kind.target().expect("it is compiled for a chip").chip.name;
+            different.extend((relabel(&read(original)?, chip)? != read(alias)?).then_some(alias.name.as_str()));
         }
         println!(
-            "rdna2 proof: {} of {} files have the same bytes as their own compile",
-            chosen.len() - different.len(),
-            chosen.len()
+            "{chips} proof: {} of {} files have the same bytes as their own compile",
+            pairs.len() - different.len(),
+            pairs.len()
         );
         if different.is_empty() { Ok(()) } else { Err(Error::new(format!("these differ: {}", different.join(", ")))) }
     }

@@ -23,6 +23,7 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     ("fattn-vec", "ggml/src/ggml-cuda/template-instances/fattn-vec", &["fattn-vec-instance-q8_0-q8_0.cu"]),
     ("mmv", "ggml/src/ggml-cuda/mmv", &["mmvf.cu", "mmvq.cu"]),
     ("binbcast", "ggml/src/ggml-cuda/binbcast", &["binbcast.cu"]),
+    // Six of these are a joined unit, which must be in the sample whole or not at all.
     (
         "other kernels",
         "ggml/src/ggml-cuda/",

@@ -21,6 +21,9 @@ use xtask::engine::error::{Error, IoContext, Result};
 use xtask::engine::pipeline::Pipeline;
 use xtask::kernels::{self, Comparison};
 
+/// What `ggml-hip kernels` prints for a Llama model in Q4_K_M.
+const LLAMA_SET: &str = "lean,q4_k,q6_k,fattn128";
+
 pub struct Bench {
     dir: TempDir,
     tree: Tree,
@@ -43,7 +46,8 @@ pub fn run(arguments: &ArgMatches, tree: Tree) -> Result<ExitCode> {
     let bench = Bench { dir, tree, chip, jobs: num_cpus::get(), sample: arguments.get_flag("sample") };
     match arguments.get_one::<String>("host") {
         Some(host) => bench.against_hosts_own(host)?,
-        None if arguments.get_flag("rdna2") => bench.isa_aliases()?,
+        None if arguments.get_flag("rdna2") => bench.rdna2()?,
+        None if arguments.get_flag("aliases") => bench.aliases()?,
         None => bench.against_upstream()?,
     }
     Ok(ExitCode::SUCCESS)
@@ -72,11 +76,20 @@ impl Bench {
             ours.total.cpu,
             ours.device_code / 1e6
         );
-        eprintln!("bench: ours, the lean set");
-        let lean = self.ours("lean", "lean cache", &[("GGML_HIP_KERNELS", "lean")])?;
+        // The sample has none of Llama's attention, and the smaller sets gain nothing new from further chips.
+        let chips = build.toolchain.gpu.targets().len();
+        let mut smaller = Vec::new();
+        for (name, set, is_wanted) in [("lean", "lean", true), ("llama", LLAMA_SET, !self.sample)] {
+            if is_wanted && chips == 1 {
+                eprintln!("bench: ours, the set {set}");
+                smaller.push((name, self.ours(name, &format!("{name} cache"), &[("GGML_HIP_KERNELS", set)])?));
+            }
+        }
         eprintln!("bench: upstream's CMake");
         let theirs = self.upstream(&build)?;
-        self.print_ratios(&ours, &lean, &theirs);
+        self.print_ratios(&ours, &smaller, &theirs);
+        let compiled = BTreeSet::from_iter(build.plan.graph.jobs.iter().filter_map(|job| job.kind.target()));
+        println!("device compiles: {}, for {chips} chips", compiled.len());
         if !self.sample && self.tree.include_dir() == xtask::pinned_tree()?.include_dir() {
             let (again, added) = self.build_script("cache")?;
             println!(
@@ -90,7 +103,7 @@ impl Bench {
         compare_kernels(&ours, &theirs)
     }
 
-    fn print_ratios(&self, ours: &Cold, lean: &Cold, theirs: &Cold) {
+    fn print_ratios(&self, ours: &Cold, smaller: &[(&str, Cold)], theirs: &Cold) {
         let line = |name: &str, unit: &str, ours: f64, theirs: f64| {
             println!("{name} ratio: {:.2}\n  ours {ours:.1} {unit}, upstream {theirs:.1} {unit}", ours / theirs);
         };
@@ -98,12 +111,10 @@ impl Bench {
         line("wall", "s", ours.total.wall, theirs.total.wall);
         line("peak memory", "MB", ours.total.peak_memory as f64 / 1e6, theirs.total.peak_memory as f64 / 1e6);
         line("device code", "MB", ours.device_code / 1e6, theirs.device_code / 1e6);
-        println!(
-            "lean cpu ratio: {:.3} ({:.0} s of CPU, {:.0} s of wall time)",
-            lean.total.cpu / theirs.total.cpu,
-            lean.total.cpu,
-            lean.total.wall
-        );
+        for (name, Cold { total, .. }) in smaller {
+            let ratio = total.cpu / theirs.total.cpu;
+            println!("{name} cpu ratio: {ratio:.3} ({:.0} s of CPU, {:.0} s of wall time)", total.cpu, total.wall);
+        }
         if self.sample {
             println!("These are estimates: each kind's sample is scaled to its number of files.");
         } else {

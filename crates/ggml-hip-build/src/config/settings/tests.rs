@@ -1,5 +1,5 @@
 use crate::config::cache_settings::parse_size;
-use crate::config::kernels::{KernelSet, MMQ_TYPES};
+use crate::config::kernels::{self, HEAD_SIZES, KernelSet, MMQ_TYPES};
 use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{assert_mentions, jumble};
@@ -130,10 +130,21 @@ fn any_kernel_set_reads_back_from_its_name() {
     for _ in 0..500 {
         let share = random.u8(..=4);
         let mmq = MMQ_TYPES.iter().copied().filter(|_| random.u8(..4) < share).collect();
-        let set = KernelSet { mmq, mmf: random.bool(), flash_attention: random.bool() };
+        let share = random.u8(..=4);
+        let head_sizes = HEAD_SIZES.iter().copied().filter(|_| random.u8(..4) < share).collect();
+        let set = KernelSet { mmq, mmf: random.bool(), head_sizes, softcap: random.bool() };
         let separator = [",", " ", "; ", "+"][random.usize(..4)];
-        assert_eq!(KernelSet::parse(&set.to_string().to_uppercase().replace(',', separator)).unwrap(), set);
+        assert_eq!(kernels::parse(&set.to_string().to_uppercase().replace(',', separator)).unwrap(), set);
     }
+}
+
+#[test]
+fn a_head_size_is_read_as_people_type_it() {
+    for text in ["fattn128", "FATTN-128", "lean, fattn_128"] {
+        assert_eq!(kernels::parse(text).unwrap().to_string(), "lean,fattn128");
+    }
+    assert_eq!(kernels::parse("fattn64,fattn").unwrap().to_string(), "lean,fattn");
+    assert_mentions(kernels::parse("fattn100").unwrap_err(), &["fattn100", "fattn96", "fattn112"]);
 }
 
 #[test]

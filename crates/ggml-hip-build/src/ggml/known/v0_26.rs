@@ -5,39 +5,49 @@ use crate::ggml::knowledge::{Knowledge, Pruning, cost};
 pub const KNOWLEDGE: Knowledge = Knowledge {
     digest: "d3749e91088aec502c2ed5de7d8ce722a3bc9d81f3092eb4df86f332224cc749",
     native_files: &[
+        "0.26/attention.h",
+        "0.26/attention-matrix.h",
+        "0.26/attention-tile.h",
+        "0.26/attention-vector.h",
         "0.26/fattn.h",
         "0.26/fattn-instance.h",
         "0.26/fattn-mma-instance.h",
         "0.26/fattn-mma-halves.h",
-        "0.26/launchers.h",
+        "0.26/float-products.h",
+        "0.26/float-vectors.h",
         "0.26/mmf-instance.h",
         "0.26/mmq-instance.h",
         "0.26/mmvq.h",
         "0.26/omitted-mmq.h",
     ],
     pruning,
-    launchers: Some("launchers.h"),
     split_units: Some(("fattn-mma-halves.h", LONGEST)),
+    joined_units: &[
+        "argsort cpy im2col norm pad rope",
+        "add-id arange argmax clamp col2im-1d concat conv-transpose-1d",
+        "conv2d convert count-equal cross-entropy-loss cumsum diag diagmask dsv4-hc fill fwht mean",
+        "conv2d-dw gated_delta_net gla lightning-indexer mmid moe-weighted-reduction opt-step-adamw opt-step-sgd",
+        "conv2d-transpose getrows out-prod pad_reflect_1d pool1d pool2d quantize roll set snake softcap sum",
+        "conv3d set-rows solve_tri ssm-conv sumrows top-k",
+        "ssm-scan topk-moe tri tsembd unary upscale wkv",
+    ],
     costs: &[
-        ("fattn-tile-instance", cost(20, 190)),
-        ("fattn-mma", cost(10, 125)),
-        ("mmq-instance", cost(10, 40)),
-        ("mmf-instance", cost(10, 55)),
-        ("fattn-vec", cost(10, 55)),
-        ("mmvq.cu", cost(70, 190)),
-        ("mmvf.cu", cost(45, 115)),
-        ("binbcast.cu", cost(120, 45)),
+        ("joined", cost(10, 55)),
+        ("fattn-tile-instance", cost(5, 130)),
+        ("fattn-mma", cost(3, 125)),
+        ("mmq-instance", cost(5, 40)),
+        ("mmf-instance", cost(3, 25)),
+        ("fattn-vec", cost(3, 40)),
+        ("mmvq.cu", cost(15, 170)),
+        ("mmvf.cu", cost(15, 115)),
+        ("binbcast.cu", cost(20, 45)),
         ("blas.hip", cost(10, 50)),
-        ("getrows.cu", cost(20, 35)),
         ("ggml-cuda.cu", cost(45, 10)),
-        ("mmq.cu", cost(40, 5)),
         ("ops.cpp", cost(100, 0)),
         ("repack.cpp", cost(60, 0)),
         ("ggml-quants.c", cost(70, 0)),
         ("tiled.cpp", cost(55, 0)),
         ("sgemm.cpp", cost(45, 0)),
-        ("ggml-backend-meta.cpp", cost(45, 0)),
-        ("gguf.cpp", cost(40, 0)),
         ("runtime.cpp", cost(35, 0)),
     ],
 };
@@ -55,16 +65,24 @@ const LONGEST: &[&str] = &[
 /// No header's name ends in `.cuh`: once ccache has reordered the command, hipcc would take that for a source file.
 pub fn pruning(name: &[&str]) -> Option<Pruning> {
     Some(match name {
-        ["mmq", "instance", weights] => {
-            ("mmq-instance.h", vec![format!("MMQ_TYPE=GGML_TYPE_{}", weights.to_uppercase())])
-        }
-        ["mmf", "instance", columns] => ("mmf-instance.h", vec![columns.replace("ncols_", "COLUMNS=")]),
+        ["mmq", "instance", weights] => ("mmq-instance.h", vec![type_define("MMQ_TYPE", weights)]),
+        ["mmf", "instance", columns] => ("float-products.h", vec![columns.replace("ncols_", "COLUMNS=")]),
         ["fattn", "mma", "f16", "instance", columns, heads] => {
-            ("fattn-mma-instance.h", vec![columns.replace("ncols1_", "COLUMNS="), heads.replace("ncols2_", "HEADS=")])
+            ("attention-matrix.h", vec![columns.replace("ncols1_", "COLUMNS="), heads.replace("ncols2_", "HEADS=")])
         }
-        ["fattn", "tile" | "vec", "instance", ..] => ("fattn-instance.h", Vec::new()),
+        ["fattn", "tile", "instance", keys, values] => {
+            ("attention-tile.h", vec![keys.replace("dkq", "KEYS="), values.replace("dv", "VALUES=")])
+        }
+        ["fattn", "vec", "instance", keys, values] => {
+            ("attention-vector.h", vec![type_define("KEYS", keys), type_define("VALUES", values)])
+        }
+        ["mmvf"] => ("float-vectors.h", Vec::new()),
         ["fattn"] => ("fattn.h", Vec::new()),
         ["mmvq"] => ("mmvq.h", Vec::new()),
         _ => return None,
     })
+}
+
+fn type_define(name: &str, ggml_type: &str) -> String {
+    format!("{name}=GGML_TYPE_{}", ggml_type.to_uppercase())
 }

@@ -11,28 +11,29 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "0.9.5/mmq-instance.h",
         "0.9.5/omitted-mmq.h",
         "0.26/fattn-instance.h",
-        "0.26/launchers.h",
     ],
     pruning,
     split_units: None,
+    joined_units: &[],
     costs: &[
-        ("mmf.cu", cost(80, 700)),
-        ("fattn-tile-instance", cost(20, 150)),
+        ("mmf.cu", cost(20, 700)),
+        ("fattn-tile-instance", cost(5, 150)),
         ("mmq-instance", cost(10, 80)),
         ("fattn-vec", cost(10, 55)),
-        ("mmvq.cu", cost(50, 150)),
-        ("mmvf.cu", cost(45, 115)),
-        ("binbcast.cu", cost(120, 45)),
+        ("mmvq.cu", cost(15, 150)),
+        ("mmvf.cu", cost(15, 115)),
+        ("binbcast.cu", cost(20, 45)),
         ("blas.hip", cost(10, 50)),
         ("ggml-cuda.cu", cost(45, 10)),
     ],
-    ..v0_26::KNOWLEDGE
 };
 
 fn pruning(name: &[&str]) -> Option<Pruning> {
     match name {
         ["mmf"] => Some(("mmf.h", Vec::new())),
-        ["mmq", "instance", ..] | ["fattn", _, _, ..] => v0_26::pruning(name),
+        ["mmq", "instance", ..] => v0_26::pruning(name),
+        ["fattn", "mma", ..] => v0_26::pruning(name).map(|(_, defines)| ("fattn-mma-instance.h", defines)),
+        ["fattn", "tile" | "vec", "instance", ..] => Some(("fattn-instance.h", Vec::new())),
         _ => None,
     }
 }

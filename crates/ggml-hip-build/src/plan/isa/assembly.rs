@@ -64,6 +64,13 @@ pub fn compile(graph: &Graph<Kind>, devices: &[DeviceJob], with_lines: bool, run
     devices.iter().map(read).collect()
 }
 
+/// The assembly with only the first release's pruning. It has every kernel of today's, and more.
+pub fn as_first_pruned(graph: &Graph<Kind>, device: DeviceJob, with_lines: bool, runner: &Runner) -> Result<String> {
+    let mut graph = graph.clone();
+    graph.jobs[device.index].args.insert(0, "-DGGML_HIP_FIRST_PRUNING".into());
+    Ok(compile(&graph, &[device], with_lines, runner)?.concat())
+}
+
 struct SourceLines<'a> {
     work_dir: &'a Path,
     files: HashMap<String, Vec<String>>,

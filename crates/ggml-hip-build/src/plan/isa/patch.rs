@@ -50,8 +50,8 @@ impl Patches {
         Ok(patches)
     }
 
-    /// A file from another build still fits if the compiler writes today what it wrote then. An edited one must keep
-    /// every kernel.
+    /// A file from another build still fits if the compiler writes today what it wrote then, with today's pruning or
+    /// the first release's. An edited one must keep every kernel.
     fn check_against_the_compiler(
         &mut self,
         graph: &Graph<Kind>,
@@ -68,7 +68,12 @@ impl Patches {
             let doubtful: Vec<DeviceJob> = DeviceJob::all(graph).filter(is_doubtful).collect();
             for (device, assembly) in doubtful.iter().zip(assembly::compile(graph, &doubtful, with_lines, runner)?) {
                 let (Patch { path, dumped, text }, ours) = (&self.0[&device.index], headers.of(graph, *device));
-                if dumped.header == ours || dumped.was_made_from(&assembly) {
+                let original = match dumped.header == ours || dumped.was_made_from(&assembly) {
+                    true => Some(assembly),
+                    false => Some(assembly::as_first_pruned(graph, *device, with_lines, runner)?)
+                        .filter(|earlier| dumped.was_made_from(earlier)),
+                };
+                if let Some(assembly) = original {
                     match definitions(&assembly).difference(&definitions(text)).next() {
                         Some(line) => {
                             return Err(refuse(

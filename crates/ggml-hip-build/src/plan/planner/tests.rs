@@ -1,5 +1,5 @@
 use crate::config::builder::Scope;
-use crate::config::kernels::{KernelSet, MMQ_TYPES};
+use crate::config::kernels::{self, HEAD_SIZES, KernelSet, MMQ_TYPES};
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
 use crate::fixtures::fake_machine::FakeMachine;
@@ -7,7 +7,7 @@ use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, words_of};
 use crate::ggml::kernel_files::{KNOWLEDGE_DIR, KernelFile, KernelFiles, kernel_set_of};
 use crate::ggml::tree::{BACKEND_DIR, Tree};
 use crate::plan::data::Kind;
-use crate::plan::{isa_aliases, native};
+use crate::plan::native;
 use crate::toolchain::gpu::Gpu;
 use crate::util::files;
 use std::collections::BTreeSet;
@@ -34,7 +34,8 @@ fn changed(before: &[(&str, &str)], after: &[(&str, &str)]) -> Vec<String> {
 
 fn ggml_kernel_files(variables: &[(&str, &str)]) -> Vec<String> {
     let plan = plan_on(&FakeMachine::with_rocm(), variables);
-    let sources = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).map(|job| &job.inputs[0]);
+    let units = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost && !job.name.contains("-rest."));
+    let sources = units.flat_map(|job| &job.inputs);
     sources
         .filter(|source| source.starts_with("ggml/"))
         .map(|source| source.rsplit('/').next().unwrap().into())
@@ -66,6 +67,20 @@ fn every_quantised_instance_can_be_named() {
 }
 
 #[test]
+fn every_head_size_can_be_named() {
+    let sizes = PINNED.files.keys().filter_map(|name| name.split_once("-dkq")?.1.split_once('-')?.0.parse().ok());
+    assert_eq!(sizes.collect::<BTreeSet<u32>>(), HEAD_SIZES.iter().copied().collect());
+}
+
+#[test]
+fn a_weight_type_and_a_head_size_recompile_only_their_own_files() {
+    let set = |set| [("GGML_HIP_KERNELS", set)];
+    assert!(changed(&set("q4_k,fattn128"), &set("q4_k,q5_0,fattn128")).iter().all(|name| name.contains("q5_0")));
+    let added = changed(&set("q4_k"), &set("q4_k,fattn128"));
+    assert!(added.len() > 80 && added.iter().all(|name| name.starts_with("fattn")), "{added:?}");
+}
+
+#[test]
 fn the_spelling_of_a_list_the_profile_and_the_path_change_no_command() {
     let editor = [("GGML_HIP_ARCHS", "gfx1030;gfx1100"), ("PROFILE", "debug"), ("OPT_LEVEL", "0"), ("DEBUG", "true")];
     let shell = [("GGML_HIP_ARCHS", "gfx1100 gfx1030 gfx1100"), ("PATH", "$ROOT/opt/rocm/bin"), ("OPT_LEVEL", "3")];
@@ -74,8 +89,8 @@ fn the_spelling_of_a_list_the_profile_and_the_path_change_no_command() {
 
 #[test]
 fn adding_a_chip_adds_only_its_device_code() {
-    let added = changed(&[], &[("GGML_HIP_ARCHS", "gfx1103,gfx1201")]);
-    assert!(added.len() > 144 && added.iter().all(|name| name.ends_with("(gfx1201)")), "{added:?}");
+    let added = changed(&[], &[("GGML_HIP_ARCHS", "gfx1103,gfx1200")]);
+    assert!(added.len() > 100 && added.iter().all(|name| name.ends_with("(gfx1200)")), "{added:?}");
 }
 
 #[test]
@@ -91,10 +106,18 @@ fn rdna2_is_compiled_once_unless_something_could_tell_its_chips_apart() {
     }
     machine.file("opt/rocm/include/hip/amd_detail/new.h", "#ifdef __gfx1035__");
     assert!(!shares());
+}
 
-    for (name, content) in native::files_for(&PINNED) {
-        assert!(!isa_aliases::tells_apart(&String::from_utf8_lossy(&content)), "{name} tells RDNA2 chips apart");
-    }
+#[test]
+fn every_consumer_chip_takes_eight_compiles_and_each_group_decides_alone() {
+    let compiled = |tree: &Tree| {
+        let plan = plan_of(tree, &FakeMachine::with_rocm(), &[("GGML_HIP_ARCHS", "rdna2,rdna3,rdna3.5,rdna4")]);
+        let chips = BTreeSet::from_iter(plan.jobs.iter().filter_map(|job| Some(&job.kind.target()?.chip.name[3..])));
+        Vec::from_iter(chips).join(" ")
+    };
+    assert_eq!(compiled(&PINNED), "1030 1100 1101 1102 1103 1150 1151 1200");
+    let older = with_file("src/ggml-cuda/new.cuh", "#if defined(__gfx1150__) || defined(__gfx1151__)\n#endif\n");
+    assert_eq!(compiled(&older), "1030 1100 1101 1102 1103 1150 1151 1152 1153 1200");
 }
 
 /// The pinned tree with one file added or changed, which makes it one that we do not know.
@@ -119,7 +142,7 @@ fn an_unknown_tree_gets_every_file_and_the_optimisations_that_need_no_knowledge(
     assert!(!native::files_for(&tree).keys().any(assumes));
 
     assert_eq!(
-        kernel_set_of(&tree, KernelSet::parse("lean,fattn").unwrap(), &machine.warnings).unwrap(),
+        kernel_set_of(&tree, kernels::parse("lean,fattn").unwrap(), &machine.warnings).unwrap(),
         KernelSet::full()
     );
     assert_mentions(machine.warned(), &["building `full`, not `lean,fattn`", "0.26.0"]);
@@ -164,7 +187,7 @@ fn the_backend_alone_is_one_library_without_ggmls_base() {
         (Vec::from_iter(plan.archives.iter().map(|archive| archive.name)), settings.shared),
         (vec!["ggml-hip"], false)
     );
-    let of_ggml = plan.graph.jobs.iter().map(|job| &job.inputs[0]).filter(|source| source.starts_with("ggml/"));
+    let of_ggml = plan.graph.jobs.iter().flat_map(|job| &job.inputs).filter(|source| source.starts_with("ggml/"));
     assert!(of_ggml.clone().count() > 144 && of_ggml.into_iter().all(|source| source.contains("/ggml-cuda/")));
 }
 
@@ -176,6 +199,8 @@ fn ggml_still_never_launches_the_pruned_kernels() {
         ("mmf.cu", "GGML_CUDA_CC_IS_RDNA3_0(cc) && src1_ncols > 8"),
         ("mmf.cuh", "has_ids_data && ncols_dst > 16"),
         ("mmf.cuh", "(ids && ncols_dst > 16) ? 16 : ncols_dst"),
+        ("ggml-cuda.cu", "} else { if (GGML_CUDA_CC_IS_AMD(cc)) { ggml_cuda_mul_mat_vec_f(ctx, src0, src1, ids, dst);"),
+        ("mmvf.cu", "if (fusion) { GGML_ASSERT( !ids || dst->ne[2] == 1);"),
         ("mmvq.cu", "GGML_CUDA_CC_IS_RDNA(cc)) { use = false;"),
         ("fattn.cu", "Q->ne[1] * gqa_ratio_eff > (Q->ne[0] <= 128 ? 8 : 16)"),
     ];
@@ -186,15 +211,15 @@ fn ggml_still_never_launches_the_pruned_kernels() {
 }
 
 #[test]
-fn only_launchers_of_batches_go_unoptimised() {
-    let unoptimised = |flags| {
+fn only_launchers_go_unoptimised() {
+    let optimised = |flags| {
         let plan = plan_on(&FakeMachine::with_rocm(), &[("GGML_HIP_FLAGS", flags)]);
-        let jobs = plan.jobs.iter().filter(|job| job.kind != Kind::Precompile && job.args.contains(&"-O0".into()));
-        jobs.map(|job| (job.name.split("-instance").next().unwrap().to_string(), job.kind == Kind::HipHost))
-            .collect::<BTreeSet<_>>()
+        let (plain, optimised): (Vec<_>, Vec<_>) = plan.jobs.iter().partition(|job| job.args.contains(&"-O0".into()));
+        assert!(plain.iter().all(|job| matches!(job.kind, Kind::HipHost | Kind::Precompile)));
+        Vec::from_iter(optimised.iter().filter(|job| job.kind == Kind::HipHost).map(|job| job.name.clone()))
     };
-    assert_eq!(unoptimised(""), ["fattn-mma-f16", "mmf", "mmq"].map(|name| (name.to_string(), true)).into());
-    assert_eq!(unoptimised("-O3"), [].into());
+    assert_eq!(optimised(""), ["ggml-cuda.cu (host)", "adapter.hip (host)", "blas.hip (host)"]);
+    assert!(optimised("-O3").len() > 100);
 }
 
 #[test]

@@ -25,6 +25,8 @@ enum Extra {
     Sinks,
     /// Latent attention whose values are not part of its keys.
     OwnValues,
+    /// Queries whose strides are no multiple of 16 bytes, which a matrix unit cannot take.
+    Unaligned,
 }
 
 const SMALLEST: Attention = Attention {
@@ -83,6 +85,9 @@ pub fn all(cases: &mut Cases) {
     }
     let (widths, extra) = ([LATENT_WIDTH, 512], Extra::OwnValues);
     add(cases, Full, Attention { widths, extra, queries: 19, heads: [16, 1], ..SMALLEST });
+    add(cases, Quick, Attention { extra: Extra::Unaligned, queries: 9, heads: [4, 1], ..SMALLEST });
+    // ggml offers this, and has no kernel for it.
+    add(cases, Quick, Attention { extra: Extra::Softcap, ..SMALLEST });
     // From 1,024 queries on, ggml first looks for blocks that the mask hides whole.
     add(cases, Full, Attention { queries: 1024, keys: 1024, heads: [2, 1], ..SMALLEST });
     add(cases, Full, Attention { widths: [128; 2], keys: 8192, heads: [8, 2], ..SMALLEST });
@@ -126,7 +131,11 @@ fn add(cases: &mut Cases, tier: Tier, attention: Attention) {
     let tolerance = product(kinds[0], keys).max(product(F16, keys));
     cases.add(tier, name, tolerance, move |g| {
         // The layouts are a model's: heads lie closer together than tokens.
-        let query = g.swap_middle(g.between(F32, [widths[0], heads[0], queries, sequences], -4.0..4.0));
+        let stored = |gap: i64| g.between(F32, [widths[0] + gap, heads[0], queries, sequences], -4.0..4.0);
+        let query = g.swap_middle(match extra {
+            Extra::Unaligned => g.corner(stored(2), [widths[0], heads[0], queries, sequences]),
+            _ => stored(0),
+        });
         let cache = |it: usize| g.swap_middle(g.factor(kinds[it], [widths[it], heads[1], keys, sequences]));
         let key = cache(0);
         let is_latent = widths[0] == LATENT_WIDTH && extra != Extra::OwnValues;

@@ -1,0 +1,39 @@
+// What the pruning of the three kinds of attention kernel shares.
+#pragma once
+
+#define GGML_HIP_ATTENTION_PARAMETERS \
+    const char *, const char *, const char *, const char *, const char *, const int *, float *, float2 *, float, \
+        float, float, float, uint32_t, float, int32_t, uint3, int32_t, int32_t, int32_t, int32_t, int32_t, int32_t, \
+        int32_t, int32_t, int32_t, int32_t, int32_t, int64_t, int32_t, int32_t, int64_t, int32_t, int32_t, int32_t, \
+        int32_t, int32_t, int64_t
+#define GGML_HIP_UNIFORM_PARAMETERS float *, const float2 *, int, int, int, int, int, int, uint3, uint3, uint3
+#define GGML_HIP_GENERAL_PARAMETERS float *, const float2 *, int, int, int, int, uint3, uint3, uint3, uint3
+
+// A specialisation cannot be conditional, so one that must not apply is made for a head size that does not exist.
+static constexpr int ggml_hip_unless(bool is_launched, int size) {
+    return is_launched ? -size : size;
+}
+
+// The adapter declines a soft cap for the other sizes.
+static constexpr bool ggml_hip_takes_softcap([[maybe_unused]] int size) {
+#ifdef GGML_HIP_OMITS_SOFTCAP
+    return false;
+#else
+    return size == 128 || size == 256 || size == 512;
+#endif
+}
+
+// ggml's launcher names the kernels that join partial results in both of its ways, and each kind of attention uses only
+// one. A macro with arguments renames a kernel where it is defined and not where it is used, which leaves its name
+// free for a null pointer. The launchers then differ, so they must not share a name that the linker would merge.
+#if defined(GGML_HIP_FIRST_PRUNING)
+#elif defined(GGML_HIP_COLUMNS)
+#define launch_fattn launch_fattn_with_stream_k
+template <int> static constexpr void (*flash_attn_combine_results)(const float *, const float2 *, float *, int) = nullptr;
+#define flash_attn_combine_results(...) unused_combine_results(__VA_ARGS__)
+#else
+template <int, int, int> static constexpr void (*flash_attn_stream_k_fixup_uniform)(GGML_HIP_UNIFORM_PARAMETERS) = nullptr;
+template <int, int, int> static constexpr void (*flash_attn_stream_k_fixup_general)(GGML_HIP_GENERAL_PARAMETERS) = nullptr;
+#define flash_attn_stream_k_fixup_uniform(...) unused_fixup_uniform(__VA_ARGS__)
+#define flash_attn_stream_k_fixup_general(...) unused_fixup_general(__VA_ARGS__)
+#endif

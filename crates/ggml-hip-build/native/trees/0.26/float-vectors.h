@@ -1,0 +1,22 @@
+// Read before mmvf.cu. ggml fuses a product by expert only if it is for one token.
+#pragma once
+
+#ifdef GGML_HIP_PRUNES_DEVICE_CODE
+
+#define GGML_HIP_PARAMETERS(T) \
+    const T *, const float *, const int32_t *, ggml_cuda_mm_fusion_args_device, float *, int, uint3, int, int, int, \
+        uint3, int, int, int, uint3, int, int, int, int
+
+template <typename T, typename, int, int, bool, bool> static __global__ void mul_mat_vec_f(GGML_HIP_PARAMETERS(T));
+
+#define GGML_HIP_STUB(T, Sum, threads) \
+    template <> __global__ void mul_mat_vec_f<T, Sum, 1, threads, true, true>(GGML_HIP_PARAMETERS(T)) { \
+        NO_DEVICE_CODE; \
+    }
+#define X(threads) \
+    GGML_HIP_STUB(float, float, threads) GGML_HIP_STUB(half, half, threads) GGML_HIP_STUB(half, float, threads) \
+    GGML_HIP_STUB(nv_bfloat16, float, threads)
+X(32) X(64) X(96) X(128) X(160) X(192) X(224) X(256)
+#undef X
+
+#endif
