@@ -88,11 +88,11 @@ template <class Input, class Shape> class WaveSums {
         typename Unit::A a[units_down];
 #pragma unroll
         for (int i = 0; i < units_down; i++) {
-            a[i] = Unit::load_a(stage.a, first_row() + i * row_step, word, lane());
+            a[i] = Unit::load_a(stage.a.from_row(i * row_step), first_row(), word, lane());
         }
 #pragma unroll
         for (int j = 0; j < units_across; j++) {
-            const auto b = Unit::load_b(stage.b, first_column() + j * column_step, word, lane());
+            const auto b = Unit::load_b(stage.b.from_row(j * column_step), first_column(), word, lane());
 #pragma unroll
             for (int i = 0; i < units_down; i++) {
                 Unit::multiply(a[i], b, sums[j][i]);
@@ -126,6 +126,8 @@ struct TiledProduct : Product {
     int parts, part_length;
     // `m` may be more, so that padded columns of C are written whole.
     int rows_of_a;
+    // Whether 32 bits reach from a tile's corner to each of its elements, in A and B and in C.
+    bool has_near_operands, has_near_result;
 };
 
 template <class Input, class Arrangement>
@@ -161,7 +163,7 @@ __global__ void __launch_bounds__(waves_in_block * wave_size, (ShapeOf<Input, Ar
     TileLoader<Input, TileB, threads> b(product.b, entry, first_column, first_k, product.n);
 
     // While one tile is multiplied, the next is on its way into registers.
-    int wide_length = at_most(a.wide_length(k), b.wide_length(k));
+    int wide_length = product.has_near_operands ? at_most(a.wide_length(k), b.wide_length(k)) : 0;
     if (wide_length < a.step && wide_length % a.per_chunk != 0) {
         wide_length = 0;
     }
@@ -201,18 +203,21 @@ __global__ void __launch_bounds__(waves_in_block * wave_size, (ShapeOf<Input, Ar
         __syncthreads();
     }
 
+    const bool is_f32 = Input::per_word == 1 || product.f32_output;
+    OutputPlace place(product, output_entry, first_row, first_column, is_f32 ? 4 : 2, product.has_near_result);
 #pragma unroll
     for (int j = 0; j < Sums::units_across; j++) {
         sums.gather(shared.output, j);
-        const int column = first_column + j * Sums::column_step;
-        if (Input::per_word == 1 || product.f32_output) {
-            shared.output.template store<F32>(product, output_entry, first_row, column);
+        if (is_f32) {
+            shared.output.template store<F32>(product, place);
         } else {
-            shared.output.template store<Input>(product, output_entry, first_row, column);
+            shared.output.template store<Input>(product, place);
         }
-        if (j + 1 < Sums::units_across) {
-            __syncthreads();
+        if (j + 1 == Sums::units_across || place.columns_left <= Sums::column_step) {
+            break;
         }
+        place.skip_columns(Sums::column_step);
+        __syncthreads();
     }
 }
 

@@ -7,6 +7,32 @@
 
 namespace ggml_hip::blas {
 
+// Where the next columns of a tile go.
+struct OutputPlace {
+    char * corner;
+    int64_t column_bytes;
+    int rows_left, columns_left;
+    // Whether four rows can be stored at once.
+    bool has_runs;
+    // Whether, besides, C is only written, and each thread's offset has 32 bits.
+    bool is_plain;
+    uint32_t thread = late_thread_index();
+
+    BLAS_DEVICE OutputPlace(const Product & product, int entry, int row, int column, int element_bytes, bool is_near)
+        : corner(product.c.address(entry, row, column, element_bytes)),
+          column_bytes(product.c.column_stride * element_bytes), rows_left(product.m - row),
+          columns_left(product.n - column) {
+        const bool aligned = ((reinterpret_cast<uintptr_t>(corner) | column_bytes) & (4 * element_bytes - 1)) == 0;
+        has_runs = product.c.row_stride == 1 && (aligned || !wide_access_needs_alignment);
+        is_plain = has_runs && is_near && product.beta == 0;
+    }
+
+    BLAS_DEVICE void skip_columns(int count) {
+        corner += count * column_bytes;
+        columns_left -= count;
+    }
+};
+
 template <int rows, int columns, int threads> class OutputTile {
   public:
     // `first_row` is a multiple of 32. It is apart from `row` so that it ends up as an instruction's offset.
@@ -14,19 +40,18 @@ template <int rows, int columns, int threads> class OutputTile {
         return reinterpret_cast<Floats<run> *>(sums)[index<run>(row, column) + first_row / run];
     }
 
-    template <class Output>
-    BLAS_DEVICE void store(const Product & product, int entry, int first_row, int first_column) const {
-        using Bits = typename Output::Bits;
-        const View & c = product.c;
-        Bits * const corner = c.at<Bits>(entry, first_row, first_column);
-        const int rows_left = product.m - first_row, columns_left = at_most(product.n - first_column, columns);
-        const bool aligned =
-            (reinterpret_cast<uintptr_t>(corner) | c.column_stride * sizeof(Bits)) % (4 * sizeof(Bits)) == 0;
-        const bool whole_runs = rows_left >= rows || rows_left % 4 == 0;
-        if (c.row_stride == 1 && whole_runs && (aligned || !wide_access_needs_alignment)) {
-            store_runs<Output, 4>(product, corner, rows_left, columns_left);
+    template <class Output> BLAS_DEVICE void store(const Product & product, const OutputPlace & place) const {
+        if (!place.has_runs) {
+            return store_runs<Output, 1, rows>(product, place, 0, place.rows_left);
+        }
+        const int whole_rows = at_most(place.rows_left, rows) & ~3;
+        if (columns * rows >= 4 * threads && place.is_plain && place.columns_left >= columns) {
+            store_plainly<Output>(product.alpha, place, whole_rows);
         } else {
-            store_runs<Output, 1>(product, corner, rows_left, columns_left);
+            store_runs<Output, 4, rows / 4>(product, place, 0, whole_rows);
+        }
+        if (whole_rows < at_most(place.rows_left, rows)) {
+            store_runs<Output, 1, 4>(product, place, whole_rows, place.rows_left);
         }
     }
 
@@ -38,34 +63,42 @@ template <int rows, int columns, int threads> class OutputTile {
         return column * (rows / run) + (row ^ column % 8 * 4) / run;
     }
 
-    template <class Output, int run>
-    BLAS_DEVICE void store_runs(const Product & product, typename Output::Bits * corner, int rows_left,
-                                int columns_left) const {
-        constexpr int threads_down = rows / run, columns_at_once = threads / threads_down;
+    template <int run> BLAS_DEVICE const Floats<run> * runs() const { return reinterpret_cast<const Floats<run> *>(sums); }
+
+    // The usual case has no branch, so that its reads and stores overlap.
+    template <class Output> BLAS_DEVICE void store_plainly(float alpha, const OutputPlace & place, int end_row) const {
+        using Bits = typename Output::Bits;
+        constexpr int threads_down = rows / 4, columns_at_once = threads / threads_down;
+        const uint32_t row = place.thread % threads_down * 4, column = place.thread / threads_down % columns_at_once;
+        if (row >= end_row) {
+            return;
+        }
+        uint32_t offset = row * sizeof(Bits) + column * uint32_t(place.column_bytes);
+#pragma unroll
+        for (int first = 0; first < columns; first += columns_at_once) {
+            const Floats<4> values = (runs<4>() + (index<4>(row, column) ^ first % 8))[first * threads_down];
+            hide_value(offset);
+            store_run<Output, 4>(reinterpret_cast<Bits *>(place.corner + offset), values, alpha, 0);
+            offset += columns_at_once * uint32_t(place.column_bytes);
+        }
+    }
+
+    template <class Output, int run, int threads_down>
+    BLAS_DEVICE void store_runs(const Product & product, const OutputPlace & place, int first_row, int end_row) const {
+        constexpr int columns_at_once = threads / threads_down;
         static_assert(threads % threads_down == 0);
         const uint32_t thread = late_thread_index();
-        const int row = thread % threads_down * run;
-        if (row >= rows_left) {
+        const int row = first_row + thread % threads_down * run;
+        if (row >= end_row) {
             return;
         }
         int column = thread / threads_down;
-        auto * address = corner + row * product.c.row_stride + column * product.c.column_stride;
+        auto * address = reinterpret_cast<typename Output::Bits *>(place.corner) + row * product.c.row_stride +
+                         column * product.c.column_stride;
         const int64_t address_step = columns_at_once * product.c.column_stride;
-        const auto sums_at = [&](int column) -> Floats<run> {
-            return reinterpret_cast<const Floats<run> *>(sums)[index<run>(row, column)];
-        };
-
-        // The usual case has no branch, so that its reads and stores overlap.
-        if (run > 1 && columns >= columns_at_once && columns_left == columns && product.beta == 0) {
-#pragma unroll
-            for (int offset = 0; offset < columns; offset += columns_at_once, address += address_step) {
-                store_run<Output, run>(address, sums_at(column + offset), product.alpha, 0);
-            }
-            return;
-        }
 #pragma unroll 1
-        for (; column < columns_left; column += columns_at_once, address += address_step) {
-            store_run<Output, run>(address, sums_at(column), product.alpha, product.beta);
+        for (; column < at_most(place.columns_left, columns); column += columns_at_once, address += address_step) {
+            store_run<Output, run>(address, runs<run>()[index<run>(row, column)], product.alpha, product.beta);
         }
     }
 

@@ -28,10 +28,15 @@ struct View {
         return part;
     }
 
-    template <class T> BLAS_DEVICE T * at(int entry, int row, int column) const {
+    BLAS_DEVICE char * address(int entry, int row, int column, int element_bytes) const {
         void * const base = const_cast<void *>(data);
-        T * const matrix = indirect ? static_cast<T **>(base)[entry] : static_cast<T *>(base) + entry * batch_stride;
-        return matrix + offset + row * row_stride + column * column_stride;
+        char * const matrix = indirect ? static_cast<char **>(base)[entry] : static_cast<char *>(base);
+        const int64_t start = indirect ? offset : offset + entry * batch_stride;
+        return matrix + (start + row * row_stride + column * column_stride) * element_bytes;
+    }
+
+    template <class T> BLAS_DEVICE T * at(int entry, int row, int column) const {
+        return reinterpret_cast<T *>(address(entry, row, column, sizeof(T)));
     }
 };
 

@@ -24,6 +24,9 @@ template <int rows_, int depth_, int pack_> struct SharedTile {
         return (word / pack * rows + (row ^ swizzle)) * pack + first_row * pack + word % pack;
     }
 
+    // The same tile from a later row on. A constant that is added here ends up as an instruction's offset.
+    BLAS_DEVICE const SharedTile & from_row(int row) const { return reinterpret_cast<const SharedTile &>(words[row * pack]); }
+
     template <int count> BLAS_DEVICE Words<count> read(int first_row, int row, int word) const {
         return *reinterpret_cast<const Words<count> *>(&words[index(first_row, row, word)]);
     }

@@ -25,24 +25,23 @@ template <class Input, class Tile, int threads> class TileLoader {
         : next(view.at<const Bits>(entry, first_row, first_k)), row_stride(view.row_stride),
           k_stride(view.column_stride), rows(at_most(rows - first_row, Tile::rows)) {
         // Rows past the edge repeat rows that exist. They only reach sums that are never stored.
+        if (k_contiguous()) {
 #pragma unroll
-        for (int i = 0; i < held; i++) {
-            if (k_contiguous()) {
+            for (int i = 0; i < held; i++) {
                 const uint32_t row = at_most(straight_row() + i * rows_at_once, this->rows - 1);
                 offsets[i] = (row * uint32_t(row_stride) + straight_word() * per_word) * sizeof(Bits);
-            } else {
-                const int row = transposed_row(threadIdx.x), k = transposed_word(threadIdx.x) * per_word + i;
-                offsets[i] = ((row < this->rows ? row : 0) + k * uint32_t(k_stride)) * sizeof(Bits);
+            }
+        } else {
+            const int row = transposed_row(threadIdx.x), k = transposed_word(threadIdx.x) * per_word;
+#pragma unroll
+            for (int i = 0; i < held; i++) {
+                offsets[i] = ((row < this->rows ? row : 0) + (k + i) * uint32_t(k_stride)) * sizeof(Bits);
             }
         }
     }
 
     // How many of the next `k` elements `fetch` may load. The rest need `copy_guarded`.
     BLAS_DEVICE int wide_length(int k) const {
-        const int64_t stride = k_contiguous() ? row_stride : k_stride;
-        if (stride * (k_contiguous() ? rows - 1 : step - 1) >= (1 << 29)) {
-            return 0;
-        }
         // A chunk that straddles the last row runs on into later columns, so enough of them must exist.
         const bool straddles = !k_contiguous() && rows % per_chunk != 0;
         return at_least(straddles ? k - (per_chunk - 1) : k, 0);
@@ -53,21 +52,13 @@ template <class Input, class Tile, int threads> class TileLoader {
     BLAS_DEVICE void fetch_first(int head) {
         const int64_t stride = k_contiguous() ? row_stride | head : k_stride;
         misalignment = uint32_t(reinterpret_cast<uintptr_t>(next) | stride * sizeof(Bits));
-        uint32_t wanted[held];
-#pragma unroll
-        for (int i = 0; i < held; i++) {
-            wanted[i] = elements_before(head, i) > 0 ? offsets[i] : 0;
-        }
-        load(wanted);
-        if (head < step) {
-#pragma unroll
-            for (int i = 0; i < held; i++) {
-#pragma unroll
-                for (int word = 0; word < chunk_words; word++) {
-                    const int count = elements_before(head, i) - word * per_word;
-                    chunks[i][word] &= count >= per_word ? ~0u : count > 0 ? 0xffff : 0;
-                }
-            }
+        if (head == step) {
+            load(offsets);
+        } else if (k_contiguous()) {
+            load_partly([count = head - straight_word() * per_word](int) { return count; });
+        } else {
+            const int count = head - transposed_word(threadIdx.x) * per_word;
+            load_partly([count](int chunk) { return count > chunk ? per_chunk : 0; });
         }
         next += head * k_stride;
     }
@@ -156,9 +147,22 @@ template <class Input, class Tile, int threads> class TileLoader {
         return thread / neighbours % threads_along_k * held_words;
     }
 
-    BLAS_DEVICE int elements_before(int head, int chunk) const {
-        return k_contiguous() ? head - straight_word() * per_word
-                              : (head - transposed_word(threadIdx.x) * per_word - chunk) * per_chunk;
+    // Keeps only as many elements of each chunk as `count_in` gives.
+    template <class Count> BLAS_DEVICE void load_partly(Count count_in) {
+        uint32_t wanted[held];
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+            wanted[i] = count_in(i) > 0 ? offsets[i] : 0;
+        }
+        load(wanted);
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+#pragma unroll
+            for (int word = 0; word < chunk_words; word++) {
+                const int count = count_in(i) - word * per_word;
+                chunks[i][word] &= count >= per_word ? ~0u : count > 0 ? 0xffff : 0;
+            }
+        }
     }
 
     BLAS_DEVICE void load(const uint32_t (&from)[held]) {
