@@ -15,6 +15,10 @@ use xtask::{kernels, subset};
 /// The head of the release's `gfx1103/scale.s`. Its digest stands for the rest, which is made from ggml's source.
 const RELEASED_HEADER: &str = include_str!("../promises/isa-header.txt");
 
+/// That digest for files which the release pruned less.
+const RELEASED_DIGESTS: [(&str, &str); 2] =
+    [("fattn-mma-f16-instance-ncols1_1-ncols2_16", "DIGEST1"), ("fattn-tile-instance-dkq320-dv256", "DIGEST2")];
+
 /// This shows in every kernel's descriptor. A lower `-O` may leave a small kernel as it is.
 const OTHER_ASSEMBLY: (&str, &str) = ("GGML_HIP_FLAGS", "-fgpu-flush-denormals-to-zero");
 
@@ -34,7 +38,11 @@ pub fn all() -> Vec<Trial> {
             !RELEASED_HEADER.contains(&format!("{}, HIP {}\n", rocm.compiler.description, rocm.install.version))
         })
         .then_some("the release's dump came from another compiler");
-    let released = trials![needs_rocm().or(other_compiler); an_edited_dump_of_the_release_still_applies];
+    let released = trials![
+        needs_rocm().or(other_compiler);
+        an_edited_dump_of_the_release_still_applies,
+        so_does_one_of_a_file_that_is_now_pruned_further,
+    ];
     compiled.into_iter().chain(executed).chain(released).collect()
 }
 
@@ -197,6 +205,18 @@ fn an_edited_dump_of_the_release_still_applies() {
     negate_the_bias(&file);
     let (patched, ran) = build(&["scale"], &[dump.as_patch()]);
     assert!(ran[0] == file.to_str().unwrap() && patched[0].kernels() != original[0].kernels(), "{ran:?}");
+}
+
+fn so_does_one_of_a_file_that_is_now_pruned_further() {
+    for (name, digest) in RELEASED_DIGESTS {
+        let dump = Dump::of(name, &[("GGML_HIP_FLAGS", "-DGGML_HIP_FIRST_PRUNING")]);
+        let file = dump.path(&format!("gfx1103/{name}.s"));
+        let (start, _) = RELEASED_HEADER.trim_end().rsplit_once(' ').unwrap();
+        let assembly = fs::read_to_string(&file).unwrap().splitn(8, '\n').last().unwrap().to_owned();
+        fs::write(&file, format!("{} {digest}\n{assembly}; An edit.\n", start.replace("scale", name))).unwrap();
+        let scratch = ScratchBuild::new(&[dump.as_patch()]);
+        assert!(scratch.prepare().summary().contains(&("patched", format!("{name}.cu (gfx1103)"))));
+    }
 }
 
 fn an_unedited_file_that_no_longer_fits_is_passed_over() {

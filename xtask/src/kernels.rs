@@ -107,8 +107,7 @@ fn is_never_launched(name: &str, upstream_code: &[u8], is_absent: bool, family: 
         _ if is_stub(upstream_code) => true,
         // Only ggml 0.9.5 has this name. It belongs to the matrix-unit attention, which that tree never launches on AMD.
         ("flash_attn_stream_k_fixup", _) => true,
-        // Each kind of attention has only the kernels that join its own parts, and this file's kind is the other.
-        ("flash_attn_combine_results", _) => is_absent,
+        // The tile and vector files leave these out altogether.
         ("flash_attn_stream_k_fixup_uniform" | "flash_attn_stream_k_fixup_general", &[size, columns, heads]) => {
             is_absent || !takes_matrix_unit(size, columns * heads, heads, family)
         }

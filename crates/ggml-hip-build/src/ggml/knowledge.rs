@@ -11,7 +11,8 @@ pub struct Knowledge {
     pub pruning: fn(&[&str]) -> Option<Pruning>,
     /// The header that splits a file into two units, and the files that are long enough to gain by it.
     pub split_units: Option<(&'static str, &'static [&'static str])>,
-    /// Short files that are compiled together, a line for each unit. No two of a line may define the same name.
+    /// Short files that are compiled together, a line for each unit. No two of a line may define the same name,
+    /// and the benchmark must find their kernels unchanged.
     pub joined_units: &'static [&'static str],
     /// The start of a file's name, and its cost. The first match counts.
     pub costs: &'static [(&'static str, Cost)],

@@ -18,7 +18,10 @@ pub fn write(out: &mut impl Write, report: &Report, settings: &Settings) -> Resu
         writeln!(out, "\nSystem")?;
         row(out, "kernel", kernel)?;
     }
-    for attempts in report.search.chunk_by(|one, next| one.library == next.library) {
+    // The searches for rocBLAS and hipBLAS take turns, folder by folder.
+    let mut search = Vec::from_iter(&report.search);
+    search.sort_by_key(|attempt| report.search.iter().position(|first| first.library == attempt.library));
+    for attempts in search.chunk_by(|one, next| one.library == next.library) {
         write_search(out, attempts)?;
     }
     if !settings.is_empty() {
@@ -61,7 +64,7 @@ fn write_build(out: &mut impl Write) -> Result<()> {
 }
 
 /// The attempts are all at one library.
-fn write_search(out: &mut impl Write, attempts: &[Attempt]) -> Result<()> {
+fn write_search(out: &mut impl Write, attempts: &[&Attempt]) -> Result<()> {
     writeln!(out, "\nSearch for {}", attempts[0].library)?;
     for Attempt { origin, path, outcome, detail, .. } in attempts {
         let detail = detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();

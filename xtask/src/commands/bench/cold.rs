@@ -1,8 +1,10 @@
-//! One cold build by upstream's CMake and one by us, whole or on the sample.
+//! Cold builds by upstream's CMake and by us, whole or on the sample. Each can be done a share of its files at a time.
 
 use super::measure::{self, Measure};
 use super::{Bench, kinds};
-use std::collections::BTreeMap;
+use ggml_hip_build::Config;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use xtask::code_objects::{self, CodeObject};
 use xtask::engine::data::Kind;
@@ -10,7 +12,8 @@ use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
 use xtask::engine::job::Graph;
 use xtask::engine::pipeline::Pipeline;
-use xtask::{subset, upstream};
+use xtask::subset;
+use xtask::upstream::{self, Compile};
 
 #[derive(Default)]
 pub struct Cold {
@@ -19,86 +22,151 @@ pub struct Cold {
     pub cpu_by_kind: BTreeMap<&'static str, f64>,
     /// Bytes of device code, as it is stored.
     pub device_code: f64,
-    /// The device code of each of ggml's files.
-    pub code: BTreeMap<String, Vec<CodeObject>>,
+    /// The device code of ggml's files.
+    pub code: Vec<CodeObject>,
     /// Ours only: each job's name and CPU time, the longest first.
     pub jobs: Vec<(String, f64)>,
 }
+
+/// One of `of` equal parts of a build.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub index: usize,
+    pub of: usize,
+}
+
+impl Share {
+    fn among<T>(self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        items.into_iter().skip(self.index).step_by(self.of)
+    }
+}
+
+pub struct Ours<'a> {
+    pub build: Pipeline<'a>,
+    plan: Graph<Kind>,
+    weights: Weights,
+    cold: Cold,
+    /// The outputs whose jobs have been counted. Each share precompiles its headers again, which a build does once.
+    counted: BTreeSet<String>,
+}
+
+pub struct Upstream {
+    dir: PathBuf,
+    compiles: Vec<Compile>,
+    weights: Weights,
+    cold: Cold,
+}
+
+/// How many files of its kind a compiled file stands for.
+type Weights = BTreeMap<&'static str, f64>;
 
 impl Bench {
     pub fn includes(&self, source: &str) -> bool {
         !self.sample || kinds::is_in_sample(source)
     }
 
-    /// How many files of its kind a compiled file stands for.
-    fn weight(&self, plan: &Graph<Kind>, kind: &str) -> f64 {
-        let sources =
-            plan.jobs.iter().flat_map(|job| subset::sources_of(plan, job)).filter(|source| kinds::of(source) == kind);
-        let sources: std::collections::BTreeSet<&str> = sources.collect();
-        sources.len() as f64 / sources.iter().filter(|source| self.includes(source)).count().max(1) as f64
-    }
-
-    pub fn upstream(&self, build: &Pipeline) -> Result<Cold> {
-        let dir = self.dir.path().join("upstream");
-        let (compiles, total) = measure::of(|| upstream::configure(build, &dir, &[]))?;
-        let mut cold = Cold { total, ..Cold::default() };
-        let ninja = |objects: &[&str]| {
-            let mut ninja = Command::new("ninja");
-            ninja.arg(format!("-j{}", self.jobs)).args(objects).current_dir(&dir).stdout(Stdio::null());
-            measure::of_command(&mut ninja)
+    fn weights(&self, plan: &Graph<Kind>) -> Weights {
+        let sources = BTreeSet::from_iter(plan.jobs.iter().flat_map(|job| subset::sources_of(plan, job)));
+        let weight = |kind| {
+            let sources = sources.iter().filter(|source| kinds::of(source) == kind);
+            sources.clone().count() as f64 / sources.filter(|source| self.includes(source)).count().max(1) as f64
         };
-        let chosen: Vec<_> = compiles.iter().filter(|compile| self.includes(&compile.source)).collect();
-        if self.sample {
-            for kind in kinds::names() {
-                let objects: Vec<&str> =
-                    chosen.iter().filter(|c| kinds::of(&c.source) == kind).map(|c| c.object.as_str()).collect();
-                if !objects.is_empty() {
-                    let (measure, weight) = (ninja(&objects)?, self.weight(&build.plan.graph, kind));
-                    cold.total.add(measure, weight);
-                    cold.cpu_by_kind.insert(kind, measure.cpu * weight);
-                }
-            }
-        } else {
-            cold.total.add(ninja(&[])?, 1.0);
-        }
-        for compile in chosen.iter().filter(|compile| compile.source.ends_with(".cu")) {
-            let object = dir.join(&compile.object);
-            cold.device_code += code_objects::fat_binary(&object)?.len() as f64
-                * self.weight(&build.plan.graph, kinds::of(&compile.source));
-            cold.code.insert(compile.source.clone(), code_objects::in_file(&object)?);
-        }
-        Ok(cold)
+        kinds::names().map(|kind| (kind, weight(kind))).collect()
     }
 
-    /// `name` chooses the folder and `cache` the cache, both of which start empty.
-    pub fn ours(&self, name: &str, cache: &str, variables: &[(&str, &str)]) -> Result<Cold> {
-        let config = self.config(name, cache, variables);
-        let (build, total) = measure::of(|| Pipeline::prepare(&config, &self.tree))?;
-        let plan = subset::of_sources(&build.plan.graph, |source| self.includes(source));
-        let (report, compiling) =
-            measure::of(|| if self.sample { build.runner().run(&plan) } else { build.compile() })?;
-        let mut cold = Cold { total, ..Cold::default() };
-        cold.total.add(compiling, 1.0);
-        for (index, usage) in report.ran {
-            let (job, cpu) = (&plan.jobs[index], usage.cpu.as_secs_f64());
-            let kind = kinds::of(subset::source_of(&plan, job));
-            let weight = self.weight(&build.plan.graph, kind);
-            // It has been counted once already.
-            cold.total.add(Measure { cpu, wall: cpu / self.jobs as f64, peak_memory: usage.peak_memory }, weight - 1.0);
-            *cold.cpu_by_kind.entry(kind).or_default() += cpu * weight;
-            cold.jobs.push((job.name.clone(), cpu));
-        }
-        cold.jobs.sort_by(|a, b| b.1.total_cmp(&a.1));
+    pub fn start_upstream(&self, build: &Pipeline) -> Result<Upstream> {
+        let dir = self.dir.path().join("upstream");
+        let (mut compiles, total) = measure::of(|| upstream::configure(build, &dir, &[]))?;
+        compiles.retain(|compile| self.includes(&compile.source));
+        Ok(Upstream {
+            dir,
+            compiles,
+            weights: self.weights(&build.plan.graph),
+            cold: Cold { total, ..Cold::default() },
+        })
+    }
 
-        // A finished build removes its objects; this restores them from the cache.
-        build.runner().run(&plan)?;
+    pub fn start_ours<'a>(&'a self, config: &'a Config) -> Result<Ours<'a>> {
+        let (build, total) = measure::of(|| Pipeline::prepare(config, &self.tree))?;
+        let plan = subset::of_sources(&build.plan.graph, |source| self.includes(source));
+        let (weights, cold) = (self.weights(&build.plan.graph), Cold { total, ..Cold::default() });
+        Ok(Ours { build, plan, weights, cold, counted: BTreeSet::new() })
+    }
+}
+
+impl Upstream {
+    pub fn compile(&mut self, share: Share, bench: &Bench) -> Result<()> {
+        let mut batches = BTreeMap::<_, Vec<&str>>::new();
+        for compile in share.among(&self.compiles) {
+            batches.entry(bench.sample.then(|| kinds::of(&compile.source))).or_default().push(&compile.object);
+        }
+        for (kind, objects) in batches {
+            let (measure, weight) = (self.ninja(&objects, bench)?, kind.map_or(1.0, |kind| self.weights[kind]));
+            self.cold.total.add(measure, weight);
+            if let Some(kind) = kind {
+                *self.cold.cpu_by_kind.entry(kind).or_default() += measure.cpu * weight;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, bench: &Bench) -> Result<Cold> {
+        if !bench.sample {
+            self.cold.total.add(self.ninja(&[], bench)?, 1.0);
+        }
+        for compile in self.compiles.iter().filter(|compile| compile.source.ends_with(".cu")) {
+            let (object, weight) = (self.dir.join(&compile.object), self.weights[kinds::of(&compile.source)]);
+            self.cold.device_code += code_objects::fat_binary(&object)?.len() as f64 * weight;
+            self.cold.code.extend(code_objects::in_file(&object)?);
+        }
+        Ok(self.cold)
+    }
+
+    fn ninja(&self, objects: &[&str], bench: &Bench) -> Result<Measure> {
+        let mut ninja = Command::new("ninja");
+        ninja.arg(format!("-j{}", bench.jobs)).args(objects).current_dir(&self.dir).stdout(Stdio::null());
+        measure::of_command(&mut ninja)
+    }
+}
+
+impl Ours<'_> {
+    pub fn compile(&mut self, share: Share, bench: &Bench) -> Result<()> {
+        let Ours { build, plan, weights, cold, counted } = self;
+        let sources = BTreeSet::from_iter(plan.jobs.iter().map(|job| subset::source_of(plan, job)));
+        let sources = BTreeSet::from_iter(share.among(sources));
+        let part = plan.only(|job| sources.contains(subset::source_of(plan, job)));
+        let (report, compiling) = measure::of(|| build.runner().run(&part))?;
+        cold.total.add(compiling, 1.0);
+        if share.index > 0 {
+            // A build identifies its compilers once, too.
+            cold.total.add(measure::of(|| build.runner().run(&plan.only(|_| false)))?.1, -1.0);
+        }
+        for (index, usage) in report.ran {
+            let (job, cpu) = (&part.jobs[index], usage.cpu.as_secs_f64());
+            let (kind, is_new) = (kinds::of(subset::source_of(&part, job)), counted.insert(job.output.clone()));
+            let weight = if is_new { weights[kind] } else { 0.0 };
+            // It has been counted once already.
+            cold.total
+                .add(Measure { cpu, wall: cpu / bench.jobs as f64, peak_memory: usage.peak_memory }, weight - 1.0);
+            *cold.cpu_by_kind.entry(kind).or_default() += cpu * weight;
+            cold.jobs.extend(is_new.then(|| (job.name.clone(), cpu)));
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, bench: &Bench) -> Result<Cold> {
+        let Ours { build, plan, weights, mut cold, .. } = self;
         for job in plan.jobs.iter().filter(|job| job.kind == Kind::Bundle) {
             let (source, bundle) =
                 (subset::source_of(&plan, job), files::read(&build.workspace.dir.join(&job.output))?);
-            cold.device_code += bundle.len() as f64 * self.weight(&build.plan.graph, kinds::of(source));
-            code_objects::read_bundle(&bundle, cold.code.entry(source.into()).or_default())
+            cold.device_code += bundle.len() as f64 * weights[kinds::of(source)];
+            code_objects::read_bundle(&bundle, &mut cold.code)
                 .ok_or_else(|| Error::new(format!("the bundle of {source} is malformed")))?;
         }
+        if !bench.sample {
+            cold.total.add(measure::of(|| build.compile())?.1, 1.0);
+        }
+        cold.jobs.sort_by(|a, b| b.1.total_cmp(&a.1));
         Ok(cold)
     }
 }

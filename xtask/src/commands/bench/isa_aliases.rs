@@ -1,6 +1,7 @@
 //! The proof that chips may share their code, and what all of RDNA2 costs beside one of its chips.
 
 use super::Bench;
+use super::cold::{Cold, Share};
 use ggml_hip_build::Config;
 use xtask::engine::data::Kind;
 use xtask::engine::error::{Error, Result};
@@ -15,9 +16,9 @@ use xtask::subset::source_of;
 impl Bench {
     pub fn rdna2(&self) -> Result<()> {
         eprintln!("bench: gfx1030, cold");
-        let one = self.ours("one", "cache", &[("GGML_HIP_ARCHS", "gfx1030")])?;
+        let one = self.build_for("gfx1030")?;
         eprintln!("bench: the other RDNA2 chips on top of that");
-        let rest = self.ours("all", "cache", &[("GGML_HIP_ARCHS", "rdna2")])?;
+        let rest = self.build_for("rdna2")?;
         // The second build repeats the set-up, so their sum is above what a cold build of all takes.
         println!(
             "rdna2 ratio: {:.2} ({:.0} s for one chip, {:.0} s more for all)",
@@ -31,6 +32,13 @@ impl Bench {
             rest.device_code / 1e6
         );
         self.prove("rdna2", &self.config("proof", "cache", &[("GGML_HIP_ARCHS", "rdna2")]))
+    }
+
+    fn build_for(&self, chips: &str) -> Result<Cold> {
+        let config = self.config(chips, "cache", &[("GGML_HIP_ARCHS", chips)]);
+        let mut ours = self.start_ours(&config)?;
+        ours.compile(Share { index: 0, of: 1 }, self)?;
+        ours.finish(self)
     }
 
     /// Nothing is timed here, so the user's cache serves.

@@ -1,27 +1,14 @@
 //! The kinds of source file, and the fixed sample of each.
 
-/// A kind's name, the start of its files' paths, and its sample. The first match counts.
+/// A kind's name, the start of its files' paths, and its sample. The first match counts. An instance is
+/// sampled by the file whose time is nearest to the mean of its kind.
 const KINDS: &[(&str, &str, &[&str])] = &[
-    ("mmq", "ggml/src/ggml-cuda/template-instances/mmq", &["mmq-instance-q4_k.cu", "mmq-instance-iq3_s.cu"]),
-    ("mmf", "ggml/src/ggml-cuda/template-instances/mmf", &["mmf-instance-ncols_4.cu", "mmf-instance-ncols_12.cu"]),
-    (
-        "fattn-mma",
-        "ggml/src/ggml-cuda/template-instances/fattn-mma",
-        &[
-            "fattn-mma-f16-instance-ncols1_4-ncols2_4.cu",
-            "fattn-mma-f16-instance-ncols1_16-ncols2_2.cu",
-            "fattn-mma-f16-instance-ncols1_16-ncols2_1.cu",
-            "fattn-mma-f16-instance-ncols1_1-ncols2_32.cu",
-            "fattn-mma-f16-instance-ncols1_2-ncols2_16.cu",
-        ],
-    ),
-    (
-        "fattn-tile",
-        "ggml/src/ggml-cuda/template-instances/fattn-tile",
-        &["fattn-tile-instance-dkq96-dv96.cu", "fattn-tile-instance-dkq256-dv256.cu"],
-    ),
+    ("mmq", "ggml/src/ggml-cuda/template-instances/mmq", &["mmq-instance-iq4_xs.cu"]),
+    ("mmf", "ggml/src/ggml-cuda/template-instances/mmf", &["mmf-instance-ncols_9.cu"]),
+    ("fattn-mma", "ggml/src/ggml-cuda/template-instances/fattn-mma", &["fattn-mma-f16-instance-ncols1_4-ncols2_4.cu"]),
+    ("fattn-tile", "ggml/src/ggml-cuda/template-instances/fattn-tile", &["fattn-tile-instance-dkq64-dv64.cu"]),
     ("fattn-vec", "ggml/src/ggml-cuda/template-instances/fattn-vec", &["fattn-vec-instance-q8_0-q8_0.cu"]),
-    ("mmv", "ggml/src/ggml-cuda/mmv", &["mmvf.cu", "mmvq.cu"]),
+    ("mmv", "ggml/src/ggml-cuda/mmv", &["mmvf.cu"]),
     ("binbcast", "ggml/src/ggml-cuda/binbcast", &["binbcast.cu"]),
     // Six of these are a joined unit, which must be in the sample whole or not at all.
     (

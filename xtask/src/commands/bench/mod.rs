@@ -10,7 +10,7 @@ mod measure;
 use crate::toolchain::Toolchain;
 use cargo_ggml_hip::private_rocm::Needs;
 use clap::ArgMatches;
-use cold::Cold;
+use cold::{Cold, Share};
 use ggml_hip_build::{Config, Tree};
 use std::collections::BTreeSet;
 use std::process::ExitCode;
@@ -18,11 +18,10 @@ use tempfile::TempDir;
 use xtask::code_objects::CodeObject;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
-use xtask::engine::pipeline::Pipeline;
 use xtask::kernels::{self, Comparison};
 
-/// What `ggml-hip kernels` prints for a Llama model in Q4_K_M.
-const LLAMA_SET: &str = "lean,q4_k,q6_k,fattn128";
+/// The second is what `ggml-hip kernels` prints for a Llama model in Q4_K_M.
+const SMALLER_SETS: [(&str, &str); 2] = [("lean", "lean"), ("llama", "lean,q4_k,q6_k,fattn128")];
 
 pub struct Bench {
     dir: TempDir,
@@ -61,35 +60,35 @@ impl Bench {
     }
 
     fn against_upstream(&self) -> Result<()> {
-        let config = self.config("sources", "set-up cache", &[]);
-        let build = Pipeline::prepare(&config, &self.tree)?;
-        let shown = build
-            .summary()
-            .into_iter()
-            .filter(|(name, _)| ["targets", "compiler", "rocm", "kernels", "jobs"].contains(name));
-        shown.for_each(|(name, value)| eprintln!("{name}: {value}"));
+        let config = self.config("full", "cache", &[]);
+        let full = self.start_ours(&config)?;
+        let is_shown = |(name, _): &(&str, String)| ["targets", "compiler", "rocm", "kernels", "jobs"].contains(name);
+        full.build.summary().into_iter().filter(is_shown).for_each(|(name, value)| eprintln!("{name}: {value}"));
+        let chips = full.build.toolchain.gpu.targets().len();
+        let compiles = BTreeSet::from_iter(full.build.plan.graph.jobs.iter().filter_map(|job| job.kind.target())).len();
+        let mut theirs = self.start_upstream(&full.build)?;
 
-        eprintln!("bench: ours, the full set");
-        let ours = self.ours("full", "cache", &[])?;
-        eprintln!(
-            "bench: that took {:.0} s of CPU, for {:.0} MB of device code",
-            ours.total.cpu,
-            ours.device_code / 1e6
-        );
-        // The sample has none of Llama's attention, and the smaller sets gain nothing new from further chips.
-        let chips = build.toolchain.gpu.targets().len();
-        let mut smaller = Vec::new();
-        for (name, set, is_wanted) in [("lean", "lean", true), ("llama", LLAMA_SET, !self.sample)] {
-            if is_wanted && chips == 1 {
-                eprintln!("bench: ours, the set {set}");
-                smaller.push((name, self.ours(name, &format!("{name} cache"), &[("GGML_HIP_KERNELS", set)])?));
-            }
+        // The sample has none of Llama's attention, and the smaller sets show nothing new with further chips.
+        let smaller = &SMALLER_SETS[..if chips > 1 { 0 } else { SMALLER_SETS.len() - usize::from(self.sample) }];
+        let configs =
+            smaller.iter().map(|(name, set)| self.config(name, &format!("{name} cache"), &[("GGML_HIP_KERNELS", set)]));
+        let (configs, mut sets) = (Vec::from_iter(configs), vec![full]);
+        configs.iter().try_for_each(|config| self.start_ours(config).map(|ours| sets.push(ours)))?;
+
+        // A shared machine's speed drifts by a fifth within minutes, so the builds take turns.
+        let rounds = if self.sample { 2 } else { 8 };
+        for share in (0..rounds).map(|index| Share { index, of: rounds }) {
+            eprintln!("bench: round {} of {rounds}", share.index + 1);
+            sets.iter_mut().try_for_each(|ours| ours.compile(share, self))?;
+            theirs.compile(share, self)?;
         }
-        eprintln!("bench: upstream's CMake");
-        let theirs = self.upstream(&build)?;
-        self.print_ratios(&ours, &smaller, &theirs);
-        let compiled = BTreeSet::from_iter(build.plan.graph.jobs.iter().filter_map(|job| job.kind.target()));
-        println!("device compiles: {}, for {chips} chips", compiled.len());
+        let sets = sets.into_iter().map(|ours| ours.finish(self)).collect::<Result<Vec<_>>>()?;
+        let (ours, theirs) = (&sets[0], theirs.finish(self)?);
+        self.print_ratios(ours, &theirs);
+        for ((name, _), Cold { total, .. }) in smaller.iter().zip(&sets[1..]) {
+            println!("{name} cpu ratio: {:.3} ({:.0} s of CPU)", total.cpu / theirs.total.cpu, total.cpu);
+        }
+        println!("device compiles: {compiles}, for {chips} chips");
         if !self.sample && self.tree.include_dir() == xtask::pinned_tree()?.include_dir() {
             let (again, added) = self.build_script("cache")?;
             println!(
@@ -98,27 +97,20 @@ impl Bench {
                 again.cpu
             );
         }
-        print_profile(&ours, &theirs);
-        let [ours, theirs] = [ours, theirs].map(|cold| Vec::from_iter(cold.code.into_values().flatten()));
-        compare_kernels(&ours, &theirs)
+        print_profile(ours, &theirs);
+        compare_kernels(&ours.code, &theirs.code)
     }
 
-    fn print_ratios(&self, ours: &Cold, smaller: &[(&str, Cold)], theirs: &Cold) {
+    fn print_ratios(&self, ours: &Cold, theirs: &Cold) {
         let line = |name: &str, unit: &str, ours: f64, theirs: f64| {
-            println!("{name} ratio: {:.2}\n  ours {ours:.1} {unit}, upstream {theirs:.1} {unit}", ours / theirs);
+            println!("{name} ratio: {:.3}\n  ours {ours:.1} {unit}, upstream {theirs:.1} {unit}", ours / theirs);
         };
         line("cpu", "s", ours.total.cpu, theirs.total.cpu);
         line("wall", "s", ours.total.wall, theirs.total.wall);
         line("peak memory", "MB", ours.total.peak_memory as f64 / 1e6, theirs.total.peak_memory as f64 / 1e6);
         line("device code", "MB", ours.device_code / 1e6, theirs.device_code / 1e6);
-        for (name, Cold { total, .. }) in smaller {
-            let ratio = total.cpu / theirs.total.cpu;
-            println!("{name} cpu ratio: {ratio:.3} ({:.0} s of CPU, {:.0} s of wall time)", total.cpu, total.wall);
-        }
         if self.sample {
             println!("These are estimates: each kind's sample is scaled to its number of files.");
-        } else {
-            println!("cores busy: {:.2}", ours.total.cpu / ours.total.wall / self.jobs as f64);
         }
         let (name, cpu) = &ours.jobs[0];
         println!("longest job: 1/{:.0} of all ({name}, {cpu:.1} s)", ours.total.cpu / cpu);

@@ -23,15 +23,12 @@ static constexpr bool ggml_hip_takes_softcap([[maybe_unused]] int size) {
 #endif
 }
 
-// ggml's launcher names the kernels that join partial results in both of its ways, and each kind of attention uses only
-// one. A macro with arguments renames a kernel where it is defined and not where it is used, which leaves its name
-// free for a null pointer. The launchers then differ, so they must not share a name that the linker would merge.
-#if defined(GGML_HIP_FIRST_PRUNING)
-#elif defined(GGML_HIP_COLUMNS)
-#define launch_fattn launch_fattn_with_stream_k
-template <int> static constexpr void (*flash_attn_combine_results)(const float *, const float2 *, float *, int) = nullptr;
-#define flash_attn_combine_results(...) unused_combine_results(__VA_ARGS__)
-#else
+// ggml's launcher names the kernels for both ways of joining partial results, and only the matrix-unit kind uses these.
+// A macro with arguments renames a kernel where it is defined and not where it is used, which leaves its name free for a
+// null pointer. The launchers then differ, so they must not share a name that the linker would merge. The other way's
+// kernel has to stay in the matrix-unit files: without it, the compiler inlines differently into their largest kernels.
+#if !defined(GGML_HIP_FIRST_PRUNING) && !defined(GGML_HIP_COLUMNS)
+#define launch_fattn launch_fattn_without_stream_k
 template <int, int, int> static constexpr void (*flash_attn_stream_k_fixup_uniform)(GGML_HIP_UNIFORM_PARAMETERS) = nullptr;
 template <int, int, int> static constexpr void (*flash_attn_stream_k_fixup_general)(GGML_HIP_GENERAL_PARAMETERS) = nullptr;
 #define flash_attn_stream_k_fixup_uniform(...) unused_fixup_uniform(__VA_ARGS__)

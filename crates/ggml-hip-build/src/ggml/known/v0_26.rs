@@ -6,6 +6,7 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
     digest: "d3749e91088aec502c2ed5de7d8ce722a3bc9d81f3092eb4df86f332224cc749",
     native_files: &[
         "0.26/attention.h",
+        "0.26/attention-choice.h",
         "0.26/attention-matrix.h",
         "0.26/attention-tile.h",
         "0.26/attention-vector.h",
@@ -29,7 +30,7 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "conv2d-dw gated_delta_net gla lightning-indexer mmid moe-weighted-reduction opt-step-adamw opt-step-sgd",
         "conv2d-transpose getrows out-prod pad_reflect_1d pool1d pool2d quantize roll set snake softcap sum",
         "conv3d set-rows solve_tri ssm-conv sumrows top-k",
-        "ssm-scan topk-moe tri tsembd unary upscale wkv",
+        "ssm-scan tri tsembd unary upscale wkv",
     ],
     costs: &[
         ("joined", cost(10, 55)),
@@ -77,7 +78,7 @@ pub fn pruning(name: &[&str]) -> Option<Pruning> {
             ("attention-vector.h", vec![type_define("KEYS", keys), type_define("VALUES", values)])
         }
         ["mmvf"] => ("float-vectors.h", Vec::new()),
-        ["fattn"] => ("fattn.h", Vec::new()),
+        ["fattn"] => ("attention-choice.h", Vec::new()),
         ["mmvq"] => ("mmvq.h", Vec::new()),
         _ => return None,
     })

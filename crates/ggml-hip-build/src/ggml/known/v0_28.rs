@@ -7,6 +7,7 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
     digest: "22aa43acee546eaba386521b61d81df9af465e8d3deb3dba667d271963c31e48",
     native_files: &[
         "0.26/attention.h",
+        "0.26/attention-choice.h",
         "0.26/attention-matrix.h",
         "0.26/attention-tile.h",
         "0.26/attention-vector.h",
