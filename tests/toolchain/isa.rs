@@ -16,8 +16,10 @@ use xtask::{kernels, subset};
 const RELEASED_HEADER: &str = include_str!("../promises/isa-header.txt");
 
 /// That digest for files which the release pruned less.
-const RELEASED_DIGESTS: [(&str, &str); 2] =
-    [("fattn-mma-f16-instance-ncols1_1-ncols2_16", "DIGEST1"), ("fattn-tile-instance-dkq320-dv256", "DIGEST2")];
+const RELEASED_DIGESTS: [(&str, &str); 2] = [
+    ("fattn-mma-f16-instance-ncols1_1-ncols2_16", "3bbc73a2b17329ec"),
+    ("fattn-tile-instance-dkq320-dv256", "6f49a85adeccc3b6"),
+];
 
 /// This shows in every kernel's descriptor. A lower `-O` may leave a small kernel as it is.
 const OTHER_ASSEMBLY: (&str, &str) = ("GGML_HIP_FLAGS", "-fgpu-flush-denormals-to-zero");
