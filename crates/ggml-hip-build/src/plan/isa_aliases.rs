@@ -120,8 +120,6 @@ fn find(bytes: &[u8], part: &[u8]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::PINNED;
-    use crate::plan::native;
 
     #[test]
     fn a_condition_must_ask_for_all_chips_of_a_group_or_none() {
@@ -140,8 +138,12 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn our_own_device_code_tells_no_aliases_apart() {
-        for (name, content) in native::files_for(&PINNED).iter().filter(|(name, _)| !name.contains("/runtime/")) {
+        for (name, content) in crate::plan::native::files_for(&crate::fixtures::PINNED)
+            .iter()
+            .filter(|(name, _)| !name.contains("/runtime/"))
+        {
             assert!(!GROUPS.iter().any(|group| group.is_told_apart_by(&String::from_utf8_lossy(content))), "{name}");
         }
     }
