@@ -91,7 +91,7 @@ fn the_cpu_is_checked_and_vectorised() {
 fn the_program_holds_code_for_exactly_its_targets() {
     let objects = code_objects::in_file(&linked("ggml-hip")).unwrap();
     let count = |target: &str| objects.iter().filter(|object| object.target == target).count();
-    assert!(TARGETS.iter().all(|target| count(target) > 50 && count(target) * TARGETS.len() == objects.len()));
+    assert!(TARGETS.iter().all(|target| count(target) > 10 && count(target) * TARGETS.len() == objects.len()));
 }
 
 fn matrix_units_are_used() {

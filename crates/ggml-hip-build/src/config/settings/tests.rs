@@ -8,7 +8,7 @@ use crate::fixtures::{assert_mentions, jumble};
 fn a_misspelt_value_is_refused_with_the_valid_ones() {
     let machine = FakeMachine::new();
     for (name, value, advice) in [
-        ("GGML_HIP_KERNELS", "lean,q4k_m", "full, lean, mmq, mmf, fattn, q1_0"),
+        ("GGML_HIP_KERNELS", "lean,q4k_m", "full, lean, mmq, mmf, fattn, softcap, q1_0"),
         ("GGML_HIP_KERNELS", "laen", "Did you mean `lean`?"),
         ("GGML_HIP_KERNELS", ",", "full, lean"),
         ("GGML_HIP_BLAS", "bultin", "auto, rocblas, builtin"),

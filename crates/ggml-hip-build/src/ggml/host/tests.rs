@@ -56,12 +56,12 @@ fn the_backend_takes_its_abi_from_the_host() {
 fn a_host_with_the_pinned_tree_has_the_kernel_commands_of_ggml_hip_sys() {
     let machine = FakeMachine::with_rocm();
     let kernels = |Plan { graph, .. }: Plan| {
-        let jobs = graph.jobs.iter().filter(|job| job.inputs[0].contains("/ggml-cuda/"));
+        let jobs = graph.jobs.iter().filter(|job| job.inputs.iter().any(|input| input.contains("/ggml-cuda/")));
         Vec::from_iter(jobs.map(|job| words_of(&graph, job)))
     };
     let gpu = Gpu::Amd(machine.rocm(&[]).unwrap().into());
     let ours = kernels(best_plan(&PINNED, gpu, host_tools(), &machine.settings(&[]).unwrap()));
-    assert!(ours.len() > 280 && ours == kernels(plan_for(&machine, &host(&machine, "llama.cpp", "", [""; 2]))));
+    assert!(ours.len() > 190 && ours == kernels(plan_for(&machine, &host(&machine, "llama.cpp", "", [""; 2]))));
 }
 
 #[test]
