@@ -69,10 +69,13 @@ fn a_kernel_file_compiles_for_every_chip() {
 fn the_optimisations_change_no_kernel() {
     let sample = [
         "softmax.cu",
-        "mmq-instance-q8_0.cu",
-        "mmf-instance-ncols_9.cu",
         "fattn-mma-f16-instance-ncols1_1-ncols2_16.cu",
         "fattn-tile-instance-dkq192-dv128.cu",
+        // These are two joined units.
+        "mmq-instance-iq4_nl.cu",
+        "mmq-instance-iq4_xs.cu",
+        "mmf-instance-ncols_7.cu",
+        "mmf-instance-ncols_9.cu",
     ];
     let [fast, plain] = ["0", "1"].map(|plain| {
         let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain)]);
@@ -81,11 +84,9 @@ fn the_optimisations_change_no_kernel() {
         assert_eq!(plan.jobs.iter().any(|job| job.kind == Kind::HipWhole), plain == "1");
         code_objects_of(&build, &plan)
     });
-    assert_eq!((fast.len(), plain.len()), (sample.len(), sample.len()));
-    for (fast, plain) in fast.iter().zip(&plain) {
-        let comparison = xtask::kernels::compare(std::slice::from_ref(fast), std::slice::from_ref(plain));
-        assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
-    }
+    assert_eq!((fast.len(), plain.len()), (sample.len() - 2, sample.len()));
+    let comparison = xtask::kernels::compare(&fast, &plain);
+    assert!(comparison.identical > 50 && comparison.different.is_empty(), "{comparison:?}");
 }
 
 fn a_joined_unit_holds_the_kernels_of_its_files() {

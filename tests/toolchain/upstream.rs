@@ -85,7 +85,11 @@ fn compare(options: &[(&str, &str)]) {
 
     let files: [BTreeSet<&str>; 2] =
         [ours.clone().map(|file| file.0).collect(), theirs.clone().map(|file| file.0).collect()];
-    assert_eq!(files[0].symmetric_difference(&files[1]).collect::<Vec<_>>(), [&""; 0]);
+    // Only NVIDIA's chips take attention in tiles of 8.
+    let idle = [[1, 8], [2, 4], [4, 2], [8, 1]].map(|[columns, heads]| {
+        format!("ggml/src/ggml-cuda/template-instances/fattn-mma-f16-instance-ncols1_{columns}-ncols2_{heads}.cu")
+    });
+    assert_eq!(Vec::from_iter(files[0].symmetric_difference(&files[1]).copied()), idle);
     assert!(files[0].len() > 160);
     let (ours, theirs) = (flags(ours), flags(theirs));
     assert!(ours.contains(&("ggml-cuda", "-DGGML_USE_HIP".into())));

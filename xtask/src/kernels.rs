@@ -12,6 +12,7 @@ const ENTRY_OFFSET: std::ops::Range<usize> = 16..24;
 const UNUSED_SGPR_COUNT: [u8; 2] = [0xc0, 0x03];
 
 const PRECISION_Q4: u32 = 40;
+const TYPE_Q2_K: u32 = 10;
 
 /// The types of keys and values that have bf16 and nothing quantised, as ggml numbers them.
 const FLOAT_CACHES: [[u32; 2]; 3] = [[30, 30], [1, 30], [30, 1]];
@@ -56,9 +57,9 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
     let family = theirs.first().and_then(|object| Chip::find(&object.target)).map(|chip| chip.family);
     let (ours, theirs) = (copies_by_name(ours), copies_by_name(theirs));
     let mut comparison = Comparison::default();
-    // Pruning leaves stubs for weight types and head sizes that do not exist, which no host code names.
+    // Pruning leaves stubs for sizes that do not exist, which no host code names.
     let added = ours.iter().filter(|(name, _)| !theirs.contains_key(*name));
-    let may_be_added = |name: &str| name.contains("mul_mat_q") || name.contains("flash_attn");
+    let may_be_added = |name: &str| ["mul_mat_q", "mul_mat_f", "flash_attn"].iter().any(|it| name.contains(it));
     let added = added.filter(|(name, copies)| !(may_be_added(name) && is_stub(copies[0].0)));
     comparison.different.extend(added.map(|(name, _)| name.clone()));
     for (name, theirs) in theirs {
@@ -105,6 +106,11 @@ fn is_never_launched(name: &str, upstream_code: &[u8], is_absent: bool, family: 
         ("mul_mat_q_stream_k_fixup", _) if family != Family::Cdna => true,
         // Upstream's is a stub too, with a message that ours lacks.
         _ if is_stub(upstream_code) => true,
+        // These tiles need more shared memory than a block can have.
+        ("mul_mat_q", [TYPE_Q2_K, (96..), ..]) => family >= Family::Rdna3,
+        // The adapter declines a soft cap where the matrix-unit kernel has none.
+        ("flash_attn_tile", [192, .., 1]) if family >= Family::Rdna3 => true,
+        ("flash_attn_tile", [192 | 320 | 576, .., 1]) if family == Family::Cdna => true,
         // Only ggml 0.9.5 has this name. It belongs to the matrix-unit attention, which that tree never launches on AMD.
         ("flash_attn_stream_k_fixup", _) => true,
         // The tile and vector files leave these out altogether.

@@ -28,6 +28,11 @@ impl KernelSet {
         KernelSet { mmq: MMQ_TYPES.iter().copied().collect(), mmf: true, head_sizes, softcap: true }
     }
 
+    /// The same products, with all of attention or none.
+    pub fn with_attention(self, is_wanted: bool) -> KernelSet {
+        KernelSet { mmq: self.mmq, mmf: self.mmf, ..if is_wanted { KernelSet::full() } else { KernelSet::default() } }
+    }
+
     pub fn has_attention(&self) -> bool {
         !self.head_sizes.is_empty()
     }

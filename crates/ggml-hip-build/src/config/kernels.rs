@@ -32,7 +32,7 @@ pub fn parse(text: &str) -> Result<KernelSet> {
             "full" => set = KernelSet::full(),
             "mmq" => set.mmq.extend(MMQ_TYPES),
             "mmf" => set.mmf = true,
-            "fattn" => set = KernelSet { mmq: set.mmq, mmf: set.mmf, ..KernelSet::full() },
+            "fattn" => set = set.with_attention(true),
             "softcap" => set.softcap = true,
             other => match sized.iter().position(|name| *name == other.replace(['-', '_'], "")) {
                 Some(place) => set.head_sizes.extend([HEAD_SIZES[place]]),

@@ -55,7 +55,7 @@ impl Execution {
         match job.protocol {
             Protocol::Bundler => command.arg(format!("--output={partial}")),
             Protocol::Assembler => command.args(["-o", &partial]),
-            Protocol::Compiler => command.args(["-MD", "-MF", &rule, "-o", &partial]),
+            Protocol::Compiler | Protocol::GccPrecompile => command.args(["-MD", "-MF", &rule, "-o", &partial]),
             // A launcher does not understand the front end's flags, and would not reproduce the list on a hit.
             _ if !launcher.is_empty() || job.protocol == Protocol::ManyPasses => {
                 scan.insert(base()).args(["-E", "-H"]);

@@ -34,6 +34,8 @@ pub enum Protocol {
     ManyPasses,
     /// As `OnePass`, for a header. It is made only if a job needs it, and never cached.
     Precompile,
+    /// The same for GCC, which takes the flags of `Compiler`.
+    GccPrecompile,
     /// `--output=`, and no headers.
     Bundler,
     /// `-o`, and no headers.
@@ -73,6 +75,10 @@ pub struct ChangedCopy {
 }
 
 impl Protocol {
+    pub fn precompiles(self) -> bool {
+        matches!(self, Protocol::Precompile | Protocol::GccPrecompile)
+    }
+
     pub fn reads_headers(self) -> bool {
         !matches!(self, Protocol::Bundler | Protocol::Assembler)
     }
@@ -117,8 +123,7 @@ impl<K: Clone> Graph<K> {
 
     /// The wanted jobs, which must include those that they follow.
     pub fn only(&self, is_wanted: impl Fn(&Job<K>) -> bool) -> Graph<K> {
-        let kept =
-            self.jobs.iter().enumerate().filter(|(_, job)| job.protocol == Protocol::Precompile || is_wanted(job));
+        let kept = self.jobs.iter().enumerate().filter(|(_, job)| job.protocol.precompiles() || is_wanted(job));
         let new_index: BTreeMap<usize, usize> = kept.clone().map(|(old, _)| old).zip(0..).collect();
         let jobs = kept.map(|(_, job)| Job {
             after: job.after.iter().map(|old| new_index[old]).collect(),

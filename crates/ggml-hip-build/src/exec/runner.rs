@@ -89,7 +89,7 @@ impl<'a, K> Run<'a, K> {
         let mut identifier = Identifier { cache, system, work_dir, launcher, warnings, files: BTreeMap::new() };
         let identities: Vec<Identity> =
             graph.tools.iter().map(|tool| identifier.identify(tool)).collect::<Result<_>>()?;
-        let first_state = |protocol| if protocol == Protocol::Precompile { State::Unneeded } else { State::Waiting };
+        let first_state = |protocol: Protocol| if protocol.precompiles() { State::Unneeded } else { State::Waiting };
         Ok(Run {
             runner,
             graph,
@@ -108,7 +108,7 @@ impl<'a, K> Run<'a, K> {
         let mut progress = Progress::new(self.runner.terminal);
         let mut order: Vec<usize> = (0..self.graph.jobs.len()).collect();
         order.sort_by_key(|&job| {
-            (self.graph.jobs[job].protocol != Protocol::Precompile, std::cmp::Reverse(self.graph.jobs[job].cost))
+            (!self.graph.jobs[job].protocol.precompiles(), std::cmp::Reverse(self.graph.jobs[job].cost))
         });
         self.look_up_unblocked()?;
         while self.states.iter().any(|state| !matches!(state, State::Done | State::Unneeded)) {
@@ -259,7 +259,7 @@ impl<'a, K> Run<'a, K> {
 
     fn tally(&self) -> Tally {
         let mut tally = Tally::default();
-        for (index, job) in self.graph.jobs.iter().enumerate().filter(|(_, job)| job.protocol != Protocol::Precompile) {
+        for (index, job) in self.graph.jobs.iter().enumerate().filter(|(_, job)| !job.protocol.precompiles()) {
             tally.total += 1;
             tally.done += usize::from(self.is_done(index));
             tally.cost_done += if self.report.ran.contains_key(&index) { job.cost } else { 0 };

@@ -8,7 +8,7 @@ use crate::util::error::{Error, Result, Warnings};
 use crate::util::files::base_name;
 use crate::util::tool::strings;
 
-/// Where the files in `Knowledge::native_files` lie in the work folder. A pruned kernel prints its file's path, so
+/// Where the files in `Knowledge::native_dirs` lie in the work folder. A pruned kernel prints its file's path, so
 /// another name here would change machine code, and users' ISA patches would no longer fit.
 pub const KNOWLEDGE_DIR: &str = "native/shortcuts/";
 
@@ -45,7 +45,6 @@ pub struct KernelFile {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Prelude {
     Common,
-    Mmq,
     Probe,
 }
 
@@ -92,7 +91,7 @@ impl KernelFiles {
             let defines = local.iter().filter(|(mention, _)| text.contains(mention)).flat_map(|(_, defines)| defines);
             let mut file = KernelFile {
                 flags: defines.map(|define| format!("-D{define}")).collect(),
-                prelude: Some(if stem.starts_with("mmq-instance") { Prelude::Mmq } else { Prelude::Common }),
+                prelude: Some(Prelude::Common),
                 only_launches: stem != BACKEND_FILE,
                 ..KernelFile::new(&format!("ggml/{name}"))
             };
@@ -114,8 +113,7 @@ pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Res
         return Err(Error::new(format!("the {tree:?} has no {BACKEND_DIR}, of which the HIP backend is made"))
             .fix("use a complete copy of ggml; GGML_HIP_ARCHS=none builds for the CPU only"));
     }
-    let no_attention = KernelSet { mmq: KernelSet::full().mmq, mmf: true, ..KernelSet::default() };
-    let possible = if wanted.has_attention() { KernelSet::full() } else { no_attention };
+    let possible = KernelSet::full().with_attention(wanted.has_attention());
     if tree.knowledge.is_none() && wanted != possible {
         let version = tree.version();
         warnings.add(format!("building `{possible}`, not `{wanted}`: this ggml {version} is not one that we know"));

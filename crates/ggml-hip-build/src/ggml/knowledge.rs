@@ -5,15 +5,18 @@
 pub struct Knowledge {
     /// The digest of `src/ggml-cuda`. A version number does not identify a tree: projects carry patched copies.
     pub digest: &'static str,
-    /// The files that it needs from the folders in `native/trees`. Entries may share them.
-    pub native_files: &'static [&'static str],
+    /// Its folders in `native/trees`. A file of a later one replaces an earlier one's of that name.
+    pub native_dirs: &'static [&'static str],
     /// How to prune a kernel file, given its name split at the dashes.
     pub pruning: fn(&[&str]) -> Option<Pruning>,
     /// The header that splits a file into two units, and the files that are long enough to gain by it.
     pub split_units: Option<(&'static str, &'static [&'static str])>,
-    /// Short files that are compiled together, a line for each unit. No two of a line may define the same name,
-    /// and the benchmark must find their kernels unchanged.
+    /// Files that are compiled together, a line for each unit. No two of a line may define the same name, and the
+    /// benchmark must find their kernels unchanged. An instance goes by what follows `-instance-`, and a line has at
+    /// most six of them, all of one kind.
     pub joined_units: &'static [&'static str],
+    /// The instances whose kernels no AMD chip launches, and that no other file names once it is pruned.
+    pub idle_files: &'static [&'static str],
     /// The start of a file's name, and its cost. The first match counts.
     pub costs: &'static [(&'static str, Cost)],
 }

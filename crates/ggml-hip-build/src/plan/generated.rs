@@ -16,7 +16,6 @@ pub const VERSION: &str = "generated/ggml-version.h";
 pub fn prelude_file(prelude: Prelude) -> &'static str {
     match prelude {
         Prelude::Common => "generated/prelude.cuh",
-        Prelude::Mmq => "generated/mmq-prelude.cuh",
         Prelude::Probe => "native/probe/prelude.h",
     }
 }
@@ -44,7 +43,6 @@ pub fn headers(settings: &Settings, ggml_version: &str, gpu: &Gpu, compress: boo
     headers.insert(CONFIG.into(), header(&config));
     headers.insert(PROBE.into(), header(&probe));
     headers.insert(prelude_file(Prelude::Common).into(), "#include \"ggml-cuda/common.cuh\"\n".into());
-    headers.insert(prelude_file(Prelude::Mmq).into(), "#include \"ggml-cuda/mmq.cuh\"\n".into());
     headers
 }
 

@@ -102,7 +102,8 @@ impl<'a> HipJobs<'a> {
         let mut flags = side_flags(target);
         let compiler = self.compiler_for(&flags);
         if target.is_none() && file.only_launches && !self.user_sets_optimisation {
-            flags.push("-O0".into());
+            // They catch nothing, and clean-ups keep the compiler from its fast way of choosing instructions.
+            flags.extend(strings(["-O0", "-fignore-exceptions"]));
         }
         // A rename must reach the declarations too, and a precompiled header has already read those.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };

@@ -2,7 +2,7 @@
 
 use crate::config::host_settings::{GuestWhisper, HostSettings};
 use crate::config::settings::{Layout, Settings};
-use crate::exec::job::{Graph, Job};
+use crate::exec::job::{Graph, Job, Protocol};
 use crate::ggml::host_files;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Archive, BESIDE_HOST, Kind, common_flags};
@@ -15,6 +15,8 @@ use crate::util::tool::strings;
 
 /// These files load models, register backends and describe graphs. None computes, so `-O3` would only cost time.
 const BOOKKEEPING: &[&str] = &["gguf.cpp", "ggml-backend-meta.cpp", "ggml-backend-reg.cpp", "ggml-opt.cpp"];
+
+const CPU_PRELUDE: &str = "native/cpu/ggml-hip-prelude.h";
 
 pub struct HostJobs<'a> {
     pub graph: &'a mut Graph<Kind>,
@@ -68,7 +70,8 @@ impl HostJobs<'_> {
                         job.output.insert_str(job.output.len() - ".o".len(), &format!(".{level}"));
                         job.output.clone()
                     };
-                    archive.cpu_levels.push((level, self.graph.jobs[first..].iter_mut().map(tell_apart).collect()));
+                    let objects = self.graph.jobs[first..].iter_mut().filter(|job| job.kind == Kind::Host);
+                    archive.cpu_levels.push((level, objects.map(tell_apart).collect()));
                 }
             }
         }
@@ -85,6 +88,7 @@ impl HostJobs<'_> {
 
     fn cpu_level(&mut self, tree: &Tree, instructions: &[&str]) -> Vec<String> {
         let shared = self.cpu_flags(instructions);
+        let precompiled = self.precompile(&shared);
         let mut objects = Vec::new();
         for source in host_files::cpu(tree, self.settings.cpu.arch_dir) {
             let mut flags = Vec::new();
@@ -98,10 +102,42 @@ impl HostJobs<'_> {
             if source.ends_with("/ggml-cpu/repack.cpp") && self.settings.cpu.arch_dir == Some("x86") {
                 flags.push("-O2".into());
             }
-            objects.push(self.object(&source, &shared, &flags));
+            objects.push(match &precompiled {
+                _ if source.contains("/amx/") => self.amx_object(&source, &shared),
+                Some((header, include)) if source.ends_with(".cpp") => {
+                    let object = self.object(&source, &shared, &[&flags[..], include].concat());
+                    self.last_job().precompiled = Some(*header);
+                    object
+                }
+                _ => self.object(&source, &shared, &flags),
+            });
         }
         objects.push(self.object("native/cpu/required.c", &shared, &[]));
         objects
+    }
+
+    /// The job that precompiles the headers which most of the CPU backend reads, and the flags that use its result.
+    /// Where GCC finds that unfit, it reads the headers themselves, so there is nothing to probe.
+    fn precompile(&mut self, shared: &[String]) -> Option<(usize, Vec<String>)> {
+        let Settings { platform, launcher, plain, .. } = self.settings;
+        if self.tools.is_clang || !platform.is_linux() || platform.arch() != "x86_64" || *plain || !launcher.is_empty()
+        {
+            return None;
+        }
+        self.object(CPU_PRELUDE, shared, &strings(["-x", "c++-header"]));
+        let dir = format!("temporary/{:.16}", blake3::hash(shared.join("\0").as_bytes()).to_hex());
+        let (job, name) = (self.last_job(), base_name(CPU_PRELUDE));
+        (job.kind, job.protocol, job.output) = (Kind::Precompile, Protocol::GccPrecompile, format!("{dir}/{name}.gch"));
+        Some((self.graph.jobs.len() - 1, strings(["-iquote", &dir, "-iquote", "native/cpu", "-include", name])))
+    }
+
+    /// For other CPUs, these files are empty but for a second's worth of headers.
+    fn amx_object(&mut self, source: &str, shared: &[String]) -> String {
+        let unit = generated::add_unit(self.graph, &format!("amx-{}", base_name(source)), &[source]);
+        self.graph.generated.entry(unit.clone()).and_modify(|it| *it = format!("#ifdef __AMX_INT8__\n{it}#endif\n"));
+        let object = self.object(&unit, shared, &[]);
+        self.last_job().inputs.push(source.into());
+        object
     }
 
     /// Our own host code in the HIP backend.
@@ -127,7 +163,7 @@ impl HostJobs<'_> {
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.
             objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Os"])));
             // As an input it is part of the key, so builds for other chips keep entries of their own.
-            self.graph.jobs.last_mut().expect("it was just added").inputs.push(generated::CONFIG.into());
+            self.last_job().inputs.push(generated::CONFIG.into());
         }
         objects.extend(has_compressed_code.then(|| self.object("native/bundles/comgr_cache.c", &[], &[])));
         Ok(objects)
@@ -163,6 +199,10 @@ impl HostJobs<'_> {
 
     fn openmp_flags(&self) -> Vec<String> {
         if self.settings.options.openmp { strings(["-fopenmp", "-DGGML_USE_OPENMP"]) } else { Vec::new() }
+    }
+
+    fn last_job(&mut self) -> &mut Job<Kind> {
+        self.graph.jobs.last_mut().expect("one was just added")
     }
 
     /// Adds a job, and returns its output. `shared` goes to the tool, and must hold whatever changes the search path

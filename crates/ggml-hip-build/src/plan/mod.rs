@@ -11,6 +11,7 @@ pub mod hip_jobs;
 pub mod host_jobs;
 pub mod isa;
 pub mod isa_aliases;
+pub mod joining;
 pub mod native;
 pub mod nvcc_jobs;
 pub mod optimisations;

@@ -12,14 +12,17 @@ const TREES_DIR: &str = "native/trees/";
 
 /// The files that a build of this tree may read: those for every tree, and those of what we know about this one.
 pub fn files_for(tree: &Tree) -> Contents {
+    let mut files = Contents::new();
     // Those in no version's folder serve every known tree.
-    let is_wanted =
-        |name: &str| tree.knowledge.is_some_and(|it| !name.contains('/') || it.native_files.contains(&name));
-    let place = |name: &str| match name.strip_prefix(TREES_DIR) {
-        Some(name) => is_wanted(name).then(|| format!("{KNOWLEDGE_DIR}{}", base_name(name))),
-        None => Some(name.into()),
-    };
-    FILES.iter().filter_map(|(name, content)| Some((place(name)?, content.to_vec()))).collect()
+    for dir in [""].iter().chain(tree.knowledge.iter().flat_map(|it| it.native_dirs)) {
+        let place = |name: &str| match name.strip_prefix(TREES_DIR) {
+            Some(name) => (tree.knowledge.is_some() && Path::new(name).parent() == Some(dir.as_ref()))
+                .then(|| format!("{KNOWLEDGE_DIR}{}", base_name(name))),
+            None => dir.is_empty().then(|| name.into()),
+        };
+        files.extend(FILES.iter().filter_map(|(name, content)| Some((place(name)?, content.to_vec()))));
+    }
+    files
 }
 
 /// The names of the sources with this ending in one folder of `native/`.

@@ -10,10 +10,9 @@ use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::hip_jobs::HipJobs;
 use crate::plan::host_jobs::HostJobs;
 use crate::plan::optimisations::Optimisations;
-use crate::plan::{generated, native, nvcc_jobs};
+use crate::plan::{generated, joining, native, nvcc_jobs};
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::Result;
-use crate::util::files::base_name;
 use crate::util::tool::strings;
 
 #[cfg(all(test, unix))]
@@ -51,8 +50,8 @@ impl Planner<'_> {
                 if tree.knowledge.is_none() {
                     files.iter_mut().for_each(|file| file.flags.extend(strings(CAUTIOUS_BRANCHES)));
                 }
-                for stems in tree.knowledge.iter().filter(|_| self.optimisations.join).flat_map(|it| it.joined_units) {
-                    join(&mut files, stems, &mut graph);
+                if let Some(knowledge) = tree.knowledge.filter(|_| self.optimisations.join) {
+                    joining::apply(&mut files, knowledge, self.optimisations.prune, &mut graph);
                 }
                 let mut jobs = HipJobs::new(&mut graph, settings, rocm, self.optimisations, &common_defines)?;
                 files.iter().for_each(|file| jobs.add(file, &mut hip));
@@ -108,7 +107,12 @@ impl Planner<'_> {
         if let Some(mut rocm) = self.toolchain.gpu.rocm().cloned() {
             rocm.targets.dedup_by_key(|target| target.chip.family);
             let mut jobs = HipJobs::new(&mut graph, self.settings, &rocm, self.optimisations, &common_defines)?;
-            jobs.add(&KernelFile::new("native/probe/headers.hip"), &mut Archive::default());
+            let file = KernelFile::new("native/probe/headers.hip");
+            // The host's pass would read the same headers, less the built-ins.
+            match self.optimisations.sides_apart {
+                true => rocm.targets.iter().for_each(|target| _ = jobs.one_side(&file, Some(target))),
+                false => jobs.add(&file, &mut Archive::default()),
+            }
         }
         Ok(graph)
     }
@@ -120,18 +124,6 @@ impl Planner<'_> {
         generated.extend(generated::kernel_set(&settings.kernels, &kernel_files.omitted_mmq));
         (Graph { generated, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
     }
-}
-
-/// Replaces these files with one unit that includes them. One with flags of its own stays apart.
-fn join(files: &mut Vec<KernelFile>, stems: &str, graph: &mut Graph<Kind>) {
-    let is_named = |file: &KernelFile| stems.split(' ').any(|stem| file.source.ends_with(&format!("/{stem}.cu")));
-    let joined = Vec::from_iter(files.extract_if(.., |file| is_named(file) && file.flags.is_empty()));
-    let sources = Vec::from_iter(joined.iter().map(|file| file.source.as_str()));
-    files.extend(joined.first().map(|first| KernelFile {
-        source: generated::add_unit(graph, &format!("joined-{}", base_name(&first.source)), &sources),
-        inputs: strings(sources.iter().copied()),
-        ..first.clone()
-    }));
 }
 
 fn estimate(job: &Job<Kind>, tree: &Tree) -> u32 {

@@ -65,8 +65,8 @@ impl Bench {
         !self.sample || kinds::is_in_sample(source)
     }
 
-    fn weights(&self, plan: &Graph<Kind>) -> Weights {
-        let sources = BTreeSet::from_iter(plan.jobs.iter().flat_map(|job| subset::sources_of(plan, job)));
+    fn weights<'a>(&self, sources: impl Iterator<Item = &'a str>) -> Weights {
+        let sources = BTreeSet::from_iter(sources);
         let weight = |kind| {
             let sources = sources.iter().filter(|source| kinds::of(source) == kind);
             sources.clone().count() as f64 / sources.filter(|source| self.includes(source)).count().max(1) as f64
@@ -74,22 +74,21 @@ impl Bench {
         kinds::names().map(|kind| (kind, weight(kind))).collect()
     }
 
-    pub fn start_upstream(&self, build: &Pipeline) -> Result<Upstream> {
+    pub fn start_upstream(&self, full: &mut Ours) -> Result<Upstream> {
         let dir = self.dir.path().join("upstream");
-        let (mut compiles, total) = measure::of(|| upstream::configure(build, &dir, &[]))?;
+        let (mut compiles, total) = measure::of(|| upstream::configure(&full.build, &dir, &[]))?;
+        let weights = self.weights(compiles.iter().map(|compile| compile.source.as_str()));
+        // A sample stands for all files of its kind, including those that we leave out.
+        full.weights.iter_mut().for_each(|(kind, weight)| *weight = weight.max(weights[kind]));
         compiles.retain(|compile| self.includes(&compile.source));
-        Ok(Upstream {
-            dir,
-            compiles,
-            weights: self.weights(&build.plan.graph),
-            cold: Cold { total, ..Cold::default() },
-        })
+        Ok(Upstream { dir, compiles, weights, cold: Cold { total, ..Cold::default() } })
     }
 
     pub fn start_ours<'a>(&'a self, config: &'a Config) -> Result<Ours<'a>> {
         let (build, total) = measure::of(|| Pipeline::prepare(config, &self.tree))?;
-        let plan = subset::of_sources(&build.plan.graph, |source| self.includes(source));
-        let (weights, cold) = (self.weights(&build.plan.graph), Cold { total, ..Cold::default() });
+        let (whole, cold) = (&build.plan.graph, Cold { total, ..Cold::default() });
+        let plan = subset::of_sources(whole, |source| self.includes(source));
+        let weights = self.weights(whole.jobs.iter().flat_map(|job| subset::sources_of(whole, job)));
         Ok(Ours { build, plan, weights, cold, counted: BTreeSet::new() })
     }
 }

@@ -61,12 +61,12 @@ impl Bench {
 
     fn against_upstream(&self) -> Result<()> {
         let config = self.config("full", "cache", &[]);
-        let full = self.start_ours(&config)?;
+        let mut full = self.start_ours(&config)?;
         let is_shown = |(name, _): &(&str, String)| ["targets", "compiler", "rocm", "kernels", "jobs"].contains(name);
         full.build.summary().into_iter().filter(is_shown).for_each(|(name, value)| eprintln!("{name}: {value}"));
         let chips = full.build.toolchain.gpu.targets().len();
         let compiles = BTreeSet::from_iter(full.build.plan.graph.jobs.iter().filter_map(|job| job.kind.target())).len();
-        let mut theirs = self.start_upstream(&full.build)?;
+        let mut theirs = self.start_upstream(&mut full)?;
 
         // The sample has none of Llama's attention, and the smaller sets show nothing new with further chips.
         let smaller = &SMALLER_SETS[..if chips > 1 { 0 } else { SMALLER_SETS.len() - usize::from(self.sample) }];

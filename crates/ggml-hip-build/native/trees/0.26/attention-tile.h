@@ -9,16 +9,17 @@
 // A tile's width is its queries times the heads that share it. A matrix unit takes the wide ones.
 static constexpr bool ggml_hip_is_launched([[maybe_unused]] int width, [[maybe_unused]] int heads, bool softcap) {
     constexpr int size = GGML_HIP_KEYS;
-    [[maybe_unused]] constexpr bool has_matrix_kernel = size != 40 && size != 72;
 #if defined(AMD_WMMA_AVAILABLE)
     // That needs aligned strides too. With others, the adapter has each head take its own tile.
-    const bool is_taken = has_matrix_kernel && heads > 1 && size <= 256 && width > (size <= 128 ? 8 : 16);
+    const bool has_matrix_kernel = size != 40 && size != 72 && size <= 256;
+    const bool is_taken = has_matrix_kernel && heads > 1 && width > (size <= 128 ? 8 : 16);
 #elif defined(AMD_MFMA_AVAILABLE)
+    const bool has_matrix_kernel = size != 40 && size != 72;
     const bool is_taken = has_matrix_kernel && size <= 128 && width > (size <= 64 ? 8 : 16);
 #else
-    const bool is_taken = false;
+    const bool has_matrix_kernel = false, is_taken = false;
 #endif
-    return !is_taken && (!softcap || ggml_hip_takes_softcap(GGML_HIP_VALUES));
+    return !is_taken && (!softcap || ggml_hip_takes_softcap(has_matrix_kernel ? size : GGML_HIP_VALUES));
 }
 
 template <int, int, int, int, bool> static __global__ void flash_attn_tile(GGML_HIP_ATTENTION_PARAMETERS);

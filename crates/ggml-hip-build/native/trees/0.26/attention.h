@@ -9,11 +9,6 @@
 #define GGML_HIP_UNIFORM_PARAMETERS float *, const float2 *, int, int, int, int, int, int, uint3, uint3, uint3
 #define GGML_HIP_GENERAL_PARAMETERS float *, const float2 *, int, int, int, int, uint3, uint3, uint3, uint3
 
-// A specialisation cannot be conditional, so one that must not apply is made for a head size that does not exist.
-static constexpr int ggml_hip_unless(bool is_launched, int size) {
-    return is_launched ? -size : size;
-}
-
 // The adapter declines a soft cap for the other sizes.
 static constexpr bool ggml_hip_takes_softcap([[maybe_unused]] int size) {
 #ifdef GGML_HIP_OMITS_SOFTCAP

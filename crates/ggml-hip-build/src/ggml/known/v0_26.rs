@@ -4,23 +4,7 @@ use crate::ggml::knowledge::{Knowledge, Pruning, cost};
 
 pub const KNOWLEDGE: Knowledge = Knowledge {
     digest: "d3749e91088aec502c2ed5de7d8ce722a3bc9d81f3092eb4df86f332224cc749",
-    native_files: &[
-        "0.26/attention.h",
-        "0.26/attention-choice.h",
-        "0.26/attention-matrix.h",
-        "0.26/attention-tile.h",
-        "0.26/attention-vector.h",
-        "0.26/fattn.h",
-        "0.26/fattn-instance.h",
-        "0.26/fattn-mma-instance.h",
-        "0.26/fattn-mma-halves.h",
-        "0.26/float-products.h",
-        "0.26/float-vectors.h",
-        "0.26/mmf-instance.h",
-        "0.26/mmq-instance.h",
-        "0.26/mmvq.h",
-        "0.26/omitted-mmq.h",
-    ],
+    native_dirs: &["0.26"],
     pruning,
     split_units: Some(("fattn-mma-halves.h", LONGEST)),
     joined_units: &[
@@ -31,8 +15,21 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "conv2d-transpose getrows out-prod pad_reflect_1d pool1d pool2d quantize roll set snake softcap sum",
         "conv3d set-rows solve_tri ssm-conv sumrows top-k",
         "ssm-scan tri tsembd unary upscale wkv",
+        "q1_0 q2_0 q4_0 q4_1",
+        "q5_0 q5_1 q8_0 mxfp4 nvfp4",
+        "q2_k q3_k q4_k q5_k q6_k",
+        "iq1_s iq2_xxs iq2_xs iq3_xxs",
+        "iq2_s iq3_s",
+        "iq4_nl iq4_xs",
+        "ncols_1 ncols_2 ncols_3 ncols_4 ncols_5 ncols_6",
+        "ncols_7 ncols_9",
+        "ncols_8 ncols_10 ncols_11 ncols_12",
+        "ncols_13 ncols_14 ncols_15 ncols_16",
     ],
+    idle_files: &["ncols1_1-ncols2_8", "ncols1_2-ncols2_4", "ncols1_4-ncols2_2", "ncols1_8-ncols2_1"],
     costs: &[
+        ("joined-mmq", cost(10, 180)),
+        ("joined-mmf", cost(8, 100)),
         ("joined", cost(10, 55)),
         ("fattn-tile-instance", cost(5, 130)),
         ("fattn-mma", cost(3, 125)),
@@ -66,7 +63,7 @@ const LONGEST: &[&str] = &[
 /// No header's name ends in `.cuh`: once ccache has reordered the command, hipcc would take that for a source file.
 pub fn pruning(name: &[&str]) -> Option<Pruning> {
     Some(match name {
-        ["mmq", "instance", weights] => ("mmq-instance.h", vec![type_define("MMQ_TYPE", weights)]),
+        ["mmq", "instance", weights] => ("quantised-products.h", vec![type_define("MMQ_TYPE", weights)]),
         ["mmf", "instance", columns] => ("float-products.h", vec![columns.replace("ncols_", "COLUMNS=")]),
         ["fattn", "mma", "f16", "instance", columns, heads] => {
             ("attention-matrix.h", vec![columns.replace("ncols1_", "COLUMNS="), heads.replace("ncols2_", "HEADS=")])

@@ -5,16 +5,11 @@ use crate::ggml::known::v0_26;
 
 pub const KNOWLEDGE: Knowledge = Knowledge {
     digest: "45535f6d32f8e213737f995a653236867daa53fd2f618b581d7900ce9557a080",
-    native_files: &[
-        "0.9.5/fattn-mma-instance.h",
-        "0.9.5/mmf.h",
-        "0.9.5/mmq-instance.h",
-        "0.9.5/omitted-mmq.h",
-        "0.26/fattn-instance.h",
-    ],
+    native_dirs: &["0.26", "0.9.5"],
     pruning,
     split_units: None,
     joined_units: &[],
+    idle_files: &[],
     costs: &[
         ("mmf.cu", cost(20, 700)),
         ("fattn-tile-instance", cost(5, 150)),

@@ -27,14 +27,17 @@ fn a_tree_is_known_by_its_backend_and_not_by_its_version() {
 }
 
 #[test]
-fn what_we_know_names_only_files_that_exist() {
+fn a_known_tree_gets_the_headers_that_it_names_in_its_own_version() {
     for knowledge in TREES {
         let tree = Tree { knowledge: Some(knowledge), ..PINNED.clone() };
         let staged = native::files_for(&tree);
-        for name in knowledge.native_files {
-            let content = files::read(&in_checkout("crates/ggml-hip-build/native/trees").join(name)).unwrap();
-            assert!(staged[&format!("{KNOWLEDGE_DIR}{}", files::base_name(name))] == content, "{name}");
+        let stems = tree.files.keys().filter_map(|name| files::base_name(name).strip_suffix(".cu"));
+        for (header, _) in stems.filter_map(|stem| (knowledge.pruning)(&Vec::from_iter(stem.split('-')))) {
+            assert!(staged.contains_key(&format!("{KNOWLEDGE_DIR}{header}")), "{header}");
         }
+        let own = in_checkout("crates/ggml-hip-build/native/trees").join(knowledge.native_dirs.last().unwrap());
+        let name = "quantised-products.h";
+        assert!(staged[&format!("{KNOWLEDGE_DIR}{name}")] == files::read(&own.join(name)).unwrap());
     }
 }
 

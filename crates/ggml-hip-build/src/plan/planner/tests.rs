@@ -44,7 +44,7 @@ fn ggml_kernel_files(variables: &[(&str, &str)]) -> Vec<String> {
 
 #[test]
 fn kernel_sets_choose_their_files() {
-    assert_eq!(ggml_kernel_files(&[]).len(), 144);
+    assert_eq!(ggml_kernel_files(&[]).len(), 140);
     let lean = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean")]);
     assert!(lean.iter().all(|name| !name.contains("instance") && !name.starts_with("fattn")), "{lean:?}");
     let mut added = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,q4_K,q6_k")]);
@@ -54,7 +54,7 @@ fn kernel_sets_choose_their_files() {
         ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,mmq,mmf")]),
         ggml_kernel_files(&[("GGML_CUDA_FA", "OFF")])
     );
-    assert_eq!(ggml_kernel_files(&[("GGML_CUDA_FA_ALL_QUANTS", "1")]).len(), 144 + 45);
+    assert_eq!(ggml_kernel_files(&[("GGML_CUDA_FA_ALL_QUANTS", "1")]).len(), 140 + 45);
     let mut vector = ggml_kernel_files(&[("GGML_CUDA_FA_QUANTS", "q8_0-q4_0")]);
     vector.retain(|name| name.contains("vec"));
     assert_eq!(vector, ["fattn-vec-instance-f16-f16.cu", "fattn-vec-instance-q8_0-q4_0.cu"]);

@@ -41,8 +41,10 @@ const BITCODE_DIRS: &[&str] = &[
 
 #[derive(Debug, Clone)]
 pub struct Compiler {
-    /// What the jobs run: hipcc or a clang.
+    /// What was found or named: hipcc or a clang.
     pub program: PathBuf,
+    /// Whether that is a hipcc which only passes its arguments on, after a start of its own for every job.
+    is_detour: bool,
     /// The clang that does the work.
     pub clang: PathBuf,
     pub description: String,
@@ -113,9 +115,20 @@ impl Compiler {
             return Err(Error::new(format!("{} cannot compile for AMD GPUs", clang.display())));
         }
         let bundler = beside("clang-offload-bundler");
+        let commands_of = |program| {
+            let trial =
+                [ANY_CHIP, "-x", "hip", "-O3", "-nogpulib", "-cuid=trial", "-fsyntax-only", "-###", "/dev/null"];
+            Some(Vec::from_iter(ask(program, &trial).ok()?.lines().filter(|it| it.starts_with(' ')).map(String::from)))
+        };
+        // A script may do more than its commands show, and whoever names a compiler wants it run.
+        let is_detour = settings.compiler.is_none()
+            && is_hipcc(&program)
+            && files::read(&program)?.starts_with(b"\x7fELF")
+            && commands_of(&program).is_some_and(|its| !its.is_empty() && Some(its) == commands_of(&clang));
         Ok(Compiler {
             description: description.trim().into(),
             program,
+            is_detour,
             clang,
             resource_dir,
             bitcode,
@@ -142,9 +155,9 @@ impl Compiler {
     }
 
     /// hipcc hands its command to a shell, and not every version quotes it well. Text that would need
-    /// quoting therefore goes straight to the clang behind it.
+    /// quoting therefore goes straight to the clang behind it, as does everything if hipcc adds nothing.
     pub fn program_for<'a>(&self, mut words: impl Iterator<Item = &'a str>) -> &Path {
-        if is_hipcc(&self.program) && !words.all(is_shell_safe) { &self.clang } else { &self.program }
+        if self.is_detour || is_hipcc(&self.program) && !words.all(is_shell_safe) { &self.clang } else { &self.program }
     }
 }
 

@@ -1,0 +1,34 @@
+// Read before the quantised-matmul instances for the weight types in GGML_HIP_MMQ_TYPE. It gives trivial bodies to the
+// tiles that the chip never launches and, on the host side, to all. Only CDNA splits a product, and adds the parts up.
+#pragma once
+
+#include "ggml-cuda/mmq.cuh"
+
+#ifdef CDNA
+#define GGML_HIP_SPLITS_PRODUCTS true
+#else
+#define GGML_HIP_SPLITS_PRODUCTS false
+#endif
+
+#ifdef __HIP_DEVICE_COMPILE__
+static constexpr __device__ int ggml_hip_unless_launched(int width, bool is_fixup) {
+    const bool is_in_table = width <= get_mmq_x_max_device() && width % mmq_get_granularity_device(width) == 0;
+    return ggml_hip_unless(is_in_table && (GGML_HIP_SPLITS_PRODUCTS || !is_fixup), width);
+}
+#else
+#define ggml_hip_unless_launched(width, is_fixup) width
+#endif
+
+#define GGML_HIP_EMPTY_KERNELS(type, width, check) \
+    template <> \
+    __global__ void mul_mat_q<type, ggml_hip_unless_launched(width, false), check>( \
+        const char *, const int *, const int32_t *, const int32_t *, float *, float *, int, int, int, int, int, int, \
+        int, int, int, int, int, int, int, int, int, int, int) { \
+        NO_DEVICE_CODE; \
+    } \
+    template <> \
+    __global__ void mul_mat_q_stream_k_fixup<type, ggml_hip_unless_launched(width, true), check>( \
+        const int32_t *, const int32_t *, float *, const float *, int, int, int, int, int, int, int, int, int) { \
+        NO_DEVICE_CODE; \
+    }
+#include "each-mmq-tile.h"
