@@ -24,6 +24,7 @@ pub fn all() -> Vec<Trial> {
         the_optimisations_change_no_kernel,
         the_units_of_a_split_file_hold_its_kernels,
         a_joined_unit_holds_the_kernels_of_its_files,
+        the_cpu_backends_precompiled_header_changes_no_object,
         isa_aliases_get_the_code_of_their_own_compile,
         objects_are_the_same_from_any_folder,
         a_second_project_compiles_nothing,
@@ -116,6 +117,18 @@ fn the_units_of_a_split_file_hold_its_kernels() {
     let [first, second, all] = [&units[0], &units[1], &whole[0]].map(attention);
     assert!(first > 0 && second > 0 && first + second == all, "{first} + {second}, of {all}");
     assert_eq!(xtask::kernels::compare(&units, &whole).different, [""; 0]);
+}
+
+fn the_cpu_backends_precompiled_header_changes_no_object() {
+    let [fast, plain] = ["0", "1"].map(|plain| {
+        let scratch = ScratchBuild::new(&[NO_CACHE, ("GGML_HIP_ARCHS", "none"), ("GGML_HIP_PLAIN", plain)]);
+        let build = scratch.prepare();
+        let job = compile(&build, &["vec.cpp"]).jobs.pop().unwrap();
+        let is_expected = cfg!(target_arch = "x86_64") && plain == "0" && !build.toolchain.host.is_clang;
+        assert_eq!((job.name.as_str(), job.precompiled.is_some()), ("vec.cpp", is_expected));
+        fs::read(build.workspace.dir.join(&job.output)).unwrap()
+    });
+    assert!(fast == plain);
 }
 
 fn isa_aliases_get_the_code_of_their_own_compile() {

@@ -25,7 +25,8 @@ impl Pipeline<'_> {
             Gpu::Amd(rocm) => {
                 let libraries: Vec<_> =
                     rocm.libraries.iter().map(|library| library.file.display().to_string()).collect();
-                let hip_job = graph.jobs.iter().find(|job| job.kind != Kind::Host).expect("there are kernel files");
+                let hip_job = graph.jobs.iter().find(|job| matches!(job.kind, Kind::HipHost | Kind::HipWhole));
+                let hip_job = hip_job.expect("there are kernel files");
                 vec![
                     ("targets", format!("{} (from {origin})", gpu.targets().join(" "))),
                     (

@@ -14,10 +14,13 @@ GGML_HIP_REMEMBERED_CONFIG;
 
 #include <utility>
 
+static constexpr __device__ ggml_cuda_mmq_config ggml_hip_search(ggml_type type, int width, bool fallback) {
+    return ggml_cuda_mmq_get_config(type, width, fallback, GGML_PREC_Q8);
+}
+
 template <ggml_type, typename = std::make_integer_sequence<int, 32>> struct ggml_hip_tiles;
 template <ggml_type type, int... tile> struct ggml_hip_tiles<type, std::integer_sequence<int, tile...>> {
-    static constexpr ggml_cuda_mmq_config configs[] = {
-        ggml_cuda_mmq_get_config(type, tile / 2 * 8 + 8, tile % 2, GGML_PREC_Q8)...};
+    static constexpr ggml_cuda_mmq_config configs[] = {ggml_hip_search(type, tile / 2 * 8 + 8, tile % 2)...};
 };
 
 GGML_HIP_REMEMBERED_CONFIG {
@@ -27,7 +30,7 @@ GGML_HIP_REMEMBERED_CONFIG {
     }
     GGML_HIP_EACH_FILE(X, GGML_HIP_MMQ_TYPE)
 #undef X
-    return ggml_cuda_mmq_get_config(type, width, fallback, GGML_PREC_Q8);
+    return ggml_hip_search(type, width, fallback);
 }
 
 // On the host side a kernel is only a name, so none needs a body there.

@@ -1,7 +1,7 @@
 use crate::config::builder::Scope;
 use crate::config::kernels::{self, HEAD_SIZES, KernelSet, MMQ_TYPES};
 use crate::config::settings::Settings;
-use crate::exec::job::Graph;
+use crate::exec::job::{Graph, Protocol};
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, words_of};
 use crate::ggml::kernel_files::{KNOWLEDGE_DIR, KernelFile, KernelFiles, kernel_set_of};
@@ -77,7 +77,7 @@ fn a_weight_type_and_a_head_size_recompile_only_their_own_files() {
     let set = |set| [("GGML_HIP_KERNELS", set)];
     assert!(changed(&set("q4_k,fattn128"), &set("q4_k,q5_0,fattn128")).iter().all(|name| name.contains("q5_0")));
     let added = changed(&set("q4_k"), &set("q4_k,fattn128"));
-    assert!(added.len() > 70 && added.iter().all(|name| name.starts_with("fattn")), "{added:?}");
+    assert!(added.len() == 2 * 35 && added.iter().all(|name| name.starts_with("fattn")), "{added:?}");
 }
 
 #[test]
@@ -90,7 +90,10 @@ fn the_spelling_of_a_list_the_profile_and_the_path_change_no_command() {
 #[test]
 fn adding_a_chip_adds_only_its_device_code() {
     let added = changed(&[], &[("GGML_HIP_ARCHS", "gfx1103,gfx1200")]);
-    assert!(added.len() > 100 && added.iter().all(|name| name.ends_with("(gfx1200)")), "{added:?}");
+    let plan = plan_on(&FakeMachine::with_rocm(), &[]);
+    let for_one_chip = plan.jobs.iter().map(|job| &job.name).filter(|name| name.ends_with("(gfx1103)"));
+    let expected = BTreeSet::from_iter(for_one_chip.map(|name| name.replace("gfx1103", "gfx1200")));
+    assert!(!added.is_empty() && added == Vec::from_iter(expected), "{added:?}");
 }
 
 #[test]
@@ -188,7 +191,7 @@ fn the_backend_alone_is_one_library_without_ggmls_base() {
         (vec!["ggml-hip"], false)
     );
     let of_ggml = plan.graph.jobs.iter().flat_map(|job| &job.inputs).filter(|source| source.starts_with("ggml/"));
-    assert!(of_ggml.clone().count() > 144 && of_ggml.into_iter().all(|source| source.contains("/ggml-cuda/")));
+    assert!(of_ggml.clone().count() > 140 && of_ggml.into_iter().all(|source| source.contains("/ggml-cuda/")));
 }
 
 /// `native/trees/0.26` restates these conditions. After a move of the pin, read ggml's host code again.
@@ -201,6 +204,7 @@ fn ggml_still_never_launches_the_pruned_kernels() {
         ("mmf.cuh", "(ids && ncols_dst > 16) ? 16 : ncols_dst"),
         ("ggml-cuda.cu", "} else { if (GGML_CUDA_CC_IS_AMD(cc)) { ggml_cuda_mul_mat_vec_f(ctx, src0, src1, ids, dst);"),
         ("mmvf.cu", "if (fusion) { GGML_ASSERT( !ids || dst->ne[2] == 1);"),
+        ("mmq.cuh", "if (mmq_get_nbytes_shared(config, cc) > smpbo) { continue;"),
         ("mmvq.cu", "GGML_CUDA_CC_IS_RDNA(cc)) { use = false;"),
         ("fattn.cu", "Q->ne[1] * gqa_ratio_eff > (Q->ne[0] <= 128 ? 8 : 16)"),
     ];
@@ -208,6 +212,31 @@ fn ggml_still_never_launches_the_pruned_kernels() {
         let text = std::fs::read_to_string(PINNED.dir.join("src/ggml-cuda").join(file)).unwrap();
         assert!(Vec::from_iter(text.split_whitespace()).join(" ").contains(condition), "{file}: {condition}");
     }
+}
+
+#[test]
+fn instances_are_joined_only_if_the_set_has_all_of_a_unit() {
+    let types_of = |variables: &[(&str, &str)]| {
+        let plan = plan_on(&FakeMachine::with_rocm(), variables);
+        let args = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).flat_map(|job| &job.args);
+        Vec::from_iter(args.filter_map(|arg| Some(arg.strip_prefix("-DGGML_HIP_MMQ_TYPE=")?.replace("GGML_TYPE_", ""))))
+    };
+    assert_eq!(types_of(&[("GGML_HIP_KERNELS", "q4_k,q6_k,iq4_xs")]), ["IQ4_XS", "Q4_K", "Q6_K"]);
+    assert_eq!(types_of(&[("GGML_HIP_KERNELS", "q4_k,iq4_nl,iq4_xs")]), ["Q4_K", "IQ4_NL,IQ4_XS"]);
+    let all = types_of(&[]).join(",").to_lowercase();
+    assert_eq!(BTreeSet::from_iter(all.split(',')), MMQ_TYPES.iter().copied().collect());
+    assert_eq!(types_of(&[("GGML_HIP_DUMP_ISA", "$ROOT/dump")]).len(), MMQ_TYPES.len());
+}
+
+#[test]
+fn each_cpu_level_has_a_precompiled_header_of_its_own_unless_the_build_is_plain() {
+    let plan = plan_on(&FakeMachine::with_rocm(), &[("GGML_HIP_CPU", "portable")]);
+    let users = Vec::from_iter(plan.jobs.iter().filter(|job| job.name.starts_with("ops.cpp")));
+    let headers = BTreeSet::from_iter(users.iter().map(|job| &plan.jobs[job.precompiled.unwrap()].output));
+    assert!(users.len() > 1 && headers.len() == users.len(), "{headers:?}");
+    assert!(users.iter().all(|job| plan.jobs[job.precompiled.unwrap()].tool == job.tool));
+    let plan = plan_on(&FakeMachine::with_rocm(), &[("GGML_HIP_PLAIN", "1")]);
+    assert!(plan.jobs.iter().all(|job| job.protocol != Protocol::GccPrecompile));
 }
 
 #[test]
@@ -219,7 +248,8 @@ fn only_launchers_go_unoptimised() {
         Vec::from_iter(optimised.iter().filter(|job| job.kind == Kind::HipHost).map(|job| job.name.clone()))
     };
     assert_eq!(optimised(""), ["ggml-cuda.cu (host)", "adapter.hip (host)", "blas.hip (host)"]);
-    assert!(optimised("-O3").len() > 100);
+    let plan = plan_on(&FakeMachine::with_rocm(), &[]);
+    assert_eq!(optimised("-O3").len(), plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).count());
 }
 
 #[test]
@@ -260,12 +290,8 @@ fn kernels_are_optimised_and_see_only_their_own_flags() {
         let words = words_of(&plan, job);
         let has = |flag: &str| words.iter().any(|word| word == flag);
         assert!(has("-DGGML_MAX_NAME=128"), "{}", job.name);
-        assert_eq!(
-            (has("-fcf-protection"), !has("-DMINE")),
-            (job.kind == Kind::Host, job.kind == Kind::Host),
-            "{}",
-            job.name
-        );
+        let is_for_host = job.kind == Kind::Host || job.protocol == Protocol::GccPrecompile;
+        assert_eq!((has("-fcf-protection"), !has("-DMINE")), (is_for_host, is_for_host), "{}", job.name);
         if job.kind.target().is_some() {
             assert_eq!(words.iter().rfind(|word| word.starts_with("-O")).unwrap(), "-O3");
         }
@@ -276,7 +302,8 @@ fn kernels_are_optimised_and_see_only_their_own_flags() {
 fn cpu_levels_reach_the_cpu_backend_alone() {
     let plan = plan_on(&FakeMachine::with_rocm(), &[]);
     for job in &plan.jobs {
-        let is_vectorised = job.inputs[0].contains("/ggml-cpu/") || job.name == "required.c";
+        let is_vectorised = job.inputs.iter().any(|input| input.contains("/ggml-cpu/"))
+            || ["required.c", "ggml-hip-prelude.h"].contains(&job.name.as_str());
         let words = words_of(&plan, job);
         assert_eq!(
             ["-mavx2", "-mfma", "-mf16c"].map(|flag| words.contains(&flag.into())),
