@@ -19,9 +19,11 @@ use blake3::{Hash, Hasher};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-const POLL_EVERY: Duration = Duration::from_millis(10);
+/// Between these, the pause grows with the time since a job last ended: a long job need not be noticed at once.
+const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Runner<'a> {
     /// Canonical, and holding the sources.
@@ -111,10 +113,11 @@ impl<'a, K> Run<'a, K> {
             (!self.graph.jobs[job].protocol.precompiles(), std::cmp::Reverse(self.graph.jobs[job].cost))
         });
         self.look_up_unblocked()?;
+        let mut last_end = Instant::now();
         while self.states.iter().any(|state| !matches!(state, State::Done | State::Unneeded)) {
             self.start_some(&order, &mut slots)?;
             progress.update(|| self.tally());
-            std::thread::sleep(POLL_EVERY);
+            std::thread::sleep((last_end.elapsed() / 50).clamp(SHORTEST_PAUSE, LONGEST_PAUSE));
             let collected = self.collect();
             // Checked in between, because what stops us may also have made the compilers fail.
             if process::is_interrupted() {
@@ -126,6 +129,7 @@ impl<'a, K> Run<'a, K> {
                 self.set_paused(false);
             }
             if collected? {
+                last_end = Instant::now();
                 self.look_up_unblocked()?;
             }
         }
