@@ -8,10 +8,10 @@ use crate::exec::entry::Entry;
 use crate::util::error::Warnings;
 use crate::util::files;
 use blake3::Hash;
+use std::cell::Cell;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 /// Another format takes another folder, so that versions of this crate never misread each other.
@@ -99,7 +99,7 @@ pub struct Cache {
     shared: Option<Store>,
     local: Store,
     limit: u64,
-    has_grown: AtomicBool,
+    has_grown: Cell<bool>,
 }
 
 /// The right to compile one entry. The system releases it if the process dies.
@@ -128,7 +128,7 @@ impl Drop for Claim {
 impl Cache {
     pub fn new(settings: &CacheSettings, local_dir: &Path) -> Cache {
         let shared = settings.dir.as_deref().map(Store::at);
-        Cache { shared, local: Store::at(local_dir), limit: settings.limit, has_grown: AtomicBool::new(false) }
+        Cache { shared, local: Store::at(local_dir), limit: settings.limit, has_grown: Cell::new(false) }
     }
 
     fn stores(&self) -> impl Iterator<Item = &Store> {
@@ -141,7 +141,7 @@ impl Cache {
 
     /// A cache that cannot be written never fails a build.
     pub fn save(&self, key: &Hash, entry: &Entry, warnings: &Warnings) {
-        self.has_grown.store(true, Ordering::Relaxed);
+        self.has_grown.set(true);
         for store in self.stores() {
             let Err(error) = store.save(key, entry) else { return };
             warnings
@@ -171,7 +171,7 @@ impl Cache {
     }
 
     pub fn trim(&self) {
-        if self.has_grown.swap(false, Ordering::Relaxed) {
+        if self.has_grown.take() {
             self.stores().for_each(|store| store.trim(self.limit));
         }
     }

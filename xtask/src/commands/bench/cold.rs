@@ -1,4 +1,4 @@
-//! Cold builds by upstream's CMake and by us, whole or on the sample.
+//! Cold builds by upstream's CMake and by us, whole or on the sample. Each can be done a share of its files at a time.
 
 use super::measure::{self, Measure};
 use super::{Bench, kinds};
@@ -14,8 +14,6 @@ use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
 use xtask::engine::job::Graph;
 use xtask::engine::pipeline::Pipeline;
-use xtask::engine::process::Usage;
-use xtask::engine::runner::Report;
 use xtask::subset;
 use xtask::upstream::{self, Compile};
 
@@ -32,11 +30,26 @@ pub struct Cold {
     pub jobs: Vec<(String, f64)>,
 }
 
+/// One of `of` equal parts of a build.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub index: usize,
+    pub of: usize,
+}
+
+impl Share {
+    fn among<T>(self, items: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        items.into_iter().skip(self.index).step_by(self.of)
+    }
+}
+
 pub struct Ours<'a> {
     pub build: Pipeline<'a>,
     plan: Graph<Kind>,
     weights: Weights,
     cold: Cold,
+    /// The outputs whose jobs have been counted. Each share precompiles its headers again, which a build does once.
+    counted: BTreeSet<String>,
 }
 
 pub struct Upstream {
@@ -78,66 +91,41 @@ impl Bench {
         let (whole, cold) = (&build.plan.graph, Cold { total, ..Cold::default() });
         let plan = subset::of_sources(whole, |source| self.includes(source));
         let weights = self.weights(whole.jobs.iter().flat_map(|job| subset::sources_of(whole, job)));
-        Ok(Ours { build, plan, weights, cold })
+        Ok(Ours { build, plan, weights, cold, counted: BTreeSet::new() })
     }
-}
-
-/// A shared machine's speed changes by a fifth within seconds, and for each core apart. So the builds run at the same
-/// time, and each of ours is as much nicer as lets it end at about the same time as upstream's.
-pub fn compile_together(ours: &mut [(Ours, i32)], theirs: Option<&mut Upstream>, bench: &Bench) -> Result<()> {
-    let ((reports, upstream), all) = measure::of(|| {
-        thread::scope(|scope| {
-            let threads = Vec::from_iter(ours.iter().map(|(Ours { build, plan, .. }, niceness)| {
-                let runner = build.runner();
-                scope.spawn(move || {
-                    measure::set_niceness_of_thread(*niceness);
-                    runner.run(plan)
-                })
-            }));
-            let upstream = theirs.map_or(Ok(0.0), |theirs| theirs.compile(bench))?;
-            Ok((threads.into_iter().map(|thread| thread.join().unwrap()).collect::<Result<Vec<_>>>()?, upstream))
-        })
-    })?;
-    // What no compiler took went into running our jobs and caching their results.
-    let jobs = reports.iter().flat_map(|report| report.ran.values());
-    let rest = all.cpu - upstream - jobs.clone().map(|usage| usage.cpu.as_secs_f64()).sum::<f64>();
-    let rest_for_each = rest / jobs.count().max(1) as f64;
-    ours.iter_mut().zip(reports).for_each(|((ours, _), report)| ours.count(report, rest_for_each));
-    Ok(())
 }
 
 impl Upstream {
-    /// Returns the CPU time that it really took.
-    pub fn compile(&mut self, bench: &Bench) -> Result<f64> {
+    pub fn compile(&mut self, share: Share, bench: &Bench) -> Result<()> {
+        let mut compiles = Vec::from_iter(share.among(&self.compiles));
         if !bench.sample {
-            let mut ninja = Command::new("ninja");
-            ninja.arg(format!("-j{}", bench.jobs)).current_dir(&self.dir).stdout(Stdio::null());
-            let measure = measure::of_command(&mut ninja)?;
-            self.cold.total.add(measure, 1.0);
-            return Ok(measure.cpu);
+            let objects = Vec::from_iter(compiles.iter().map(|compile| compile.object.as_str()));
+            return self.ninja(&objects, bench).map(|measure| self.cold.total.add(measure, 1.0));
         }
-        // Each file has a weight of its own, so Ninja's commands are timed one by one. Instances are the longest.
-        self.compiles.sort_by_key(|compile| !compile.source.contains("-instance-"));
-        let queue = Mutex::new(self.compiles.iter());
+        // Each kind has a weight of its own, so Ninja's commands are timed one by one. Instances are the longest.
+        compiles.sort_by_key(|compile| !compile.source.contains("-instance-"));
+        let queue = Mutex::new(compiles.into_iter());
         let time = |compile: &Compile| {
             let mut command = Command::new(&compile.words[0]);
             let measure = measure::of_command(command.args(&compile.words[1..]).current_dir(&self.dir))?;
-            Ok((kinds::of(&compile.source), measure))
+            Ok((kinds::of(&compile.source), Measure { wall: measure.cpu / bench.jobs as f64, ..measure }))
         };
         let work = || Vec::from_iter(iter::from_fn(|| queue.lock().unwrap().next()).map(time));
-        let measures: Vec<Result<_>> = thread::scope(|scope| {
+        let measures = thread::scope(|scope| {
             let workers = Vec::from_iter((0..bench.jobs).map(|_| scope.spawn(work)));
-            workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-        });
-        measures.into_iter().try_fold(0.0, |spent, measured| {
-            let (kind, measure) = measured?;
+            workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect::<Result<Vec<_>>>()
+        })?;
+        for (kind, measure) in measures {
             self.cold.total.add(measure, self.weights[kind]);
             *self.cold.cpu_by_kind.entry(kind).or_default() += measure.cpu * self.weights[kind];
-            Ok(spent + measure.cpu)
-        })
+        }
+        Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Cold> {
+    pub fn finish(mut self, bench: &Bench) -> Result<Cold> {
+        if !bench.sample {
+            self.cold.total.add(self.ninja(&[], bench)?, 1.0);
+        }
         for compile in self.compiles.iter().filter(|compile| compile.source.ends_with(".cu")) {
             let (object, weight) = (self.dir.join(&compile.object), self.weights[kinds::of(&compile.source)]);
             self.cold.device_code += code_objects::fat_binary(&object)?.len() as f64 * weight;
@@ -145,18 +133,37 @@ impl Upstream {
         }
         Ok(self.cold)
     }
+
+    fn ninja(&self, objects: &[&str], bench: &Bench) -> Result<Measure> {
+        let mut ninja = Command::new("ninja");
+        ninja.arg(format!("-j{}", bench.jobs)).args(objects).current_dir(&self.dir).stdout(Stdio::null());
+        measure::of_command(&mut ninja)
+    }
 }
 
 impl Ours<'_> {
-    fn count(&mut self, report: Report, overhead_of_job: f64) {
-        let Ours { plan, weights, cold, .. } = self;
-        for (index, Usage { cpu, peak_memory }) in report.ran {
-            let (job, cpu) = (&plan.jobs[index], cpu.as_secs_f64());
-            let kind = kinds::of(subset::source_of(plan, job));
-            cold.total.add(Measure { cpu: cpu + overhead_of_job, peak_memory }, weights[kind]);
-            *cold.cpu_by_kind.entry(kind).or_default() += cpu * weights[kind];
-            cold.jobs.push((job.name.clone(), cpu));
+    pub fn compile(&mut self, share: Share, bench: &Bench) -> Result<()> {
+        let Ours { build, plan, weights, cold, counted } = self;
+        let sources = BTreeSet::from_iter(plan.jobs.iter().map(|job| subset::source_of(plan, job)));
+        let sources = BTreeSet::from_iter(share.among(sources));
+        let part = plan.only(|job| sources.contains(subset::source_of(plan, job)));
+        let (report, compiling) = measure::of(|| build.runner().run(&part))?;
+        cold.total.add(compiling, 1.0);
+        if share.index > 0 {
+            // A build identifies its compilers once, too.
+            cold.total.add(measure::of(|| build.runner().run(&plan.only(|_| false)))?.1, -1.0);
         }
+        for (index, usage) in report.ran {
+            let (job, cpu) = (&part.jobs[index], usage.cpu.as_secs_f64());
+            let (kind, is_new) = (kinds::of(subset::source_of(&part, job)), counted.insert(job.output.clone()));
+            let weight = if is_new { weights[kind] } else { 0.0 };
+            // It has been counted once already.
+            cold.total
+                .add(Measure { cpu, wall: cpu / bench.jobs as f64, peak_memory: usage.peak_memory }, weight - 1.0);
+            *cold.cpu_by_kind.entry(kind).or_default() += cpu * weight;
+            cold.jobs.extend(is_new.then(|| (job.name.clone(), cpu)));
+        }
+        Ok(())
     }
 
     pub fn finish(self, bench: &Bench) -> Result<Cold> {

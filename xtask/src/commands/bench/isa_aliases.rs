@@ -1,7 +1,7 @@
 //! The proof that chips may share their code, and what all of RDNA2 costs beside one of its chips.
 
 use super::Bench;
-use super::cold::{Cold, compile_together};
+use super::cold::{Cold, Share};
 use ggml_hip_build::Config;
 use xtask::engine::data::Kind;
 use xtask::engine::error::{Error, Result};
@@ -36,9 +36,8 @@ impl Bench {
 
     fn build_for(&self, chips: &str) -> Result<Cold> {
         let config = self.config(chips, "cache", &[("GGML_HIP_ARCHS", chips)]);
-        let mut alone = [(self.start_ours(&config)?, 0)];
-        compile_together(&mut alone, None, self)?;
-        let [(ours, _)] = alone;
+        let mut ours = self.start_ours(&config)?;
+        ours.compile(Share { index: 0, of: 1 }, self)?;
         ours.finish(self)
     }
 

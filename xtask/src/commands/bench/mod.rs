@@ -10,7 +10,7 @@ mod measure;
 use crate::toolchain::Toolchain;
 use cargo_ggml_hip::private_rocm::Needs;
 use clap::ArgMatches;
-use cold::{Cold, compile_together};
+use cold::{Cold, Share};
 use ggml_hip_build::{Config, Tree};
 use std::collections::BTreeSet;
 use std::process::ExitCode;
@@ -20,8 +20,8 @@ use xtask::engine::env::Env;
 use xtask::engine::error::{Error, IoContext, Result};
 use xtask::kernels::{self, Comparison};
 
-/// Each with its niceness. The second is what `ggml-hip kernels` prints for a Llama model in Q4_K_M.
-const SMALLER_SETS: [(&str, &str, i32); 2] = [("lean", "lean", 10), ("llama", "lean,q4_k,q6_k,fattn128", 9)];
+/// The second is what `ggml-hip kernels` prints for a Llama model in Q4_K_M.
+const SMALLER_SETS: [(&str, &str); 2] = [("lean", "lean"), ("llama", "lean,q4_k,q6_k,fattn128")];
 
 pub struct Bench {
     dir: TempDir,
@@ -70,20 +70,23 @@ impl Bench {
 
         // The sample has none of Llama's attention, and the smaller sets show nothing new with further chips.
         let smaller = &SMALLER_SETS[..if chips > 1 { 0 } else { SMALLER_SETS.len() - usize::from(self.sample) }];
-        let config_of = |(name, set, _): &(&str, &str, _)| {
-            self.config(name, &format!("{name} cache"), &[("GGML_HIP_KERNELS", set)])
-        };
-        let (configs, mut sets) =
-            (Vec::from_iter(smaller.iter().map(config_of)), vec![(full, if chips > compiles { 7 } else { 4 })]);
-        for (config, (.., niceness)) in configs.iter().zip(smaller) {
-            sets.push((self.start_ours(config)?, *niceness));
+        let configs =
+            smaller.iter().map(|(name, set)| self.config(name, &format!("{name} cache"), &[("GGML_HIP_KERNELS", set)]));
+        let (configs, mut sets) = (Vec::from_iter(configs), vec![full]);
+        configs.iter().try_for_each(|config| self.start_ours(config).map(|ours| sets.push(ours)))?;
+
+        // A shared machine's speed drifts by a fifth within minutes, so the builds take turns. Running them at once,
+        // with ours made nicer so that all end together, costs ours a tenth more than upstream's.
+        let rounds = if self.sample { 2 } else { 8 };
+        for share in (0..rounds).map(|index| Share { index, of: rounds }) {
+            eprintln!("bench: round {} of {rounds}", share.index + 1);
+            sets.iter_mut().try_for_each(|ours| ours.compile(share, self))?;
+            theirs.compile(share, self)?;
         }
-        eprintln!("bench: {} builds at once", sets.len() + 1);
-        compile_together(&mut sets, Some(&mut theirs), self)?;
-        let sets = sets.into_iter().map(|(ours, _)| ours.finish(self)).collect::<Result<Vec<_>>>()?;
-        let (ours, theirs) = (&sets[0], theirs.finish()?);
+        let sets = sets.into_iter().map(|ours| ours.finish(self)).collect::<Result<Vec<_>>>()?;
+        let (ours, theirs) = (&sets[0], theirs.finish(self)?);
         self.print_ratios(ours, &theirs);
-        for ((name, ..), Cold { total, .. }) in smaller.iter().zip(&sets[1..]) {
+        for ((name, _), Cold { total, .. }) in smaller.iter().zip(&sets[1..]) {
             println!("{name} cpu ratio: {:.3} ({:.0} s of CPU)", total.cpu / theirs.total.cpu, total.cpu);
         }
         println!("device compiles: {compiles}, for {chips} chips");
@@ -104,8 +107,7 @@ impl Bench {
             println!("{name} ratio: {:.3}\n  ours {ours:.1} {unit}, upstream {theirs:.1} {unit}", ours / theirs);
         };
         line("cpu", "s", ours.total.cpu, theirs.total.cpu);
-        line("wall", "s", ours.total.cpu / self.jobs as f64, theirs.total.cpu / self.jobs as f64);
-        println!("  worked out for a build alone that keeps {} cores busy", self.jobs);
+        line("wall", "s", ours.total.wall, theirs.total.wall);
         line("peak memory", "MB", ours.total.peak_memory as f64 / 1e6, theirs.total.peak_memory as f64 / 1e6);
         line("device code", "MB", ours.device_code / 1e6, theirs.device_code / 1e6);
         if self.sample {
