@@ -107,7 +107,9 @@ impl Upstream {
         let queue = Mutex::new(compiles.into_iter());
         let time = |compile: &Compile| {
             let mut command = Command::new(&compile.words[0]);
-            let measure = measure::of_command(command.args(&compile.words[1..]).current_dir(&self.dir))?;
+            // Upstream's flags give thousands of warnings. A failure shows the command, to run by hand.
+            command.args(&compile.words[1..]).current_dir(&self.dir).stderr(Stdio::null());
+            let measure = measure::of_command(&mut command)?;
             Ok((kinds::of(&compile.source), Measure { wall: measure.cpu / bench.jobs as f64, ..measure }))
         };
         let work = || Vec::from_iter(iter::from_fn(|| queue.lock().unwrap().next()).map(time));
