@@ -26,6 +26,7 @@ pub fn all() -> Vec<Trial> {
         a_joined_unit_holds_the_kernels_of_its_files,
         the_cpu_backends_precompiled_header_changes_no_object,
         isa_aliases_get_the_code_of_their_own_compile,
+        twins_get_the_code_of_their_own_compile,
         objects_are_the_same_from_any_folder,
         a_second_project_compiles_nothing,
         a_rocm_with_spaces_and_without_hipcc_builds,
@@ -141,6 +142,17 @@ fn isa_aliases_get_the_code_of_their_own_compile() {
         (compiles, code_objects_of(&build, &plan))
     });
     assert_eq!((shared.0, own.0, shared.1.len()), (4, 13, 13));
+    assert!(shared.1 == own.1);
+}
+
+fn twins_get_the_code_of_their_own_compile() {
+    let [shared, own] = ["", "-DNAMES_gfx1101"].map(|flags| {
+        let scratch = ScratchBuild::new(&[("GGML_HIP_ARCHS", "rdna3"), ("GGML_HIP_FLAGS", flags)]);
+        let build = scratch.prepare();
+        let plan = compile(&build, &["softmax.cu"]);
+        (plan.jobs.iter().filter(|job| job.kind == Kind::Bitcode).count(), code_objects_of(&build, &plan))
+    });
+    assert_eq!((shared.0, own.0, shared.1.len()), (2, 0, 4));
     assert!(shared.1 == own.1);
 }
 

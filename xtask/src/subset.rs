@@ -5,7 +5,10 @@ use crate::engine::job::{Graph, Job};
 
 /// The files that a job compiles, or whose code it bundles. A generated unit counts as the files of ggml that it holds.
 pub fn sources_of<'a>(graph: &'a Graph<Kind>, job: &'a Job<Kind>) -> Vec<&'a str> {
-    let inputs = &job.after.first().map_or(job, |earlier| &graph.jobs[*earlier]).inputs;
+    if let Some(earlier) = job.after.first() {
+        return sources_of(graph, &graph.jobs[*earlier]);
+    }
+    let inputs = &job.inputs;
     let of_ggml = Vec::from_iter(inputs.iter().map(String::as_str).filter(|input| input.starts_with("ggml/")));
     if of_ggml.is_empty() { vec![&inputs[0]] } else { of_ggml }
 }

@@ -25,6 +25,8 @@ pub enum Kind {
     HipHost,
     /// A kernel file's code for one chip.
     HipDevice(Target),
+    /// A kernel file, optimised for a pair of chips. Their `HipDevice` jobs only generate code.
+    Bitcode,
     /// Both sides and all chips in one command.
     HipWhole,
     /// A kernel file for NVIDIA's chips.

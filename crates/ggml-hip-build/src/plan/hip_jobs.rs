@@ -6,19 +6,31 @@ use crate::exec::job::{ChangedCopy, EMPTY, Graph, Job, Protocol, WORK_DIR};
 use crate::ggml::kernel_files::{KernelFile, Prelude};
 use crate::plan::data::{Archive, Kind, common_flags};
 use crate::plan::optimisations::Optimisations;
-use crate::plan::{generated, isa_aliases};
+use crate::plan::{generated, isa_aliases, twins};
 use crate::toolchain::rocm::Rocm;
 use crate::toolchain::rocm::compiler::ANY_CHIP;
 use crate::util::error::Result;
 use crate::util::files::{self, base_name};
 use crate::util::tool::{Tool, strings};
 use std::collections::BTreeMap;
+use std::path::Path;
+
+/// Makes a code object of bitcode that is optimised already. A file's defines come along with its other flags, unused.
+const CODE_GENERATOR: [&str; 6] = [
+    "--target=amdgcn-amd-amdhsa",
+    "-nogpulib",
+    "-O3",
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-Wno-unused-command-line-argument",
+];
 
 pub struct HipJobs<'a> {
     graph: &'a mut Graph<Kind>,
     targets: &'a [Target],
     optimisations: Optimisations,
     compiler: Tool,
+    clang: &'a Path,
     bundler: Option<usize>,
     user_sets_optimisation: bool,
     /// The job that precompiles each header with each set of flags.
@@ -37,6 +49,7 @@ impl<'a> HipJobs<'a> {
         let bundler = bundler(rocm, optimisations.compress).filter(|_| optimisations.sides_apart);
         Ok(HipJobs {
             compiler: hip_compiler(settings, rocm, defines)?,
+            clang: &rocm.compiler.clang,
             bundler: bundler.map(|tool| graph.add_tool(tool)),
             user_sets_optimisation: settings.flags.for_hip().any(|flag| flag.starts_with("-O")),
             precompiled: BTreeMap::new(),
@@ -123,6 +136,37 @@ impl<'a> HipJobs<'a> {
         self.graph.add_job(Job { precompiled, protocol: Protocol::OnePass, ..job })
     }
 
+    fn bitcode(&mut self, file: &KernelFile, target: &Target) -> usize {
+        let index = self.one_side(file, Some(target));
+        let job = &mut self.graph.jobs[index];
+        // Code generation depends on the order of each value's uses, which bitcode would otherwise lose.
+        job.args.splice(..0, strings(["-emit-llvm", "-Xclang", "-emit-llvm-uselists"]));
+        job.name = format!("{} (bitcode for {target})", base_name(&file.source));
+        (job.kind, job.output) = (Kind::Bitcode, format!("{}.bc", job.output.trim_end_matches(".co")));
+        index
+    }
+
+    fn code_from(&mut self, bitcode: usize, file: &KernelFile, target: &Target) -> usize {
+        let trial_args = Some(strings(["-x", "ir"]));
+        let tool = Tool { trial_args, ..Tool::new(self.clang) }.with_args(CODE_GENERATOR);
+        let (original, chip) = (self.output_of(bitcode), target.chip.name);
+        let copy = format!("{original}.{chip}.bc");
+        let job = Job {
+            kind: Kind::HipDevice(target.clone()),
+            protocol: Protocol::Assembler,
+            name: format!("{} ({target})", base_name(&file.source)),
+            tool: self.graph.add_tool(tool),
+            args: [&file.flags[..], &[format!("-mcpu={target}"), copy.clone()]].concat(),
+            inputs: vec![original.clone()],
+            output: format!("{original}.{}", code_suffix(target)),
+            after: vec![bitcode],
+            precompiled: None,
+            copies: vec![ChangedCopy { original, output: copy, change: twins::relabel, argument: chip.into() }],
+            cost: 1,
+        };
+        self.graph.add_job(job)
+    }
+
     fn precompile(&mut self, prelude: Prelude, compiler: usize, flags: &[String], target: Option<&Target>) -> usize {
         *self.precompiled.entry((prelude, flags.into())).or_insert_with(|| {
             let header = generated::prelude_file(prelude);
@@ -144,11 +188,17 @@ impl<'a> HipJobs<'a> {
         let mut job = Job::compile(Kind::Bundle, bundler, &file.source, &[], "bundle");
         job.name.push_str(" (bundle)");
         job.args.clear();
-        let mut compiles = BTreeMap::new();
+        let (mut compiles, mut bitcodes) = (BTreeMap::new(), BTreeMap::new());
         for target in self.targets {
             let shared = self.optimisations.share.original_of(target);
             let compiled = shared.unwrap_or(target.clone());
-            let index = *compiles.entry(compiled.clone()).or_insert_with(|| self.one_side(file, Some(&compiled)));
+            let index = match twins::optimised_for(target, self.targets).filter(|_| self.optimisations.pair) {
+                Some(first) => {
+                    let bitcode = *bitcodes.entry(first).or_insert_with(|| self.bitcode(file, first));
+                    *compiles.entry(compiled.clone()).or_insert_with(|| self.code_from(bitcode, file, target))
+                }
+                None => *compiles.entry(compiled.clone()).or_insert_with(|| self.one_side(file, Some(&compiled))),
+            };
             let mut input = self.output_of(index);
             if compiled != *target {
                 let (original, argument) = (input, target.chip.name.into());

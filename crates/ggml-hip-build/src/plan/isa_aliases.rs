@@ -8,7 +8,6 @@ use crate::toolchain::rocm::Rocm;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use ggml_hip_devices::chips::Chip;
-use std::cell::LazyCell;
 
 /// Chips that LLVM gives the same features, or ones that differ only for images.
 struct Aliases {
@@ -43,17 +42,10 @@ pub struct Sharing([bool; GROUPS.len()]);
 impl Sharing {
     /// Every group that has an alias among the targets, unless something may treat its chips differently.
     pub fn possible(settings: &Settings, tree: &Tree, rocm: &Rocm) -> Sharing {
-        let headers = LazyCell::new(|| {
-            let paths = files::matching(&rocm.install.root, "include/hip/**/*.h");
-            Vec::from_iter(paths.iter().filter_map(|header| std::fs::read_to_string(header).ok()))
-        });
         Sharing(GROUPS.map(|group| {
-            let names_one = |flag: &String| group.chips.iter().any(|(name, _)| flag.contains(name));
             rocm.targets.iter().any(|target| group.has_alias(target.chip.name))
                 && rocm.compiler.major() <= group.newest_clang
-                && !settings.flags.for_hip().any(|flag| names_one(flag) || flag.starts_with("-include"))
-                && !tree.texts(BACKEND_DIR).any(|(_, text)| group.is_told_apart_by(text))
-                && !headers.iter().any(|text| group.is_told_apart_by(text))
+                && are_treated_alike(&group.names(), settings, tree, rocm)
         }))
     }
 
@@ -69,22 +61,34 @@ impl Aliases {
         self.chips[1..].iter().any(|(name, _)| *name == chip)
     }
 
-    /// A source treats the chips alike only if each condition that asks for one of them asks for any of them.
-    fn is_told_apart_by(&self, source: &str) -> bool {
-        let spellings = Vec::from_iter(self.chips.iter().flat_map(|(it, _)| [format!("__{it}__"), format!("\"{it}")]));
-        let asks_for_one = |text: &str| spellings.iter().any(|spelling| text.contains(spelling));
-        let asks_for_any = |text: &str| {
-            self.chips.iter().all(|(name, _)| text.contains(&format!("defined __{name}__")))
-                && !text.contains(['&', '!'])
-        };
-        if !asks_for_one(source) {
-            return false;
-        }
-        // Without the brackets of each `defined`, those that are left enclose whole conditions.
-        let source =
-            source.replace('\r', "").replace("\\\n", "").replace("defined(__", "defined __").replace("__)", "__");
-        source.split(['\n', '(', ')']).any(|condition| asks_for_one(condition) && !asks_for_any(condition))
+    fn names(&self) -> Vec<&'static str> {
+        self.chips.iter().map(|(name, _)| *name).collect()
     }
+}
+
+/// Whether the user's flags, ggml and ROCm's headers all have the same to say for these chips.
+pub fn are_treated_alike(chips: &[&str], settings: &Settings, tree: &Tree, rocm: &Rocm) -> bool {
+    let headers = files::matching(&rocm.install.root, "include/hip/**/*.h");
+    let mut headers = headers.iter().filter_map(|header| std::fs::read_to_string(header).ok());
+    let names_one = |flag: &String| chips.iter().any(|name| flag.contains(name));
+    !settings.flags.for_hip().any(|flag| names_one(flag) || flag.starts_with("-include"))
+        && !tree.texts(BACKEND_DIR).any(|(_, text)| tells_apart(text, chips))
+        && !headers.any(|text| tells_apart(&text, chips))
+}
+
+/// A source treats the chips alike only if each condition that asks for one of them asks for any of them.
+fn tells_apart(source: &str, chips: &[&str]) -> bool {
+    let spellings = Vec::from_iter(chips.iter().flat_map(|name| [format!("__{name}__"), format!("\"{name}")]));
+    let asks_for_one = |text: &str| spellings.iter().any(|spelling| text.contains(spelling));
+    let asks_for_any = |text: &str| {
+        chips.iter().all(|name| text.contains(&format!("defined __{name}__"))) && !text.contains(['&', '!'])
+    };
+    if !asks_for_one(source) {
+        return false;
+    }
+    // Without the brackets of each `defined`, those that are left enclose whole conditions.
+    let source = source.replace('\r', "").replace("\\\n", "").replace("defined(__", "defined __").replace("__)", "__");
+    source.split(['\n', '(', ')']).any(|condition| asks_for_one(condition) && !asks_for_any(condition))
 }
 
 /// A code object names its chip twice: in the ELF header, and in the metadata.
@@ -123,7 +127,7 @@ mod tests {
 
     #[test]
     fn a_condition_must_ask_for_all_chips_of_a_group_or_none() {
-        for (condition, tells_apart) in [
+        for (condition, expected) in [
             ("defined(__gfx1100__)", false),
             ("(defined(__gfx942__) || defined(__gfx1200__) || \\\r\n defined(__gfx1201__)) && DEVICE", false),
             ("defined(__gfx1200__)", true),
@@ -133,7 +137,7 @@ mod tests {
             ("(defined(__gfx1200__) && A) || defined(__gfx1201__)", true),
             ("processor_is(\"gfx1201\")", true),
         ] {
-            assert_eq!(GROUPS[2].is_told_apart_by(&format!("#if {condition}\n")), tells_apart, "{condition}");
+            assert_eq!(tells_apart(&format!("#if {condition}\n"), &GROUPS[2].names()), expected, "{condition}");
         }
     }
 
@@ -144,7 +148,8 @@ mod tests {
             .iter()
             .filter(|(name, _)| !name.contains("/runtime/"))
         {
-            assert!(!GROUPS.iter().any(|group| group.is_told_apart_by(&String::from_utf8_lossy(content))), "{name}");
+            let mut groups = GROUPS.iter().map(Aliases::names).chain(crate::plan::twins::PAIRS.map(Vec::from));
+            assert!(!groups.any(|chips| tells_apart(&String::from_utf8_lossy(content), &chips)), "{name}");
         }
     }
 

@@ -17,3 +17,4 @@ pub mod nvcc_jobs;
 pub mod optimisations;
 pub mod planner;
 pub mod probe;
+pub mod twins;

@@ -3,6 +3,7 @@
 use crate::config::settings::Settings;
 use crate::ggml::tree::Tree;
 use crate::plan::isa_aliases::Sharing;
+use crate::plan::twins;
 use crate::toolchain::rocm::Rocm;
 use std::fmt;
 
@@ -24,6 +25,8 @@ pub struct Optimisations {
     pub join: bool,
     /// Chips that are aliases of one instruction set share one compile.
     pub share: Sharing,
+    /// Twin chips share the front end and the optimiser, and each has its own code generated.
+    pub pair: bool,
 }
 
 impl Optimisations {
@@ -46,8 +49,10 @@ impl Optimisations {
             // A dump or a patch has assembly of its own for each file and chip.
             join: tree.knowledge.is_some() && settings.isa.variable().is_none(),
             share: settings.isa.variable().map_or_else(|| Sharing::possible(settings, tree, rocm), |_| plain.share),
+            pair: settings.isa.variable().is_none() && twins::can_share(settings, tree, rocm),
         };
         let less_one = [
+            Optimisations { pair: false, ..best },
             Optimisations { share: plain.share, ..best },
             Optimisations { compress: false, ..best },
             Optimisations { precompile: false, ..best },
@@ -71,6 +76,7 @@ impl fmt::Display for Optimisations {
             (self.prune, "pruned"),
             (self.join, "short files joined"),
             (self.share != Sharing::default(), "one compile for chips that share code"),
+            (self.pair, "one optimiser run for twin chips"),
         ];
         f.write_str(&parts.iter().filter(|part| part.0).map(|part| part.1).collect::<Vec<_>>().join(", "))
     }

@@ -2,6 +2,7 @@
 
 use crate::config::builder::Scope;
 use crate::config::settings::Settings;
+use crate::config::target::Target;
 use crate::exec::job::{Graph, Job};
 use crate::ggml::kernel_files::{KernelFile, KernelFiles, Prelude, adapter};
 use crate::ggml::knowledge::Cost;
@@ -10,7 +11,7 @@ use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::hip_jobs::HipJobs;
 use crate::plan::host_jobs::HostJobs;
 use crate::plan::optimisations::Optimisations;
-use crate::plan::{generated, joining, native, nvcc_jobs};
+use crate::plan::{generated, joining, native, nvcc_jobs, twins};
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::Result;
 use crate::util::tool::strings;
@@ -62,7 +63,9 @@ impl Planner<'_> {
                 hip.objects.extend(nvcc_jobs::add(&mut graph, settings, cuda, &common_defines, &files));
             }
         }
-        graph.jobs.iter_mut().for_each(|job| job.cost = estimate(job, tree));
+        for index in 0..graph.jobs.len() {
+            graph.jobs[index].cost = estimate(&graph.jobs[index], &graph, tree);
+        }
         let archives = match rest {
             Some((registry, cpu, base)) => vec![registry, hip, cpu, base],
             None => [hip].into_iter().chain(beside_host).collect(),
@@ -87,11 +90,12 @@ impl Planner<'_> {
                 };
                 let mut jobs = HipJobs::new(&mut graph, settings, rocm, optimisations, &common_defines)?;
                 jobs.add(&file, &mut archive);
-                // Aliases are really compiled here, to check the relabelled copies against.
-                let aliases = rocm.targets.iter().filter(|target| optimisations.share.original_of(target).is_some());
-                for alias in aliases {
-                    jobs.one_side(&file, Some(alias));
-                }
+                // Chips that share any work are also compiled alone, to check their code against.
+                let is_shared = |target: &&Target| {
+                    optimisations.share.original_of(target).is_some()
+                        || optimisations.pair && twins::optimised_for(target, &rocm.targets).is_some()
+                };
+                rocm.targets.iter().filter(is_shared).for_each(|target| _ = jobs.one_side(&file, Some(target)));
             }
             Gpu::Nvidia(cuda) => {
                 let files = [KernelFile::new("native/probe/kernel.cu")];
@@ -126,13 +130,15 @@ impl Planner<'_> {
     }
 }
 
-fn estimate(job: &Job<Kind>, tree: &Tree) -> u32 {
+fn estimate(job: &Job<Kind>, graph: &Graph<Kind>, tree: &Tree) -> u32 {
     // A command without a precompiled header spends this long on ggml's.
     const READING_HEADERS: u32 = 20;
     let Cost { host, one_chip } = tree.cost(&job.inputs[0]);
     match job.kind {
         Kind::Host | Kind::HipHost => host,
-        Kind::HipDevice(_) => one_chip,
+        // The front end and the optimiser are two fifths of a compile, and code generation the rest.
+        Kind::Bitcode => one_chip * 2 / 5,
+        Kind::HipDevice(_) => job.after.first().map_or(one_chip, |bitcode| graph.jobs[*bitcode].cost * 3 / 2),
         Kind::HipWhole | Kind::Cuda => host + one_chip + 2 * READING_HEADERS,
         Kind::Precompile => READING_HEADERS,
         Kind::Bundle | Kind::Assemble => 1,

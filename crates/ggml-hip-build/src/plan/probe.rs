@@ -5,10 +5,10 @@ use crate::config::settings::Settings;
 use crate::exec::job::ChangedCopy;
 use crate::exec::runner::Runner;
 use crate::ggml::tree::Tree;
-use crate::plan::data::Plan;
+use crate::plan::data::{Kind, Plan};
+use crate::plan::device_code;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::planner::Planner;
-use crate::plan::{device_code, isa_aliases};
 use crate::toolchain::gpu::Toolchain;
 use crate::util::error::{Error, Result};
 use crate::util::files;
@@ -49,10 +49,13 @@ fn attempt(planner: &Planner, runner: &Runner) -> Result<()> {
     if compress && !read(bundle)?.starts_with(b"CCOB") {
         return Err(Error::new("this bundler does not compress"));
     }
-    for ChangedCopy { original, argument: alias, .. } in graph.jobs.iter().flat_map(|job| &job.copies) {
-        let compiled = graph.jobs.iter().find(|job| job.kind.target().is_some_and(|target| target.chip.name == alias));
-        if isa_aliases::relabel(&read(original)?, alias)? != read(&compiled.expect("it compiles each alias").output)? {
-            return Err(Error::new(format!("this compiler makes code of its own for {alias}")));
+    for job in &graph.jobs {
+        for ChangedCopy { original, argument: chip, change, .. } in &job.copies {
+            let shared = if job.kind == Kind::Bundle { change(&read(original)?, chip)? } else { read(&job.output)? };
+            let alone = graph.jobs.iter().rfind(|job| job.kind.target().is_some_and(|target| target.chip.name == chip));
+            if shared != read(&alone.expect("the plan ends with a compile for each such chip").output)? {
+                return Err(Error::new(format!("this compiler makes code of its own for {chip}")));
+            }
         }
     }
     device_code::embed(&archives[0], rocm, compress, &planner.settings.platform, runner.work_dir).map(drop)

@@ -7,10 +7,11 @@ use xtask::engine::data::Kind;
 use xtask::engine::error::{Error, Result};
 use xtask::engine::files;
 use xtask::engine::isa_aliases::{Sharing, relabel};
-use xtask::engine::job::Job;
+use xtask::engine::job::{Graph, Job};
 use xtask::engine::optimisations::Optimisations;
 use xtask::engine::pipeline::Pipeline;
 use xtask::engine::planner::Planner;
+use xtask::engine::twins::PAIRS;
 use xtask::subset::source_of;
 
 impl Bench {
@@ -47,36 +48,43 @@ impl Bench {
         self.prove(&self.chip, config.chips(&self.chip).kernels("full").jobs(self.jobs))
     }
 
-    /// Really compiles each file for one alias of each group, in turn, and compares that with the shared code.
+    /// Really compiles each file for the second of each pair of twins, and for one alias of each group, in turn.
+    /// Compares that with what the build gives the chip.
     fn prove(&self, chips: &str, config: &Config) -> Result<()> {
         eprintln!("bench: each file for one of the other chips, really compiled");
         let build = Pipeline::prepare(config, &self.tree)?;
-        let optimisations = Optimisations { share: Sharing::default(), ..build.optimisations };
+        let optimisations = Optimisations { share: Sharing::default(), pair: false, ..build.optimisations };
         let planner =
             Planner { settings: &build.settings, tree: build.tree, toolchain: &build.toolchain, optimisations };
-        let plan = planner.build()?.graph;
-        let bundles = plan.jobs.iter().filter(|job| job.kind == Kind::Bundle && self.includes(source_of(&plan, job)));
+        let (shared, apart) = (&build.plan.graph, &planner.build()?.graph);
+        let bundles = self.compiles_by_bundle(shared).into_iter().zip(self.compiles_by_bundle(apart));
         let mut pairs: Vec<[&Job<Kind>; 2]> = Vec::new();
-        for (turn, bundle) in bundles.enumerate() {
-            let compiles = bundle.after.iter().map(|index| &plan.jobs[*index]);
-            for original in compiles.clone() {
-                let is_alias = |job: &&Job<Kind>| {
-                    job.kind.target().and_then(|it| build.optimisations.share.original_of(it)).map(Kind::HipDevice)
-                        == Some(original.kind.clone())
+        for (turn, (compiles, own)) in bundles.enumerate() {
+            for compile in compiles {
+                let is_served = |job: &&&Job<Kind>| {
+                    let target = job.kind.target().expect("a bundle holds code for chips");
+                    let is_second = compile.after.len() == 1 && PAIRS.iter().any(|pair| pair[1] == target.chip.name);
+                    let original = build.optimisations.share.original_of(target);
+                    original.as_ref().or(is_second.then_some(target)) == compile.kind.target()
                 };
-                pairs.extend(compiles.clone().filter(is_alias).cycle().nth(turn).map(|alias| [original, alias]));
+                pairs.extend(own.iter().filter(is_served).cycle().nth(turn).map(|own| [compile, own]));
             }
         }
         if pairs.is_empty() {
             return Err(Error::new(format!("no two chips of {chips} share their code"))
-                .fix("name whole families, as in --chip rdna3.5,rdna4"));
+                .fix("name whole families, as in --chip rdna3,rdna3.5,rdna4"));
         }
-        build.runner().run(&plan.only(|job| pairs.iter().flatten().any(|wanted| wanted.output == job.output)))?;
+        for (side, plan) in [shared, apart].into_iter().enumerate() {
+            let needs =
+                |wanted: &Job<Kind>, job: &Job<Kind>| wanted.output == job.output || wanted.inputs[0] == job.output;
+            build.runner().run(&plan.only(|job| pairs.iter().any(|pair| needs(pair[side], job))))?;
+        }
         let read = |job: &Job<Kind>| files::read(&build.workspace.dir.join(&job.output));
         let mut different = Vec::new();
-        for [original, alias] in &pairs {
-            let chip = alias.kind.target().expect("it is compiled for a chip").chip.name;
-            different.extend((relabel(&read(original)?, chip)? != read(alias)?).then_some(alias.name.as_str()));
+        for [compile, own] in &pairs {
+            let chip = own.kind.target().expect("it is compiled for a chip").chip.name;
+            let code = if compile.kind == own.kind { read(compile)? } else { relabel(&read(compile)?, chip)? };
+            different.extend((code != read(own)?).then_some(own.name.as_str()));
         }
         println!(
             "{chips} proof: {} of {} files have the same bytes as their own compile",
@@ -84,5 +92,10 @@ impl Bench {
             pairs.len()
         );
         if different.is_empty() { Ok(()) } else { Err(Error::new(format!("these differ: {}", different.join(", ")))) }
+    }
+
+    fn compiles_by_bundle<'a>(&self, plan: &'a Graph<Kind>) -> Vec<Vec<&'a Job<Kind>>> {
+        let bundles = plan.jobs.iter().filter(|job| job.kind == Kind::Bundle && self.includes(source_of(plan, job)));
+        bundles.map(|bundle| bundle.after.iter().map(|index| &plan.jobs[*index]).collect()).collect()
     }
 }

@@ -123,6 +123,28 @@ fn every_consumer_chip_takes_eight_compiles_and_each_group_decides_alone() {
     assert_eq!(compiled(&older), "1030 1100 1101 1102 1103 1150 1151 1152 1153 1200");
 }
 
+#[test]
+fn twins_are_optimised_once_if_both_are_wanted_and_nothing_adds_to_their_commands() {
+    let machine = FakeMachine::with_rocm();
+    let optimised = |tree: &Tree, variables: &[(&str, &str)]| {
+        let usual = [("GGML_HIP_ARCHS", "rdna3"), ("HIPCC", "$ROOT/opt/rocm/llvm/bin/clang++")];
+        let plan = plan_of(tree, &machine, &[&usual, variables].concat());
+        let jobs = plan.jobs.iter().filter(|job| job.kind == Kind::Bitcode && job.name.starts_with("acc.cu"));
+        Vec::from_iter(jobs.map(|job| job.name.replace("acc.cu (bitcode for ", "("))).concat()
+    };
+    assert_eq!(optimised(&PINNED, &[]), "(gfx1100)(gfx1102)");
+    assert_eq!(optimised(&PINNED, &[("GGML_HIP_ARCHS", "gfx1100,gfx1102,gfx1103")]), "(gfx1102)");
+    for variable in [
+        ("GGML_HIP_ARCHS", "gfx1101,gfx1102"),
+        ("GGML_HIP_FLAGS", "-mllvm -enable-post-misched=0"),
+        ("GGML_HIP_LAUNCHER", "ccache"),
+        ("HIPCC", "$ROOT/opt/rocm/bin/hipcc"),
+    ] {
+        assert_eq!(optimised(&PINNED, &[variable]), "", "{variable:?}");
+    }
+    assert_eq!(optimised(&with_file("src/ggml-cuda/new.cuh", "#ifdef __gfx1103__\n#endif\n"), &[]), "");
+}
+
 /// The pinned tree with one file added or changed, which makes it one that we do not know.
 fn with_file(name: &str, content: &str) -> Tree {
     let dir = tempfile::tempdir().unwrap();

@@ -154,6 +154,11 @@ impl Compiler {
         library.parent().map(PathBuf::from)
     }
 
+    /// Whether jobs run clang itself, with no hipcc or other wrapper to add to their commands.
+    pub fn is_plain_clang(&self) -> bool {
+        self.is_detour || self.program.canonicalize().ok() == self.clang.canonicalize().ok()
+    }
+
     /// hipcc hands its command to a shell, and not every version quotes it well. Text that would need
     /// quoting therefore goes straight to the clang behind it, as does everything if hipcc adds nothing.
     pub fn program_for<'a>(&self, mut words: impl Iterator<Item = &'a str>) -> &Path {
