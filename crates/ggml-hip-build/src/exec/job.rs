@@ -38,7 +38,7 @@ pub enum Protocol {
     GccPrecompile,
     /// `--output=`, and no headers.
     Bundler,
-    /// `-o`, and no headers.
+    /// `-o`, and no headers: for assembly and bitcode.
     Assembler,
 }
 
@@ -57,7 +57,7 @@ pub struct Job<K> {
     pub output: String,
     /// The jobs that make the inputs.
     pub after: Vec<usize>,
-    /// The job that precompiles this one's header.
+    /// The job that precompiles this one's header, which may itself start from another.
     pub precompiled: Option<usize>,
     /// Changed copies of the inputs, which are made just before it starts.
     pub copies: Vec<ChangedCopy>,
@@ -100,6 +100,13 @@ impl<K> Job<K> {
             copies: Vec::new(),
             cost: 1,
         }
+    }
+}
+
+impl<K> Graph<K> {
+    /// The jobs that precompile a job's header, and the headers below that.
+    pub fn headers_of(&self, job: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.jobs[job].precompiled, |header| self.jobs[*header].precompiled)
     }
 }
 

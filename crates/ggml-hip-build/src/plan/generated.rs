@@ -3,7 +3,7 @@
 use crate::config::kernels::{HEAD_SIZES, KernelSet};
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
-use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, Prelude};
+use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, KNOWLEDGE_DIR, Prelude};
 use crate::plan::data::Kind;
 use crate::toolchain::gpu::Gpu;
 use ggml_hip_devices::chips::CHIPS;
@@ -13,10 +13,11 @@ pub const CONFIG: &str = "generated/ggml-hip-config.h";
 pub const PROBE: &str = "generated/ggml-hip-probe.h";
 pub const VERSION: &str = "generated/ggml-version.h";
 
-pub fn prelude_file(prelude: Prelude) -> &'static str {
+pub fn prelude_file(prelude: Prelude) -> String {
     match prelude {
-        Prelude::Common => "generated/prelude.cuh",
-        Prelude::Probe => "native/probe/prelude.h",
+        Prelude::Common => "generated/prelude.cuh".into(),
+        Prelude::Known(header) => format!("{KNOWLEDGE_DIR}{header}"),
+        Prelude::Probe => "native/probe/prelude.h".into(),
     }
 }
 
@@ -42,7 +43,7 @@ pub fn headers(settings: &Settings, ggml_version: &str, gpu: &Gpu, compress: boo
     let probe = [("GGML_HIP_CHOSEN_MAJOR", hip.major.to_string()), ("GGML_HIP_CHOSEN_MINOR", hip.minor.to_string())];
     headers.insert(CONFIG.into(), header(&config));
     headers.insert(PROBE.into(), header(&probe));
-    headers.insert(prelude_file(Prelude::Common).into(), "#include \"ggml-cuda/common.cuh\"\n".into());
+    headers.insert(prelude_file(Prelude::Common), "#include \"ggml-cuda/common.cuh\"\n".into());
     headers
 }
 

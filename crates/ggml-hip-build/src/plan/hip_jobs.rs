@@ -16,14 +16,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// Makes a code object of bitcode that is optimised already. A file's defines come along with its other flags, unused.
-const CODE_GENERATOR: [&str; 6] = [
-    "--target=amdgcn-amd-amdhsa",
-    "-nogpulib",
-    "-O3",
-    "-Xclang",
-    "-disable-llvm-passes",
-    "-Wno-unused-command-line-argument",
-];
+const CODE_GENERATOR: [&str; 6] =
+    ["--target=amdgcn-amd-amdhsa", "-nogpulib", "-O3", "-Xclang", "-disable-llvm-passes", "-w"];
 
 pub struct HipJobs<'a> {
     graph: &'a mut Graph<Kind>,
@@ -122,10 +116,7 @@ impl<'a> HipJobs<'a> {
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
         let prelude = file.prelude.filter(|_| precompile && renames.is_empty());
         let precompiled = prelude.map(|prelude| self.precompile(prelude, compiler, &flags, target));
-        if let Some(header) = precompiled {
-            flags.extend(strings(["-Xclang", "-include-pch", "-Xclang", &self.output_of(header)]));
-            flags.push(relative_file_names());
-        }
+        flags.extend(precompiled.into_iter().flat_map(|header| self.flags_to_use(header)));
         let pruning = if prune { &file.pruning[..] } else { &[] };
         flags.extend([&[unit_id(&file.source)], &file.flags[..], renames, pruning].concat());
         let (kind, suffix) =
@@ -168,20 +159,30 @@ impl<'a> HipJobs<'a> {
     }
 
     fn precompile(&mut self, prelude: Prelude, compiler: usize, flags: &[String], target: Option<&Target>) -> usize {
-        *self.precompiled.entry((prelude, flags.into())).or_insert_with(|| {
-            let header = generated::prelude_file(prelude);
-            let emit =
-                ["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-S", header];
-            let job = Job::compile(Kind::Precompile, compiler, header, &[], "");
-            let variant = blake3::hash(format!("{header} {flags:?}").as_bytes());
-            self.graph.add_job(Job {
-                protocol: Protocol::Precompile,
-                name: format!("{} ({})", job.name, side_name(target)),
-                args: [flags, &[relative_file_names()], &strings(emit)].concat(),
-                output: format!("temporary/{:.16}.pch", variant.to_hex()),
-                ..job
-            })
-        })
+        if let Some(job) = self.precompiled.get(&(prelude, flags.into())) {
+            return *job;
+        }
+        let base =
+            matches!(prelude, Prelude::Known(_)).then(|| self.precompile(Prelude::Common, compiler, flags, target));
+        let header = &generated::prelude_file(prelude);
+        let emit = ["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-S", header];
+        let start = base.map_or(vec![relative_file_names()], |base| self.flags_to_use(base));
+        let job = Job::compile(Kind::Precompile, compiler, header, &[], "");
+        let variant = blake3::hash(format!("{header} {flags:?}").as_bytes());
+        let job = self.graph.add_job(Job {
+            protocol: Protocol::Precompile,
+            name: format!("{} ({})", job.name, side_name(target)),
+            args: [flags, &start, &strings(emit)].concat(),
+            output: format!("temporary/{:.16}.pch", variant.to_hex()),
+            precompiled: base,
+            ..job
+        });
+        self.precompiled.insert((prelude, flags.into()), job);
+        job
+    }
+
+    fn flags_to_use(&self, precompiled: usize) -> Vec<String> {
+        strings(["-Xclang", "-include-pch", "-Xclang", &self.output_of(precompiled), &relative_file_names()])
     }
 
     fn bundle(&mut self, bundler: usize, file: &KernelFile) -> usize {
@@ -247,9 +248,8 @@ fn side_flags(target: Option<&Target>) -> Vec<String> {
 pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Result<Tool> {
     let mut args = strings(["-x", "hip", "-O3", "-std=gnu++17"]);
     args.extend((!settings.platform.is_windows()).then(|| "-fPIC".into()));
-    args.push("-Wno-unused-command-line-argument".into());
-    // Formatting the thousands of "loop not unrolled" remarks takes time, and nobody reads them.
-    args.push("-Wno-pass-failed".into());
+    // Looking for warnings and formatting thousands of "loop not unrolled" takes time, and they are never shown.
+    args.push("-w".into());
     args.push("-Inative/shim".into());
     if settings.platform.is_mingw() {
         args.extend(strings(["-include", "native/shim/mingw.h"]));

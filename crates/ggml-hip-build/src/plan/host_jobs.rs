@@ -161,7 +161,7 @@ impl HostJobs<'_> {
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
             let unit = generated::add_unit(self.graph, &format!("{part}.cpp"), &native::sources_in(part, ".cpp"));
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.
-            objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Os"])));
+            objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Og"])));
             // As an input it is part of the key, so builds for other chips keep entries of their own.
             self.last_job().inputs.push(generated::CONFIG.into());
         }

@@ -1,6 +1,7 @@
 // Read before the tile attention for keys of GGML_HIP_KEYS and values of GGML_HIP_VALUES.
 #pragma once
 
+#include "attention-plain-prelude.h"
 #include "attention.h"
 #include "fattn-instance.h"
 

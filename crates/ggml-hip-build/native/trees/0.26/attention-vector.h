@@ -1,6 +1,7 @@
 // Read before the vector attention for keys of the type GGML_HIP_KEYS and values of the type GGML_HIP_VALUES.
 #pragma once
 
+#include "attention-plain-prelude.h"
 #include "attention.h"
 #include "fattn-instance.h"
 

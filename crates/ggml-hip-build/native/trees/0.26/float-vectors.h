@@ -19,4 +19,12 @@ template <typename T, typename, int, int, bool, bool> static __global__ void mul
 X(32) X(64) X(96) X(128) X(160) X(192) X(224) X(256)
 #undef X
 
+#elif !defined(__HIP_DEVICE_COMPILE__)
+
+// On the host side a kernel is only a name. This hands its body to a template that nothing instantiates.
+#define mul_mat_vec_f(...) \
+    mul_mat_vec_f(__VA_ARGS__) {} \
+    template <typename T, typename type_acc, int ncols_dst, int block_size, bool has_fusion, bool is_multi_token_id> \
+    static __global__ void unused_body(__VA_ARGS__)
+
 #endif

@@ -1,16 +1,7 @@
-// Which tiles of a quantised product a chip launches, by ggml's own tables. It reads mmq.cuh, so it must come first.
+// Which tiles of a quantised product a chip launches, by ggml's own tables.
 #pragma once
 
-// ggml searches a table of 270 rows for every property of a tile, in constant expressions, which the compiler evaluates
-// slowly. Its getters pass their parameters on, so they find this overload instead, which searches once for each tile.
-// The attribute only makes it the better match. AMD's tables are the same for every precision.
-struct ggml_cuda_mmq_config;
-#define GGML_HIP_REMEMBERED_CONFIG \
-    static constexpr __device__ ggml_cuda_mmq_config ggml_cuda_mmq_get_config( \
-        ggml_type & type, int & width, bool & fallback, ggml_prec &) __attribute__((enable_if(true, "")))
-GGML_HIP_REMEMBERED_CONFIG;
-
-#include "ggml-cuda/mmq.cuh"
+#include "mmq-prelude.h"
 
 #include <utility>
 
