@@ -123,7 +123,7 @@ fn is_never_launched(name: &str, upstream_code: &[u8], is_absent: bool, family: 
             *columns <= if family == Family::Cdna { 2 } else { 3 } || (*columns > 8 && family == Family::Rdna3)
         }
         ("mul_mat_vec_f", [.., 1, 1]) => true,
-        ("mul_mat_vec_q", [_, 1, _, 1, 0]) => family >= Family::Rdna1,
+        ("mul_mat_vec_q", [_, 1, _, 1, 0] | [_, 1, _, 0, 1]) => family >= Family::Rdna1,
         ("flash_attn_ext_f16", &[size, _, columns, heads, ..]) => {
             !takes_matrix_unit(size, columns * heads, heads, family)
         }

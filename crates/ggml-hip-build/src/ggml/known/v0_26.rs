@@ -30,6 +30,7 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
     preludes: &[
         ("mmq", "mmq-prelude.h"),
         ("mmvq", "mmq-prelude.h"),
+        ("ggml-cuda", "mmq-prelude.h"),
         ("fattn-mma", "attention-matrix-prelude.h"),
         ("fattn-tile-instance", "attention-plain-prelude.h"),
         ("fattn-vec", "attention-plain-prelude.h"),
@@ -83,7 +84,7 @@ pub fn pruning(name: &[&str]) -> Option<Pruning> {
         }
         ["mmvf"] => ("float-vectors.h", Vec::new()),
         ["fattn"] => ("attention-choice.h", Vec::new()),
-        ["mmvq"] => ("mmvq.h", Vec::new()),
+        ["mmvq"] => ("quantised-vectors.h", Vec::new()),
         _ => return None,
     })
 }

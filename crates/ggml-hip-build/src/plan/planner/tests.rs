@@ -228,6 +228,8 @@ fn ggml_still_never_launches_the_pruned_kernels() {
         ("mmvf.cu", "if (fusion) { GGML_ASSERT( !ids || dst->ne[2] == 1);"),
         ("mmq.cuh", "if (mmq_get_nbytes_shared(config, cc) > smpbo) { continue;"),
         ("mmvq.cu", "GGML_CUDA_CC_IS_RDNA(cc)) { use = false;"),
+        ("mmvq.cu", "should_halve_iters = [&] { if (table_id != MMVQ_PARAMETERS_GB10) { return false;"),
+        ("mmf.cu", "case GGML_TYPE_F32: return ampere_mma_available(cc) || amd_mfma_available(cc);"),
         ("fattn.cu", "Q->ne[1] * gqa_ratio_eff > (Q->ne[0] <= 128 ? 8 : 16)"),
     ];
     for (file, condition) in conditions {
