@@ -148,7 +148,8 @@ mod tests {
             .iter()
             .filter(|(name, _)| !name.contains("/runtime/"))
         {
-            let mut groups = GROUPS.iter().map(Aliases::names).chain(crate::plan::twins::PAIRS.map(Vec::from));
+            let twins = [vec!["gfx1100", "gfx1101"], vec!["gfx1102", "gfx1103"]];
+            let mut groups = GROUPS.iter().map(Aliases::names).chain(twins);
             assert!(!groups.any(|chips| tells_apart(&String::from_utf8_lossy(content), &chips)), "{name}");
         }
     }
