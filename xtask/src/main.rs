@@ -46,7 +46,7 @@ fn interface() -> Command {
             Arg::new("chip").long("chip").default_value("gfx1100").help("What to build for"),
             flag("sample", "Estimate from a fixed cross-section of files"),
             flag("rdna2", "Instead, compare all RDNA2 chips with one, and check their shared code"),
-            flag("aliases", "Instead, check the code that the chips of --chip share").conflicts_with("rdna2"),
+            flag("aliases", "Instead, check the work that the chips of --chip share").conflicts_with("rdna2"),
             Arg::new("host")
                 .long("host")
                 .value_parser(["whisper", "llama"])
