@@ -284,8 +284,8 @@ fn check_launcher(launcher: &str, hits: impl Fn() -> u64) {
     let first = outputs(&[("GGML_HIP_LAUNCHER", launcher)]);
     let before = hits();
     assert!(first == outputs(&[("GGML_HIP_LAUNCHER", launcher)]));
-    // The probe has six.
-    assert_eq!(hits() - before, 3 + 6);
+    // The probe has five: a C and a C++ file, both sides of a kernel, and the headers for the chip.
+    assert_eq!(hits() - before, 3 + 5);
 }
 
 fn ccache_serves_another_folder() {
