@@ -103,12 +103,13 @@ pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
 #[derive(Debug, Clone)]
 pub struct Warnings {
     seen: Arc<Mutex<Vec<String>>>,
+    for_report: Arc<Mutex<Vec<String>>>,
     print: fn(&str),
 }
 
 impl Warnings {
     pub fn printed_by(print: fn(&str)) -> Warnings {
-        Warnings { seen: Arc::default(), print }
+        Warnings { seen: Arc::default(), for_report: Arc::default(), print }
     }
 
     pub fn add(&self, warning: impl Into<String>) {
@@ -117,6 +118,20 @@ impl Warnings {
             (self.print)(&warning);
             seen.push(warning);
         }
+    }
+
+    /// For a warning that the build is not what was asked for. Cargo hides a dependency's warnings, so the program's
+    /// report repeats it.
+    pub fn add_to_report(&self, warning: impl Into<String>) {
+        let (warning, mut kept) = (warning.into(), self.for_report.lock().expect("printing does not panic"));
+        self.add(&warning);
+        if !kept.contains(&warning) {
+            kept.push(warning);
+        }
+    }
+
+    pub fn for_report(&self) -> Vec<String> {
+        self.for_report.lock().expect("printing does not panic").clone()
     }
 
     #[cfg(any(all(test, unix), feature = "internals"))]
