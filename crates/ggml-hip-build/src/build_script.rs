@@ -43,6 +43,7 @@ impl Config {
         Ok(Config {
             jobs: env.unwatched("NUM_JOBS").and_then(|jobs| jobs.parse().ok()).unwrap_or(config.jobs),
             compiles: config.env.text("DOCS_RS")?.is_none() && config.env.switch(CHECK_ONLY)? != Some(true),
+            is_build_script: true,
             jobserver,
             terminal: cargo_terminal(&env).map(Into::into),
             warnings: Warnings::printed_by(|warning| println!("{}", cargo_lines::line("warning", warning))),

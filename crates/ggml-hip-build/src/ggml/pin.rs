@@ -1,15 +1,16 @@
 //! A tree that a crate pins by its digest: found among the crate's own files, or fetched through Cargo.
 
+mod cargo;
 #[cfg(all(test, unix))]
 mod tests;
 
 use crate::config::builder::Config;
+use crate::ggml::pin::cargo::Cargo;
 use crate::ggml::tree::{RPC_DIR, Tree};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files;
 use crate::util::json::{JsonValue, field, text};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// The content of a `pin.toml`.
 #[derive(Debug)]
@@ -26,7 +27,8 @@ impl Tree {
     /// The tree that `vendor_dir/pin.toml` names, for a crate that does not keep ggml in its repository.
     ///
     /// It is the copy that `GGML_HIP_SOURCE_DIR` names, else `vendor_dir/ggml`, else the one in the crate that the
-    /// pin names, which Cargo downloads. Wherever it comes from, it must have the pin's digest.
+    /// pin names, which Cargo finds or, unless it was told to stay offline, downloads. Wherever it comes from, it must
+    /// have the pin's digest.
     pub fn pinned(vendor_dir: impl AsRef<Path>, config: &Config) -> Result<Tree> {
         let (pin, vendored) = (Pin::read(vendor_dir.as_ref())?, vendor_dir.as_ref().join("ggml"));
         // Only `cargo package` writes this file, and it builds the package to verify it.
@@ -79,37 +81,46 @@ impl Pin {
 
     /// Takes the user's copy, or else a download.
     pub fn find_elsewhere(&self, config: &Config) -> Result<Tree> {
-        let (cargo, [carrier, version, _]) = (config.env.unwatched("CARGO").unwrap_or("cargo"), &self.carrier);
+        let [carrier, version, _] = &self.carrier;
         let tree = match config.env.path("GGML_HIP_SOURCE_DIR")? {
             Some(dir) => self.verify(&dir),
-            None => self.fetch(cargo.as_ref(), &config.out_dir.join("fetch")),
+            None => self.fetch(config),
         };
         let copy = format!("an unpacked copy of the crate {carrier} {version}, which carries ggml {}", self.version);
         tree.map_err(|error| error.fix(format!("set GGML_HIP_SOURCE_DIR to {copy}")))
     }
 
-    /// Has Cargo download the crate that carries ggml, through whatever registry the user has set up.
-    fn fetch(&self, cargo: &Path, scratch: &Path) -> Result<Tree> {
+    /// Has Cargo find the crate that carries ggml, in whatever registry or vendored folder the user has set up.
+    fn fetch(&self, config: &Config) -> Result<Tree> {
+        let scratch = files::create_dir(&config.out_dir.join("fetch"))?;
+        let program = config.env.unwatched("CARGO").unwrap_or("cargo");
+        let cargo = if config.is_build_script { Cargo::like_parent(program, &scratch) } else { Cargo::here(program) };
         let [carrier, version, checksum] = &self.carrier;
+        let dependency = format!("{carrier} = {{ version = \"={version}\", default-features = false }}");
         let manifest = format!(
             "[package]\nname = \"fetch-ggml\"\nversion = \"0.0.0\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n\
-             [workspace]\n[dependencies]\n{carrier} = {{ version = \"={version}\", default-features = false }}\n"
+             [workspace]\n[dependencies]\n{dependency}\n"
         );
         files::write(&scratch.join("Cargo.toml"), manifest)?;
         files::write(&scratch.join("lib.rs"), "")?;
         let metadata = |extra: &[&str]| {
-            let mut command = Command::new(cargo);
-            command.args(["metadata", "--format-version=1"]).args(extra).current_dir(scratch);
-            command.output().doing("run", cargo)
+            let mut command = cargo.command();
+            command.args(["metadata", "--format-version=1", "--manifest-path"]).arg(scratch.join("Cargo.toml"));
+            // The user's settings may name a lock file, which is not ours to write.
+            command.env("CARGO_RESOLVER_LOCKFILE_PATH", scratch.join("Cargo.lock"));
+            command.args(extra).output().doing("run", program.as_ref())
         };
         let mut output = metadata(&["--offline"])?;
-        if !output.status.success() {
+        if !output.status.success() && !cargo.has_offline_flag {
             output = metadata(&[])?;
         }
         if !output.status.success() {
             let cause = String::from_utf8_lossy(&output.stderr);
             let what = format!("ggml's sources are not here, and Cargo cannot fetch them:\n{}", cause.trim());
-            return Err(Error::new(what).fix("build once with network access"));
+            return Err(Error::new(what).fix("if Cargo is offline, build once while it is not").fix(format!(
+                "if your crates are vendored, add `{dependency}` to your Cargo.toml under \
+                 [target.'cfg(any())'.dependencies], where it is never compiled, and run `cargo vendor` again"
+            )));
         }
         if !String::from_utf8_lossy(&files::read(&scratch.join("Cargo.lock"))?).contains(checksum) {
             return Err(Error::new(format!("the registry's {carrier} {version} does not have the pinned checksum")));
