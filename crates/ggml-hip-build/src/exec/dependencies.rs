@@ -18,6 +18,25 @@ pub fn parse_rule(text: &str) -> Vec<String> {
     words
 }
 
+/// Starts a line that names no file which was read, but a header whose existence one of them asked about.
+const ASKED_ABOUT: char = '?';
+
+/// The names in a file's uses of `__has_include`. One in quotes is also looked for beside the file.
+fn headers_asked_about(file: &str, text: &str) -> Vec<String> {
+    let names_in = |rest: &str| {
+        let argument = rest.trim_start_matches("_next").trim_start().strip_prefix('(')?.trim_start();
+        let name = argument.strip_prefix(['<', '"'])?.lines().next()?.split_once(['>', '"'])?.0;
+        let beside = file.rsplit_once('/').filter(|_| argument.starts_with('"'));
+        Some([name.to_string()].into_iter().chain(beside.map(|(dir, _)| format!("{dir}/{name}"))))
+    };
+    text.split("__has_include")
+        .skip(1)
+        .filter_map(names_in)
+        .flatten()
+        .map(|name| format!("{ASKED_ABOUT}{name}"))
+        .collect()
+}
+
 /// Fingerprints for the jobs of one tool. Each file is read once.
 pub struct Fingerprints {
     work_dir: PathBuf,
@@ -26,6 +45,7 @@ pub struct Fingerprints {
     is_search_dir: HashMap<PathBuf, bool>,
     created: SystemTime,
     of_file: HashMap<String, Hash>,
+    asked_about_by: HashMap<String, Vec<String>>,
 }
 
 impl Fingerprints {
@@ -36,18 +56,27 @@ impl Fingerprints {
             is_search_dir: HashMap::new(),
             created: SystemTime::now(),
             of_file: HashMap::new(),
+            asked_about_by: HashMap::new(),
         }
     }
 
     /// One file a line, as entries store them; what lies in the work folder is named relative to it.
-    pub fn list(&self, files: impl IntoIterator<Item = String>) -> String {
+    pub fn list(&mut self, files: impl IntoIterator<Item = String>) -> String {
         let with_slashes = |path: String| if cfg!(windows) { path.replace('\\', "/") } else { path };
         let prefix = with_slashes(format!("{}/", self.work_dir.display()));
         let relative = files
             .into_iter()
             .map(with_slashes)
             .map(|file| file.strip_prefix(&prefix).map_or(file.clone(), String::from));
-        let files: BTreeSet<String> = relative.filter(|file| !file.starts_with("temporary/")).collect();
+        let mut files: BTreeSet<String> = relative.filter(|file| !file.starts_with("temporary/")).collect();
+        // A compiler lists only the headers that it found.
+        for file in files.clone() {
+            let scan = |file: &String| {
+                let content = fs::read(self.work_dir.join(file)).unwrap_or_default();
+                headers_asked_about(file, str::from_utf8(&content).unwrap_or_default())
+            };
+            files.extend(self.asked_about_by.entry(file).or_insert_with_key(scan).iter().cloned());
+        }
         files.into_iter().collect::<Vec<_>>().join("\n")
     }
 
@@ -67,7 +96,8 @@ impl Fingerprints {
     /// Whether every file can be read, and none changed during this build. If one did, there is no telling
     /// which version the compiler saw.
     pub fn are_settled(&self, list: &str) -> bool {
-        list.lines().all(|file| match self.work_dir.join(file).metadata() {
+        let mut files = list.lines().filter(|line| !line.starts_with(ASKED_ABOUT));
+        files.all(|file| match self.work_dir.join(file).metadata() {
             Ok(metadata) => Path::new(file).is_relative() || changed_at(&metadata) < self.created,
             Err(_) => false,
         })
@@ -80,6 +110,10 @@ impl Fingerprints {
 
     /// The content, and which search folders have a file of that name: a new one may hide it.
     fn measure(&mut self, file: &str) -> Hash {
+        if let Some(name) = file.strip_prefix(ASKED_ABOUT) {
+            let dirs = self.search_dirs.iter().chain([&self.work_dir]);
+            return blake3::hash(&Vec::from_iter(dirs.map(|dir| u8::from(dir.join(name).exists()))));
+        }
         let (mut hasher, file) = (Hasher::new(), self.work_dir.join(file));
         match fs::read(&file) {
             Ok(content) => hasher.update(blake3::hash(&content).as_bytes()),

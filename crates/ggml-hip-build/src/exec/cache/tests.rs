@@ -93,6 +93,20 @@ fn a_new_header_hides_a_cached_one_however_its_folder_is_spelt() {
 }
 
 #[test]
+fn a_header_that_was_asked_about_and_has_since_appeared_is_noticed() {
+    for (name, place) in [("<more/new.h>", "first/more/new.h"), ("\"new.h\"", "second dir/new.h")] {
+        let build = SmallBuild::with_cc();
+        let header =
+            format!("#if __has_include ({name})\n#define VALUE \"with\"\n#else\n#define VALUE \"lacks\"\n#endif\n");
+        build.machine.file("second dir/value.h", &header);
+        assert_eq!([build.run().unwrap(), build.run().unwrap()], [1, 0]);
+        build.machine.file(place, "");
+        assert_eq!([build.run().unwrap(), build.run().unwrap()], [1, 0], "for {name}");
+        assert!(build.read(OBJECT).contains("with"));
+    }
+}
+
+#[test]
 fn two_states_of_the_headers_both_stay_cached() {
     let build = SmallBuild::with_cc();
     let compiled = ["one", "two", "one", "two"].map(|text| {
