@@ -44,6 +44,11 @@ pub fn repository(dir: &Path) -> String {
     let names = listing.split_terminator('\0').filter(|name| xtask::checkout().join(name).is_file());
     files::remove_dir(dir).unwrap();
     files::mirror(&files::read_all(xtask::checkout(), names.map(String::from)).unwrap(), dir).unwrap();
+    commit_all(dir)
+}
+
+/// Makes a git repository of the folder, and returns its URL.
+pub fn commit_all(dir: &Path) -> String {
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
     for args in [&["init"][..], &["add", "--all"], &["commit", "--message=Snapshot"]] {
         run(Command::new("git").args(identity).args(args).current_dir(dir));
