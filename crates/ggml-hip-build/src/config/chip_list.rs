@@ -39,7 +39,8 @@ const PREFIXES: &[&str] = &[
 ];
 const ISA_PREFIX: &str = "amdgcn-amd-amdhsa--";
 
-/// What rocminfo, rocm-smi and amd-smi print before a chip or a product. `#` stands for a number.
+/// What rocminfo, rocm-smi, amd-smi, lscpu and vulkaninfo print beside a chip or a product. `#` stands for a number,
+/// and `*` for any word.
 const LABELS: &[&[&str]] = &[
     &["gpu", "#", ":"],
     &["gpu:", "#"],
@@ -48,6 +49,9 @@ const LABELS: &[&[&str]] = &[
     &["marketing", "name:"],
     &["market_name:"],
     &["card", "series:"],
+    &["model", "name:"],
+    &["model", "name", ":"],
+    &["radv", "*"],
 ];
 
 /// AMD's downloads call these `igpu`, the chips of CDNA `dcgpu`, and the rest `dgpu`.
@@ -89,7 +93,8 @@ pub fn parse(text: &str, origin: &str) -> Result<Request> {
 
 /// Drops each label, and puts its chip for each product.
 fn without_phrases(mut items: &[String]) -> Vec<&str> {
-    let fits = |(word, item): (&&str, &String)| word == item || (*word == "#" && item.parse::<u8>().is_ok());
+    let fits =
+        |(word, item): (&&str, &String)| word == item || *word == "*" || (*word == "#" && item.parse::<u8>().is_ok());
     let mut words = Vec::new();
     while let Some(first) = items.first() {
         let label = LABELS.iter().find(|label| label.len() <= items.len() && label.iter().zip(items).all(fits));
@@ -179,7 +184,7 @@ fn chip_named(name: &str) -> Option<&'static Chip> {
 }
 
 fn unknown(word: &str, whole_text: &str, origin: &str) -> Error {
-    if products::is_brand(word) {
+    if products::is_brand(word) || products::is_processor_brand(word) {
         return Error::new(format!("{origin}: {whole_text:?} names a product whose chip we do not know"))
             .fix("name the chip, which `rocminfo | grep gfx` shows")
             .fix(valid_names());

@@ -19,7 +19,11 @@ pub fn parse(text: &str) -> Result<KernelSet> {
     let invalid = |item: &str| {
         let sized = Vec::from_iter(sized.iter().map(String::as_str));
         let valid = [&["full", "lean", "mmq", "mmf", "fattn", "softcap"], MMQ_TYPES, &sized].concat();
-        Error::unknown_value("GGML_HIP_KERNELS", item, &valid)
+        let error = match names_a_model(item) {
+            true => Error::new(format!("GGML_HIP_KERNELS: {item:?} names a model or its quantisation, not kernels")),
+            false => Error::unknown_value("GGML_HIP_KERNELS", item, &valid),
+        };
+        error.fix("`ggml-hip kernels MODEL` prints the set that a model needs, with all its weight types and attention")
     };
     let items = list_items(&text.replace('+', ","));
     if items.is_empty() {
@@ -43,4 +47,11 @@ pub fn parse(text: &str) -> Result<KernelSet> {
         }
     }
     Ok(set)
+}
+
+/// A file called Q4_K_M holds several weight types and needs attention, so the nearest type would be bad advice.
+fn names_a_model(item: &str) -> bool {
+    let item = item.replace(['_', '-'], "");
+    let endings = ["ks", "km", "kl", "kxl", "1m", "2m", "3m", "3xs", "f16", "fp16", "f32", ".gguf", ".bin"];
+    endings.iter().any(|ending| item.ends_with(ending))
 }

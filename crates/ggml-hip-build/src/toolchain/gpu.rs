@@ -1,5 +1,6 @@
 //! Chooses the whole toolchain of a build.
 
+use crate::config::builder::CHECK_ONLY;
 use crate::config::nvidia_settings::Archs;
 use crate::config::settings::{GpuSettings, Settings};
 use crate::config::target::Target;
@@ -45,7 +46,7 @@ impl Toolchain {
         if let GpuSettings::Nvidia(nvidia) = &settings.gpu
             && nvidia.archs != Archs::None
         {
-            gpu = Gpu::Nvidia(Cuda::find(nvidia, settings, system, &host.cxx)?);
+            gpu = Gpu::Nvidia(Cuda::find(nvidia, settings, system, &host.cxx).map_err(offer_to_check)?);
         }
         Ok(Toolchain { gpu, host, origin })
     }
@@ -62,7 +63,7 @@ impl Gpu {
         let GpuSettings::Amd { chips, rocm: places } = &settings.gpu else {
             return Ok((Gpu::None, "HIP_PLATFORM=nvidia".into()));
         };
-        let wanted = Wanted::find(chips, &settings.platform, system, warnings)?;
+        let wanted = Wanted::find(chips, &settings.platform, system, warnings).map_err(offer_to_do_without)?;
         if wanted.items.is_empty() {
             return Ok((Gpu::None, wanted.origin));
         }
@@ -70,7 +71,7 @@ impl Gpu {
             Err(error) if wanted.optional && !places.names_an_install() => {
                 return Ok((Gpu::None, Wanted::fall_back_to_none(error.headline(), warnings).origin));
             }
-            install => install?,
+            install => install.map_err(offer_to_do_without)?,
         };
         let compiler = Compiler::find(places, &install, system)?;
         let targets = wanted.targets(&compiler.chips, &settings.platform, warnings)?;
@@ -98,4 +99,16 @@ impl Gpu {
             Gpu::Nvidia(cuda) => &cuda.libraries,
         }
     }
+}
+
+fn offer_to_do_without(error: Error) -> Error {
+    offer_to_check(error.fix(
+        "or name any chips by features and turn on the feature `auto`, which builds for the CPU only wherever there is \
+         no chip or no ROCm",
+    ))
+}
+
+/// Cargo does not tell a build script whether it only checks, so the user must.
+fn offer_to_check(error: Error) -> Error {
+    error.fix(format!("for `cargo check`, clippy or an editor, set {CHECK_ONLY}=1, which compiles nothing"))
 }

@@ -30,9 +30,7 @@ impl Wanted {
     pub fn find(chips: &ChipSettings, platform: &Platform, system: &System, warnings: &Warnings) -> Result<Wanted> {
         if !platform.has_rocm() && !matches!(chips.request, Some((_, Request::None))) {
             let reason = format!("ROCm does not exist for {}", platform.target);
-            let error = Error::new(&reason)
-                .fix("set GGML_HIP_ARCHS=none, which builds for the CPU only")
-                .fix("or turn on the feature `auto`, which does so wherever there is no ROCm");
+            let error = Error::new(&reason).fix("set GGML_HIP_ARCHS=none, which builds for the CPU only");
             return if chips.auto { Ok(Wanted::fall_back_to_none(&reason, warnings)) } else { Err(error) };
         }
         let Some((origin, request)) = &chips.request else {

@@ -8,7 +8,7 @@ use crate::fixtures::{assert_mentions, jumble};
 fn a_misspelt_value_is_refused_with_the_valid_ones() {
     let machine = FakeMachine::new();
     for (name, value, advice) in [
-        ("GGML_HIP_KERNELS", "lean,q4k_m", "full, lean, mmq, mmf, fattn, softcap, q1_0"),
+        ("GGML_HIP_KERNELS", "lean,q4k", "full, lean, mmq, mmf, fattn, softcap, q1_0"),
         ("GGML_HIP_KERNELS", "laen", "Did you mean `lean`?"),
         ("GGML_HIP_KERNELS", ",", "full, lean"),
         ("GGML_HIP_BLAS", "bultin", "auto, rocblas, builtin"),
@@ -145,6 +145,15 @@ fn a_head_size_is_read_as_people_type_it() {
     }
     assert_eq!(kernels::parse("fattn64,fattn").unwrap().to_string(), "lean,fattn");
     assert_mentions(kernels::parse("fattn100").unwrap_err(), &["fattn100", "fattn96", "fattn112"]);
+}
+
+#[test]
+fn the_name_of_a_models_quantisation_leads_to_the_kernels_command() {
+    for text in ["Q4_K_M", "lean,q5_k_s", "q4km", "IQ3_M", "iq1_m", "UD-Q4_K_XL", "F16", "bf16", "~/llama-3-q8_0.gguf"]
+    {
+        let error = kernels::parse(text).unwrap_err().to_string();
+        assert!(error.contains("ggml-hip kernels") && !error.contains("Did you mean"), "{error}");
+    }
 }
 
 #[test]

@@ -86,6 +86,18 @@ fn a_product_gives_its_chip() {
         ("RX 6800 RX 6800S", "gfx1030 gfx1032"),
         ("Athlon 3000G", "gfx902"),
         ("AMD Instinct MI210; gfx1103", "gfx90a gfx1103"),
+        ("AMD Ryzen 7 7840U w/ Radeon 780M Graphics", "gfx1103"),
+        ("model name\t: AMD Ryzen AI 9 HX 370 w/ Radeon 890M", "gfx1150"),
+        ("Marketing Name: AMD RYZEN AI MAX+ PRO 395 w/ Radeon 8060S", "gfx1151"),
+        ("AMD Ryzen™ 7 PRO 8840HS w/Radeon 780M Graphics, 1100", "gfx1100 gfx1103"),
+        ("Model name: AMD Ryzen 7 5700G with Radeon Graphics", "gfx90c"),
+        ("AMD Ryzen 7 7735HS with Radeon Graphics, Radeon RX 7600S", "gfx1035 gfx1102"),
+        ("AMD Ryzen 5 3500U with Radeon Vega Mobile Gfx", "gfx902"),
+        ("AMD Athlon 3000G with Radeon Vega Graphics", "gfx902"),
+        ("AMD Ryzen 9 7950X 16-Core Processor", "gfx1036"),
+        ("AMD Ryzen 9 7945HX with Radeon Graphics", "gfx1036"),
+        ("Ryzen 7 7840U", "gfx1103"),
+        ("AMD Radeon 780M (RADV PHOENIX)", "gfx1103"),
     ] {
         assert_eq!(listed(&machine, text), chips, "for {text}");
     }
@@ -118,6 +130,9 @@ fn bad_lists_are_refused_with_the_fix() {
         ("rnda3", "Did you mean rdna3?"),
         ("AMD Radeon Graphics", "rocminfo | grep gfx"),
         ("RX 9999 XT", "a product whose chip we do not know"),
+        ("AMD Ryzen 7 5800X 8-Core Processor", "a product whose chip we do not know"),
+        ("Ryzen 5 7500F", "a product whose chip we do not know"),
+        ("AMD Ryzen 7 7840U w/ Radeon 999M Graphics", "a product whose chip we do not know"),
         ("gfx1250", "this ggml does not know it"),
         ("gfx125X-dcgpu", "this ggml does not know it"),
         ("gfx120X-igpu", "is not a chip"),
@@ -197,6 +212,20 @@ fn auto_builds_the_features_chips_only_where_there_is_a_rocm() {
     }
     let without_auto = chosen(&FakeMachine::new().with_features(&["rdna4"]), &[]);
     assert_mentions(without_auto, &["refused: no ROCm was found", "cargo ggml-hip build"]);
+}
+
+#[test]
+fn a_missing_rocm_or_chip_names_the_ways_to_do_without() {
+    let (bare, mac) = (FakeMachine::new(), FakeMachine::new().building_for("aarch64-apple-darwin"));
+    for (outcome, cause) in [
+        (chosen(&bare, &[]), "no chip to build for"),
+        (listed(&bare, "native"), "no chip to build for"),
+        (listed(&bare, "gfx1103"), "no ROCm was found"),
+        (chosen(&bare.with_features(&["rdna3"]), &[]), "no ROCm was found"),
+        (chosen(&mac, &[]), "ROCm does not exist"),
+    ] {
+        assert_mentions(outcome, &[cause, "feature `auto`", "GGML_HIP_CHECK_ONLY=1"]);
+    }
 }
 
 #[test]
@@ -299,6 +328,9 @@ fn junk_is_refused_by_name_or_yields_chips() {
         "rx",
         "gpu",
         "igpu",
+        "ryzen ",
+        " with ",
+        "7840u",
     ];
     for _ in 0..3000 {
         match chip_list::parse(&jumble(&mut random, &pieces, 6), "SETTING") {
