@@ -10,9 +10,9 @@
 using namespace ggml_hip;
 
 // Each GPU is "<reported target>/<hardware chip>"; if the two chips differ, an override is the reason.
-static void print_verdicts(const std::string & built, const std::string & machine, bool loading_stops) {
+static void print_verdicts(const std::string & built, const std::string & machine) {
     std::vector<Gpu> gpus;
-    Circumstances circumstances = {split(built, ','), 16, loading_stops, false, BlasSetting::builtin, nullptr, {}};
+    Circumstances circumstances = {split(built, ','), 16, BlasSetting::builtin, nullptr, {}};
     for (const std::string & description : split(machine, ',')) {
         Gpu & gpu = gpus.emplace_back();
         gpu.target = split(description, '/').at(0);
@@ -44,8 +44,7 @@ int main() {
     for (std::string line; std::getline(std::cin, line); std::cout << '\n') {
         const std::vector<std::string> words = split(line, ' ');
         if (words[0] == "select") {
-            const bool stops = loading_stops_at_device_without_code(std::stoi(words.at(3)), words.at(4) == "true");
-            print_verdicts(words.at(1), words.at(2), stops);
+            print_verdicts(words.at(1), words.at(2));
         } else if (words[0] == "has-code") {
             std::cout << std::boolalpha << has_code_for(split(words.at(1), ','), words.at(2));
         } else if (words[0] == "version") {

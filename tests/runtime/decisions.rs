@@ -18,7 +18,6 @@ pub fn all() -> Vec<Trial> {
         built_for_gfx1103_with_a_stale_override,
         an_override_is_advised_only_where_it_would_work,
         features_must_agree,
-        only_some_runtimes_load_past_a_device_without_code,
         versions_agree_with_the_chip_table,
         overrides_are_read_as_scanf_reads_them,
         random_targets_match_by_chip_and_feature,
@@ -52,12 +51,8 @@ fn assert_answers(cases: impl IntoIterator<Item = (String, String)>) {
     }
 }
 
-fn verdicts_with_runtime(built: &str, gpus: &str, runtime: u32, compressed: bool) -> Vec<String> {
-    ask(&[format!("select {built} {gpus} {runtime} {compressed}")])[0].split_terminator(';').map(String::from).collect()
-}
-
 fn verdicts(built: &str, gpus: &str) -> Vec<String> {
-    verdicts_with_runtime(built, gpus, 60400000, true)
+    ask(&[format!("select {built} {gpus}")])[0].split_terminator(';').map(String::from).collect()
 }
 
 fn a_gfx1201_card_beside_a_gfx1103() {
@@ -96,14 +91,6 @@ fn features_must_agree() {
     assert_has(verdict, "`GGML_HIP_ARCHS=gfx1100,gfx90a cargo build --release`, or set HSA_XNACK=0");
     assert!(!verdicts("gfx90a:sramecc-", "gfx90a:sramecc+:xnack+/gfx90a")[0].contains("HSA_XNACK"));
     assert_eq!(verdicts("gfx90a:xnack-,gfx90a:xnack+", "gfx90a:sramecc+:xnack+/gfx90a"), ["usable"]);
-}
-
-fn only_some_runtimes_load_past_a_device_without_code() {
-    let cases = [(60140093, false, false), (60241134, true, true), (60443484, false, false), (70051831, true, false)];
-    for (runtime, compressed, usable) in cases {
-        let verdict = &verdicts_with_runtime("gfx1201", "gfx1103/gfx1103,gfx1201/gfx1201", runtime, compressed)[1];
-        assert_has(verdict, if usable { "usable" } else { "Set HIP_VISIBLE_DEVICES=1" });
-    }
 }
 
 fn versions_agree_with_the_chip_table() {

@@ -82,7 +82,7 @@ fn the_reason_for_leaving_a_gpu_out_can_be_read() {
     let machine = Machine::new(&[foreign(), built()]);
     let run = machine.doctor(&["--json"]);
     assert_eq!((run.status.code(), &run.json()["usable_devices"]), (Some(0), &json!(1)));
-    let left_out = &run.json()["devices"][1];
+    let left_out = &run.json()["devices"][0];
     assert_eq!((&left_out["name"], &left_out["problem"]["kind"]), (&json!("GPU 0"), &json!("no-code")));
     assert_has(&machine.doctor(&[]).stdout, &format!("left out  it is a {}", foreign()));
 }

@@ -1,6 +1,6 @@
 //! Which devices ggml gets, and that work reaches the right one.
 
-use crate::machine::{Machine, built, built_chip, foreign, needs_backend, version};
+use crate::machine::{Machine, SCENARIO, built, built_chip, foreign, needs_backend, version};
 use crate::{assert_has, trials};
 use libtest_mimic::Trial;
 use serde_json::json;
@@ -9,9 +9,11 @@ pub fn all() -> Vec<Trial> {
     trials![needs_backend();
         a_gpu_without_code_is_left_out_and_the_log_says_why,
         a_gpu_without_code_may_come_first,
+        no_variable_is_set_or_changed,
+        a_temporary_folder_that_cannot_be_used_is_named,
         no_gpu_has_code,
         a_runtime_that_cannot_read_the_code_leaves_the_cpu,
-        gpus_that_differ_in_sramecc_need_code_for_each,
+        gpus_that_differ_in_sramecc_share_one_code,
         no_gpu_at_all,
         a_machine_without_an_amd_gpu_gets_no_warning,
         whatever_keeps_a_gpu_from_being_used_is_logged_once,
@@ -19,7 +21,8 @@ pub fn all() -> Vec<Trial> {
         quotes_around_the_choice_of_devices_are_taken_off,
         a_stale_override_is_named,
         an_override_from_another_family_gets_no_work,
-        a_gpu_stranded_by_an_earlier_start_of_hip_gets_no_work,
+        a_program_that_started_hip_itself_gets_every_gpu,
+        a_gpu_behind_one_that_hip_cannot_describe_gets_no_work,
         new_threads_never_touch_an_unusable_device_0,
         every_call_that_names_a_device_is_translated,
         virtual_devices_share_the_usable_gpus,
@@ -49,12 +52,9 @@ fn a_runtime_that_cannot_read_the_code_leaves_the_cpu() {
     assert_has(run.only_line("HIP does not load this program's kernels"), "Install a ROCm at least as new");
 }
 
-fn gpus_that_differ_in_sramecc_need_code_for_each() {
-    let chip = built_chip().name;
-    let [with, without] = ['+', '-'].map(|sign| format!("{chip}:sramecc{sign}"));
-    let run = Machine::new(&[&with, &without]).run("multiply");
-    assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "ROCm0 builtin", "GPU 1": "no-code" }));
-    assert_has(run.only_line("differs in sramecc"), &format!("{with},{without} cargo build"));
+fn gpus_that_differ_in_sramecc_share_one_code() {
+    let [with, without] = ['+', '-'].map(|sign| format!("{}:sramecc{sign}", built_chip().name));
+    assert_eq!(Machine::new(&[&with, &without]).run("multiply").gpus_with("kernel"), [0, 1]);
 }
 
 fn a_gpu_without_code_may_come_first() {
@@ -62,7 +62,21 @@ fn a_gpu_without_code_may_come_first() {
     assert_eq!(run.json()["ggml"], json!(["GPU 1", "GPU 3"]));
     assert_eq!((run.gpus_with("kernel"), run.gpus_with("")), (vec![1, 3], vec![1, 3]));
     assert_eq!(run.json()["verdicts"]["GPU 0"], "no-code");
-    assert_eq!(run.json()["visible"], json!(null), "child processes would inherit the variable");
+}
+
+/// Not even while HIP starts, since another thread may start a child at any time.
+fn no_variable_is_set_or_changed() {
+    let machine = Machine::new(&[foreign(), built()]).set("AMD_COMGR_CACHE", "1").set("FAKE_LISTS_VARIABLES", "1");
+    machine.write("opt/rocm/lib/amdgpu.ids", "");
+    let run = machine.run("multiply");
+    let seen = run.stderr.lines().filter_map(|line| line.strip_prefix("variable: "));
+    let is_the_tests = |entry: &&str| ["FAKE_", "LD_", "GGML_NO_", SCENARIO].iter().any(|it| entry.starts_with(it));
+    assert_eq!(Vec::from_iter(seen.filter(|entry| !is_the_tests(entry))), ["AMD_COMGR_CACHE=1"]);
+}
+
+fn a_temporary_folder_that_cannot_be_used_is_named() {
+    let run = Machine::new(&[built()]).set("TMPDIR", "/no/such folder").run("cpu");
+    assert_has(run.only_line("no GPU is used"), "in /no/such folder, which TMPDIR names: No such file");
 }
 
 fn no_gpu_has_code() {
@@ -131,18 +145,17 @@ fn an_override_from_another_family_gets_no_work() {
     assert_has(run.only_line("(GPU 0) is left out"), &format!("{} cargo build", foreign()));
 }
 
-fn a_gpu_stranded_by_an_earlier_start_of_hip_gets_no_work() {
-    let machine = Machine::new(&[built(), foreign(), built()]);
-    let run = machine.run("hip-started-first");
-    assert_eq!(run.json()["verdicts"]["GPU 2"], "behind-device-without-code");
-    assert_eq!(run.gpus_with(""), [0]);
-    assert_has(run.only_line("(GPU 2) is left out"), "Set HIP_VISIBLE_DEVICES=0,2.");
-
-    let mended = machine.set("HIP_VISIBLE_DEVICES", "0,2").run("hip-started-first");
-    assert_eq!(mended.gpus_with("kernel"), [0, 2]);
+fn a_program_that_started_hip_itself_gets_every_gpu() {
+    assert_eq!(Machine::new(&[built(), foreign(), built()]).run("hip-started-first").gpus_with("kernel"), [0, 2]);
 }
 
-/// GPUs 0 and 2 are unusable, yet stay in their places: HIP sees code for them, so nothing is reordered.
+fn a_gpu_behind_one_that_hip_cannot_describe_gets_no_work() {
+    let machine = Machine::new(&[foreign(), built()]).set("FAKE_BROKEN", "0");
+    assert_eq!(machine.run("cpu").json()["verdicts"]["GPU 1"], "behind-device-without-code");
+    assert_eq!(machine.set("HIP_VISIBLE_DEVICES", "1").run("multiply").gpus_with("kernel"), [1]);
+}
+
+/// GPUs 0 and 2 are unusable.
 fn machine_with_gaps() -> Machine {
     Machine::new(&[built(); 4]).set("FAKE_BROKEN", "0,2")
 }
@@ -211,7 +224,6 @@ fn the_users_choice_of_devices_is_kept() {
         }
         let found = Machine::new(&gpus).set(variable, &value).run("multiply").json();
         assert_eq!(found["ggml"], json!(expected), "{variable}={value}");
-        assert_eq!(found["visible"], json!((variable == "HIP_VISIBLE_DEVICES").then_some(&value)));
     }
 }
 

@@ -14,6 +14,7 @@ use support::trials;
 use tempfile::TempDir;
 use xtask::code_objects::CodeObject;
 use xtask::engine::data::Kind;
+use xtask::engine::files;
 use xtask::engine::job::EMPTY;
 use xtask::engine::pipeline::Pipeline;
 use xtask::engine::tool::output_of;
@@ -104,7 +105,7 @@ impl HostCode {
     }
 
     fn machine(&self, chip: &str) -> Machine {
-        let machine = Machine::new(&[chip]).set("FAKE_BUILT", chip).set("GGML_BACKEND_PATH", &self.module);
+        let machine = Machine::new(&[chip]).set("GGML_BACKEND_PATH", &self.module);
         let record = machine.path("launches");
         machine.set("FAKE_LAUNCHES", record)
     }
@@ -138,11 +139,24 @@ fn pruned_kernels(build: &Pipeline) -> BTreeMap<&'static str, BTreeSet<String>> 
     pruned
 }
 
-/// A module of the full set with no device code, which the fake runtime never reads.
+/// A bundle whose code for each target is only its name, which is all that the fake runtime reads.
+fn bundle_without_code(targets: &[String]) -> Vec<u8> {
+    let number = |value: usize| (value as u64).to_le_bytes();
+    let mut bundle = [&b"__CLANG_OFFLOAD_BUNDLE__"[..], &number(targets.len())].concat();
+    for id in targets.iter().map(|target| format!("hipv4-amdgcn-amd-amdhsa--{target}")) {
+        bundle.extend([bundle.len() + 24, id.len(), id.len()].map(number).concat());
+        bundle.extend(id.bytes());
+    }
+    bundle
+}
+
+/// A module of the full set with no device code.
 fn host_code_alone(build: &mut Pipeline, dir: &Path) -> PathBuf {
     build.plan.graph = build.plan.graph.only(|job| matches!(job.kind, Kind::Host | Kind::HipHost));
     let bundles = build.plan.archives.iter_mut().flat_map(|archive| &mut archive.device_code);
-    bundles.for_each(|(_, bundle)| *bundle = EMPTY.into());
+    bundles.for_each(|(_, bundle)| *bundle = "stand-in.bundle".into());
+    let stand_in = bundle_without_code(&build.toolchain.gpu.targets());
+    files::write(&build.workspace.dir.join("stand-in.bundle"), stand_in).unwrap();
     build.compile().unwrap_or_else(|error| panic!("{error}"));
     let (module, mut link) = (dir.join("module.so"), Command::new("c++"));
     link.current_dir(xtask::checkout()).args(["-shared", "-fPIC", "-Wl,-Bsymbolic", "tests/runtime/module.cpp"]);

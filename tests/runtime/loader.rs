@@ -24,6 +24,7 @@ pub fn all() -> Vec<Trial> {
     }
     let mut all = trials![needs_program.or(needs_backend());
         the_program_needs_no_rocm_library,
+        without_an_amd_gpu_nothing_of_rocm_is_loaded,
         without_rocm_it_runs_on_the_cpu_and_says_what_it_tried,
         an_unknown_folder_is_found_through_the_setting,
         each_place_is_searched_in_its_turn,
@@ -136,6 +137,18 @@ fn the_program_needs_no_rocm_library() {
     for name in ["libamdhip64", "libhipblas", "librocblas", "librccl", "libhsa"] {
         assert!(!listing.contains(name), "{listing}");
     }
+}
+
+/// A bundle that this system could not even load must not trouble its user either.
+fn without_an_amd_gpu_nothing_of_rocm_is_loaded() {
+    let machine = with_rocm().without("sys").without("dev").with_pci_device("0x10de", "0x030000");
+    let machine = machine.with_programs_in("bin").install("bin", &[&HIP, &NEEDY_HSA]);
+    let run = machine.run("cpu");
+    assert!(loaded(&run).is_empty() && !run.stderr.contains("ggml-hip:"), "{}", run.stderr);
+    let found = machine.doctor(&["--json"]).json();
+    assert_eq!((&found["runtime"], &found["search"]), (&json!(null), &json!([])));
+    let kinds = found["problems"].as_array().unwrap().iter().map(|problem| &problem["kind"]);
+    assert_eq!(Vec::from_iter(kinds), ["no-device"]);
 }
 
 fn without_rocm_it_runs_on_the_cpu_and_says_what_it_tried() {
@@ -306,11 +319,10 @@ fn a_runtime_gets_its_own_parts_and_a_mixture_is_reported() {
     }
 }
 
-/// As HIP 7.0 does once it runs, if any GPU is missing from an uncompressed bundle.
 fn a_module_that_the_runtime_turns_down_leaves_the_cpu() {
     let run = Machine::new(&[built(), foreign()]).set("FAKE_TURNS_DOWN_MODULES", "1").run("cpu");
     assert_eq!(run.json()["verdicts"], json!({ "GPU 0": "no-code", "GPU 1": "no-code" }));
-    assert_has(run.only_line("HIP does not load"), "set HIP_VISIBLE_DEVICES=0");
+    assert_has(run.only_line("HIP does not load"), "Install a ROCm at least as new");
 }
 
 fn kernels_are_unregistered_while_the_runtime_lives() {

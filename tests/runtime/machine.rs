@@ -54,7 +54,7 @@ pub fn version(target: &str) -> String {
     format!("{major}.{minor}.{stepping}")
 }
 
-/// What the fake runtime reports: a HIP that loads no kernels behind a GPU without any, as HIP 7 does.
+/// What the fake runtime reports.
 pub fn hip_version() -> (u32, u32) {
     if RUNTIME_LOADING { (libraries::hip_major(), 5) } else { (7, 1) }
 }
@@ -88,7 +88,6 @@ impl Machine {
             .with_libraries()
             .set("FAKE_ROOT", root)
             .set("FAKE_GPUS", gpus.join(","))
-            .set("FAKE_BUILT", TARGETS.join(","))
             .set("FAKE_VERSION", format!("{major}{minor:02}00000"))
     }
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use std::ffi::CStr;
 use std::sync::Barrier;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
-use std::{env, ptr, thread};
+use std::{ptr, thread};
 
 pub fn run(scenario: &str) {
     match scenario {
@@ -50,7 +50,7 @@ pub fn run(scenario: &str) {
         (device.name.clone(), Value::from(verdict))
     });
     let verdicts: serde_json::Map<_, _> = verdicts.collect();
-    println!("{}", json!({ "ggml": listed, "verdicts": verdicts, "visible": env::var("HIP_VISIBLE_DEVICES").ok() }));
+    println!("{}", json!({ "ggml": listed, "verdicts": verdicts }));
 }
 
 fn gpus() -> Vec<ggml_backend_dev_t> {

@@ -5,6 +5,7 @@ use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use support::trials;
 use xtask::engine::data::Kind;
+use xtask::engine::host_files::TERMINATE_HANDLER;
 use xtask::subset::sources_of;
 
 pub fn all() -> Vec<Trial> {
@@ -89,7 +90,8 @@ fn compare(options: &[(&str, &str)]) {
     let idle = [[1, 8], [2, 4], [4, 2], [8, 1]].map(|[columns, heads]| {
         format!("ggml/src/ggml-cuda/template-instances/fattn-mma-f16-instance-ncols1_{columns}-ncols2_{heads}.cu")
     });
-    assert_eq!(Vec::from_iter(files[0].symmetric_difference(&files[1]).copied()), idle);
+    let left_out = [&idle[..], &[format!("ggml/src/{TERMINATE_HANDLER}")]].concat();
+    assert_eq!(Vec::from_iter(files[0].symmetric_difference(&files[1]).copied()), left_out);
     assert!(files[0].len() > 160);
     let (ours, theirs) = (flags(ours), flags(theirs));
     assert!(ours.contains(&("ggml-cuda", "-DGGML_USE_HIP".into())));

@@ -5,11 +5,11 @@ mod elf;
 mod licences;
 mod runtime;
 
-use crate::cargo_messages;
 use crate::engine::bundle::{DIR, RECORD};
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
 use crate::toolchain::Toolchain;
+use crate::{cargo_messages, hidden_warnings};
 use runtime::{Record, Sources};
 use serde_json::Value;
 use std::ffi::OsString;
@@ -38,7 +38,8 @@ pub fn run(
     files::create_dir(out).and_then(|_| new_stage())?;
     let toolchain = toolchain()?;
 
-    let Some(messages) = cargo_messages::all(&mut build(&toolchain, &target_dir, cargo, rocblas))? else {
+    let mut build = build(&toolchain, &target_dir, cargo, rocblas);
+    let Some(messages) = cargo_messages::all(hidden_warnings::show(&mut build)?)? else {
         return Ok(ExitCode::FAILURE);
     };
     let programs = programs_in(&messages)?;
@@ -49,7 +50,7 @@ pub fn run(
     let stage = new_stage()?;
     let staged = stage.path().join(RUNTIME_DIR);
     for part in &parts {
-        files::write(&staged.join(&part.name), elf::without(&part.source, &part.unused)?)?;
+        files::write(&staged.join(&part.name), part.content(&parts)?)?;
     }
     let licences = licences::copy(&parts, &record, &sources, &staged)?;
     let summary = contents::write(&programs, &parts, &licences, &record, &staged)?;

@@ -4,6 +4,7 @@
 
 pub mod bundle;
 pub mod cargo_messages;
+pub mod hidden_warnings;
 pub mod private_rocm;
 pub mod toolchain;
 

@@ -1,8 +1,8 @@
 //! `cargo ggml-hip`: Cargo with a ROCm, and bundles for machines without one.
 
-use cargo_ggml_hip::bundle;
 use cargo_ggml_hip::private_rocm::Needs;
 use cargo_ggml_hip::toolchain::{Toolchain, hand_over};
+use cargo_ggml_hip::{bundle, hidden_warnings};
 use clap::{Parser, Subcommand, value_parser};
 use ggml_hip_build::Result;
 use ggml_hip_build::internals::env::Env;
@@ -46,6 +46,8 @@ enum Action {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    #[command(name = hidden_warnings::RELAY, hide = true)]
+    Relay { file: PathBuf, parent: u32 },
     #[command(external_subcommand)]
     Cargo(Vec<OsString>),
 }
@@ -78,12 +80,15 @@ fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
     let toolchain = || Toolchain::ensure(&env, Needs { major: rocm, rocblas, test_tools: true, packages: &with });
     match action {
         Action::Bundle { out, cargo } => bundle::run(toolchain, &out, &cargo, rocblas),
-        Action::Exec { command } => hand_over(toolchain()?.command(&command[0]).args(&command[1..])),
+        Action::Exec { command } => {
+            hand_over(hidden_warnings::show(toolchain()?.command(&command[0]).args(&command[1..]))?)
+        }
+        Action::Relay { file, parent } => hidden_warnings::relay(&file, parent).map(|()| ExitCode::SUCCESS),
         // Nothing is downloaded for a mistyped command, or for its help.
         Action::Cargo(words) if !is_cargos(&words[0]) || words[1..] == ["--help"] || words[1..] == ["-h"] => {
             hand_over(Command::new("cargo").args(words))
         }
-        Action::Cargo(words) => hand_over(toolchain()?.command("cargo").args(words)),
+        Action::Cargo(words) => hand_over(hidden_warnings::show(toolchain()?.command("cargo").args(words))?),
     }
 }
 

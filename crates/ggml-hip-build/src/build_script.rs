@@ -6,9 +6,9 @@ use crate::exec::process;
 use crate::ggml::host::Host;
 use crate::output::cargo_lines;
 use crate::util::env::Env;
-use crate::util::error::{Error, Result, Warnings};
+use crate::util::error::{Error, Result, WARNINGS_FILE, Warnings};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -33,8 +33,12 @@ impl Config {
         let mut config = Config::new(required("OUT_DIR")?);
         take_turn_in(&config.out_dir);
         config.target(required("TARGET")?);
-        config.platform.has_static_c_runtime =
-            env.unwatched("CARGO_CFG_TARGET_FEATURE").is_some_and(|list| list.split(',').any(|it| it == "crt-static"));
+        let list = |name, separator| env.unwatched(name).into_iter().flat_map(move |it| it.split_terminator(separator));
+        config.platform.rust_features = list("CARGO_CFG_TARGET_FEATURE", ',').map(String::from).collect();
+        let mut rust_flags = list("CARGO_ENCODED_RUSTFLAGS", '\x1f').filter(|flag| flag.contains("link-arg"));
+        config.platform.has_static_c_runtime = config.platform.rust_features.iter().any(|name| name == "crt-static")
+            || config.platform.is_linux()
+                && rust_flags.any(|flag| flag.split(['=', ' ']).any(|word| ["-static", "-static-pie"].contains(&word)));
         for feature in Features::all_names() {
             if env.unwatched(&format!("CARGO_FEATURE_{}", feature.to_uppercase().replace(['-', '.'], "_"))).is_some() {
                 config.feature(feature);
@@ -46,7 +50,7 @@ impl Config {
             is_build_script: true,
             jobserver,
             terminal: cargo_terminal(&env).map(Into::into),
-            warnings: Warnings::printed_by(|warning| println!("{}", cargo_lines::line("warning", warning))),
+            warnings: Warnings::printed_by(warn),
             ..config
         })
     }
@@ -64,6 +68,20 @@ impl Host {
             .fix("let it build its ggml from source, and not take a prebuilt one")
         });
         Host { root, whisper: None }
+    }
+}
+
+/// Cargo shows a script's warnings only for a path dependency. It leaves one of these files in any other's sources.
+fn warn(warning: &str) {
+    println!("{}", cargo_lines::line("warning", warning));
+    let sources = std::env::current_dir().unwrap_or_default();
+    let is_hidden =
+        sources.join(".cargo-checksum.json").exists() || sources.ancestors().any(|it| it.join(".cargo-ok").exists());
+    let file =
+        std::env::var_os(WARNINGS_FILE).filter(|_| is_hidden).map(|name| File::options().append(true).open(name));
+    if let Some(Ok(mut file)) = file {
+        let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+        let _ = file.write_all(format!("warning: {package}: {warning}\n").as_bytes());
     }
 }
 

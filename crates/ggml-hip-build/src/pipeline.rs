@@ -9,11 +9,13 @@ use crate::exec::runner::{Report, Runner};
 use crate::ggml::kernel_files::kernel_set_of;
 use crate::ggml::tree::{RPC_DIR, Tree};
 use crate::output::cargo_lines::CargoLines;
+use crate::output::instructions::Instructions;
 use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
 use crate::output::modules::{Module, Naming};
-use crate::output::{bundle, export, msvc, self_contained, static_library};
+use crate::output::{bundle, export, guest, msvc, self_contained, static_library};
 use crate::plan::data::{Archive, Kind, Plan};
+use crate::plan::host_jobs::HostJobs;
 use crate::plan::isa::dump;
 use crate::plan::isa::header::DumpHeaders;
 use crate::plan::isa::patch::Patches;
@@ -80,6 +82,7 @@ impl<'a> Pipeline<'a> {
                 .fix("run `cargo xtask vendor`, or name a complete copy in GGML_HIP_SOURCE_DIR"));
         }
         native::stage(tree, &dir)?;
+        Instructions { settings: &settings, tools: &toolchain.host, work_dir: &dir }.check_host()?;
         let mut guests = settings.host.iter().flat_map(|host| &host.whisper);
         guests.try_for_each(|guest| files::mirror(&guest.files, &dir.join("whisper")))?;
         let workspace = Workspace { system, dir, cache: Cache::new(&settings.cache, &out_dir.join("cache")) };
@@ -89,7 +92,10 @@ impl<'a> Pipeline<'a> {
             true => Optimisations::default(),
             false => probe::run(&settings, tree, &toolchain, &runner)?,
         };
-        let plan = Planner { settings: &settings, tree, toolchain: &toolchain, optimisations }.build()?;
+        let mut plan = Planner { settings: &settings, tree, toolchain: &toolchain, optimisations }.build()?;
+        let mut jobs = HostJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.host };
+        let backend = plan.archives.iter_mut().find(|archive| archive.name == "ggml-hip").expect("every plan has it");
+        backend.objects.push(jobs.build_warnings(&warnings.for_report()));
         let patches = match DumpHeaders::if_needed(&settings, tree, &toolchain.gpu, optimisations)? {
             Some(headers) => Patches::find(&settings.isa, &plan.graph, &headers, &runner)?,
             None => Patches::default(),
@@ -131,11 +137,11 @@ impl<'a> Pipeline<'a> {
 
     /// Returns the files that it exported.
     fn write_libraries(&self, work_dir: &Path) -> Result<Vec<PathBuf>> {
-        let Pipeline { settings, tree, toolchain: Toolchain { gpu, host, .. }, optimisations, .. } = self;
+        let Pipeline { settings, tree, toolchain: Toolchain { gpu, host, .. }, .. } = self;
         let (platform, lib_dir, mut plan) = (&settings.platform, self.lib_dir(), self.plan.clone());
         for archive in plan.archives.iter_mut().filter(|archive| !archive.device_code.is_empty()) {
             let rocm = gpu.rocm().expect("only HIP's device code is compiled apart");
-            archive.objects.push(device_code::embed(archive, rocm, optimisations.compress, platform, work_dir)?);
+            archive.objects.push(device_code::embed(archive, rocm, platform, work_dir)?);
         }
         for archive in plan.archives.iter_mut().filter(|archive| !archive.cpu_levels.is_empty()) {
             archive.objects.extend(cpu_choice::join(archive, host, work_dir)?);
@@ -171,8 +177,11 @@ impl<'a> Pipeline<'a> {
             let dir = self_contained::write(settings, &toolchain.host, &self.workspace.dir, out_dir)?;
             lines.add("rustc-link-search", &format!("native={}", files::text(&dir)?));
         }
-        bundle::write(settings, self.tree, &toolchain.gpu, out_dir)?;
+        bundle::write(settings, self.tree, toolchain, &self.workspace.dir, out_dir)?;
         lines.link_ggml(settings, &self.plan.archives, &lib_dir)?;
+        for name in guest::copy_hosts_ggml(settings, toolchain, &lib_dir)? {
+            lines.add("rustc-link-lib", &format!("static:+whole-archive={name}"));
+        }
         lines.link_outside_libraries(&linkage, out_dir)?;
         let own_dirs =
             (settings.shared && settings.platform.is_linux()).then(|| vec!["$ORIGIN".into(), lib_dir.clone()]);

@@ -32,10 +32,14 @@ pub enum Order {
 }
 
 /// Gives the HIP backend to the ggml of an inference crate, and tells which GPUs it can use. Call it before a model is
-/// loaded. Without a usable GPU, the host works on as before.
+/// loaded. Without a usable GPU, the host works on as before, unless the report has the problem
+/// [`UnsupportedCpu`](ProblemKind::UnsupportedCpu).
 ///
 /// The build script must have called `Config::build_for` of `ggml-hip-build`. Any thread may call this, any number of
-/// times; later calls only report.
+/// times, also while others use the host; later calls only report.
+///
+/// ggml's registry is kept from a data race by a lock that is linked ahead of the host. A host that is built as shared
+/// libraries passes it by on Windows, and under a `cdylib`; there, no other thread may use the host meanwhile.
 #[inline]
 pub fn register() -> Report {
     register_with(Order::HipFirst)
@@ -61,6 +65,8 @@ pub struct Reporter {
     attempt: ItemAt<AttemptReport>,
     problem: ItemAt<ProblemReport>,
     blas: extern "C" fn(i32) -> Text,
+    /// A plug-in that an earlier release exported has none.
+    build_warning: Option<extern "C" fn(i32) -> Option<Text>>,
 }
 
 impl Reporter {
@@ -73,6 +79,7 @@ impl Reporter {
             safe fn ggml_hip_report_attempt(index: i32, report: &mut MaybeUninit<AttemptReport>) -> bool;
             safe fn ggml_hip_report_problem(index: i32, report: &mut MaybeUninit<ProblemReport>) -> bool;
             safe fn ggml_hip_report_blas(ggml_index: i32) -> Text;
+            safe fn ggml_hip_report_build_warning(index: i32) -> Option<Text>;
         }
         Reporter {
             runtime: ggml_hip_report_runtime,
@@ -80,6 +87,7 @@ impl Reporter {
             attempt: ggml_hip_report_attempt,
             problem: ggml_hip_report_problem,
             blas: ggml_hip_report_blas,
+            build_warning: Some(ggml_hip_report_build_warning),
         }
     }
 
@@ -100,6 +108,7 @@ impl Reporter {
                 attempt: transmute(find(c"ggml_hip_report_attempt")?),
                 problem: transmute(find(c"ggml_hip_report_problem")?),
                 blas: transmute(find(c"ggml_hip_report_blas")?),
+                build_warning: find(c"ggml_hip_report_build_warning").map(|function| transmute(function)),
             })
         }
     }
@@ -111,28 +120,29 @@ impl Reporter {
 
     /// Does what [`report()`] does, for this library.
     pub fn report(&self) -> Report {
-        let RuntimeReport { version, library, fault, .. } = (self.runtime)();
+        let RuntimeReport { version, library, .. } = (self.runtime)();
         let version = (version > 0)
             .then(|| format!("{}.{}.{}", version / 10_000_000, version / 100_000 % 100, version % 100_000));
         let library = library.unless_empty().map(Into::into);
         Report {
             // A runtime that is refused for the version that it reports has still been loaded.
-            runtime: (fault == 0 || library.is_some()).then_some(Runtime { version, library }),
+            runtime: (version.is_some() || library.is_some()).then_some(Runtime { version, library }),
             search: items(self.attempt).map(attempt).collect(),
             devices: items(self.device).enumerate().map(device).collect(),
             problems: items(self.problem).map(|raw| problem(&PROBLEM_KINDS, raw.kind, raw.cause, raw.fix)).collect(),
+            build_warnings: (0..).map_while(|index| self.build_warning?(index)).map(|text| text.read()).collect(),
         }
     }
 }
 
 /// A string of the native library's. Only its functions make one.
 #[repr(transparent)]
-struct Text(*const c_char);
+struct Text(NonNull<c_char>);
 
 impl Text {
     fn read(&self) -> String {
         // SAFETY: the header promises that its strings are non-null, terminated, and never changed or freed.
-        unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into_owned()
+        unsafe { CStr::from_ptr(self.0.as_ptr()) }.to_string_lossy().into_owned()
     }
 
     fn unless_empty(&self) -> Option<String> {
@@ -192,7 +202,7 @@ const VERDICTS: [ProblemKind; 7] =
     [NoCode, WrongOverride, BehindDeviceWithoutCode, RocblasUnavailable, TooManyDevices, QueryFailed, LeftToVulkan];
 
 /// The values of `ggml_hip_runtime_fault` from 1, since 0 is no fault, and then those of `ggml_hip_problem_kind`.
-const PROBLEM_KINDS: [ProblemKind; 11] = [
+const PROBLEM_KINDS: [ProblemKind; 13] = [
     NoRuntime,
     WrongRuntime,
     BrokenRuntime,
@@ -204,6 +214,8 @@ const PROBLEM_KINDS: [ProblemKind; 11] = [
     WrongOverride,
     MisleadingSetting,
     WrongGgml,
+    UnsupportedCpu,
+    NoTemporaryFolder,
 ];
 
 /// A newer module may have values beyond the table. They read as its last, and their messages still tell the truth.

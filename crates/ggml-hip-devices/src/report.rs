@@ -24,7 +24,8 @@ macro_rules! enum_with_names {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// The HIP runtime that was loaded; `None` in a build without the HIP backend, or if run-time loading found none.
+    /// The HIP runtime that was loaded; `None` in a build without the HIP backend, or if run-time loading found none
+    /// or, on a machine without an AMD GPU, looked for none.
     pub runtime: Option<Runtime>,
     /// Everywhere that run-time loading looked, in order. Empty in a build without the feature `runtime-loading`.
     pub search: Vec<Attempt>,
@@ -32,6 +33,9 @@ pub struct Report {
     pub devices: Vec<Device>,
     /// Problems of the machine or the environment. Why a device is left out is in its [`Verdict`].
     pub problems: Vec<Problem>,
+    /// Where the build is not what was asked for, such as a chip that it left out. These are for the app's author,
+    /// from whom Cargo hides the warnings of a dependency.
+    pub build_warnings: Vec<String>,
 }
 
 impl Report {
@@ -214,6 +218,7 @@ impl Problem {
             }
             ProblemKind::LeftToVulkan => "This GPU is used through Vulkan.",
             ProblemKind::WrongGgml => "The app's parts do not fit together, so it cannot use the GPU. Install it anew.",
+            ProblemKind::UnsupportedCpu => return format!("The app cannot run on this processor: {}.", self.cause),
             // Their fixes are changes to the machine or its settings.
             _ => {
                 let is_harmless = self.kind == ProblemKind::MisleadingSetting;
@@ -258,7 +263,7 @@ enum_with_names! {
         NoCode = "no-code",
         /// `HSA_OVERRIDE_GFX_VERSION` is malformed, does harm or does nothing.
         WrongOverride = "wrong-override",
-        /// HIP loads no code for the device, because one without code comes before it.
+        /// HIP loads no code for the device, because one that HIP cannot describe comes before it.
         BehindDeviceWithoutCode = "behind-device-without-code",
         /// `GGML_HIP_BLAS=rocblas` is set, and rocBLAS cannot serve the device.
         RocblasUnavailable = "rocblas-unavailable",
@@ -272,6 +277,11 @@ enum_with_names! {
         LeftToVulkan = "left-to-vulkan",
         /// The program's ggml is not the one that the backend was compiled for, so the backend was not registered.
         WrongGgml = "wrong-ggml",
+        /// The CPU lacks instructions that the host's own code uses. Nothing was registered, and no model can be
+        /// loaded: the first such instruction ends the program, with this message and status 1.
+        UnsupportedCpu = "unsupported-cpu",
+        /// HIP cannot write its temporary files, as when `TMPDIR` names a folder that does not exist.
+        NoTemporaryFolder = "no-temporary-folder",
     }
 }
 
@@ -286,6 +296,7 @@ mod tests {
             let text = told(kind, "Run `cargo build`");
             assert!(!text.contains("cargo") && text.starts_with('T') && text.ends_with('.'), "{text}");
         }
+        assert_eq!(told(ProblemKind::UnsupportedCpu, "Rebuild"), "The app cannot run on this processor: a cause.");
         assert_eq!(told(ProblemKind::NoPermission, "Join the group"), "A GPU cannot be used: a cause. Join the group.");
     }
 }

@@ -9,6 +9,10 @@
 #include <optional>
 #include <set>
 
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
 struct ihipStream_t {
     int gpu;
 };
@@ -45,6 +49,9 @@ struct Modules {
 const std::vector<int> & devices() {
     static const auto * const order = [] {
         trace("HIP starts");
+        for (char ** entry = environ; getenv("FAKE_LISTS_VARIABLES") && *entry; entry++) {
+            fprintf(stderr, "variable: %s\n", *entry);
+        }
         std::optional<std::string> visible;
         for (const char * name : {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}) {
             std::string value = fake::setting(name);
@@ -77,14 +84,33 @@ bool exists(int device) {
     return device >= 0 && device < int(devices().size());
 }
 
-// Like the real loader, this stops at the first device without code, except in HIP 6.2 to 6.4.
+// The code object of each target ID in the last bundle that was registered.
+std::map<std::string, std::string_view> & entries() {
+    static auto * const all = new std::map<std::string, std::string_view>;
+    return *all;
+}
+
+// A compressed bundle would go through comgr's cache, which may give it another's code.
+void read_entries(const char * bundle) {
+    if (strncmp(bundle, "__CLANG_OFFLOAD_BUNDLE__", 24) != 0) {
+        fputs("fake HIP: the bundle is not a plain one\n", stderr);
+        abort();
+    }
+    uint64_t count, entry[3];
+    memcpy(&count, bundle + 24, sizeof count);
+    for (const char * next = bundle + 32; count--; next += sizeof entry + entry[2]) {
+        memcpy(entry, next, sizeof entry);
+        const std::string id(next + sizeof entry, entry[2]);
+        entries()[id.substr(id.find("--") + 2)] = {bundle + entry[0], entry[1]};
+    }
+}
+
+// Like the real loader, this stops at the first device without an entry, and refuses code for another chip.
 bool has_code(int device) {
-    const int version = std::stoi(fake::setting("FAKE_VERSION"));
-    const bool carries_on = version >= 60200000 && version < 60500000;
-    return std::all_of(devices().begin() + (carries_on ? device : 0), devices().begin() + device + 1, [](int gpu) {
-        const std::string & target = fake::gpus()[gpu];
-        return fake::listed("FAKE_BUILT", target) || fake::listed("FAKE_BUILT", target.substr(0, target.find(':')));
-    });
+    const auto has_entry = [](int gpu) { return entries().count(fake::gpus()[gpu]); };
+    const std::string & target = fake::gpus()[devices()[device]], chip = target.substr(0, target.find(':'));
+    return std::all_of(devices().begin(), devices().begin() + device + 1, has_entry) &&
+           entries()[target].find("amdhsa--" + chip) != std::string_view::npos;
 }
 
 std::map<const void *, const char *> & kernel_names() {
@@ -92,12 +118,9 @@ std::map<const void *, const char *> & kernel_names() {
     return *names;
 }
 
-// Why a kernel cannot be had on the current device. Like the real loader, it gives one code object to one target ID.
+// Why a kernel cannot be had on the current device.
 hipError_t load(const void * function) {
-    const std::string & target = fake::gpus()[fake::current_gpu()], chip = target.substr(0, target.find(':'));
-    const auto is_twin = [&](int gpu) { return fake::gpus()[gpu] != target && fake::gpus()[gpu].rfind(chip + ":", 0) == 0; };
-    const bool is_taken = std::any_of(devices().begin(), devices().begin() + current_device, is_twin);
-    const bool is_there = kernel_names().count(function) && has_code(current_device) && !is_taken;
+    const bool is_there = kernel_names().count(function) && has_code(current_device);
     return is_there && !getenv("FAKE_CANNOT_READ_CODE") ? hipSuccess : fake::fail(hipErrorInvalidDeviceFunction);
 }
 
@@ -138,11 +161,12 @@ hipError_t fake::fail(hipError_t error) {
 
 extern "C" {
 
-void ** __hipRegisterFatBinary(const void *) {
+void ** __hipRegisterFatBinary(const char * const * wrapper) {
     static void * module;
     if (getenv("FAKE_TURNS_DOWN_MODULES")) {
         return nullptr;
     }
+    read_entries(wrapper[1]);
     modules.registered++;
     return &module;
 }

@@ -34,15 +34,15 @@ cxx -Wall -Wextra -Werror -c runtime.cpp loader.cpp "$crate/tests/runtime/window
 cxx -Wall -Wextra -Werror -c runtime.cpp -DGGML_HIP_RUNTIME_LOADING=0 -o linked.o
 cxx -Wall -Wextra -Werror -c "$crate/crates/ggml-hip-build/native/none/report.cpp"
 x86_64-w64-mingw32-gcc-posix -Wall -Werror -mssse3 -c "$crate/crates/ggml-hip-build/native/cpu/required.c"
-x86_64-w64-mingw32-gcc-posix -Wall -Werror -c "$crate/crates/ggml-hip-build/native/cpu/check.c" "$crate/crates/ggml-hip-build/native/bundles/comgr_cache.c"
+x86_64-w64-mingw32-gcc-posix -Wall -Werror -c "$crate/crates/ggml-hip-build/native/cpu/check.c" "$crate/crates/ggml-hip-build/native/cpu/host.c"
 echo 'extern "C" int run(); int main() { return run(); }' > main.cpp
-common="program.o required.o check.o comgr_cache.o"
+common="program.o required.o check.o"
 cxx main.cpp $common runtime.o loader.o -o loading.exe
 cxx main.cpp $common linked.o amdhip64_6.dll libhipblas.dll -o linked.exe
 cxx -shared $common runtime.o loader.o -o module.dll
 cxx main.cpp module.dll -o host.exe
 
-export FAKE_GPUS=gfx1103 FAKE_BUILT=gfx1103 FAKE_ROCBLAS_CHIPS=gfx1103 FAKE_VERSION=60400000 FAKE_TRACE=1
+export FAKE_GPUS=gfx1103 FAKE_ROCBLAS_CHIPS=gfx1103 FAKE_VERSION=60400000 FAKE_TRACE=1
 unset HIP_PATH ROCM_PATH GGML_HIP_LIBRARY_PATH GGML_HIP_BLAS
 put() { folder=$1 && shift && mkdir -p "$folder" && cp "$@" "$folder"; }
 kernels() {
@@ -60,7 +60,7 @@ here="Z:$(echo "$work" | tr / '\\')"
 put app loading.exe
 
 run "none from the working directory" app/loading.exe 'GGML_HIP_LIBRARY_PATH=.;;\' WINEPATH=. HIP_PATH=..
-has "amdhip64_6.dll was not found in" && has "comgr cache: 0" && lacks "trace: loaded"
+has "amdhip64_6.dll was not found in" && lacks "trace: loaded"
 
 put "SDK 6/bin" amdhip64_6.dll amd_comgr_2.dll rocblas.dll libhipblas.dll
 run "HIP_PATH with a space; rocBLAS has no kernels" app/loading.exe "HIP_PATH=$here\\SDK 6\\"

@@ -1,6 +1,7 @@
 // Stands in for ggml and its kernels around our own host code, where the real ones cannot be built.
 
 #include "../../../crates/ggml-hip-build/native/blas/builtin.h"
+#include "../../../crates/ggml-hip-build/native/runtime/registration_shim.h"
 #include "../../../crates/ggml-hip-build/native/runtime/verdicts.h"
 #include "../../../crates/ggml-hip-build/native/shim/ggml-hip-calls.h"
 
@@ -10,24 +11,25 @@
 #include <cstdio>
 #include <cstdlib>
 
-extern "C" {
-void ** __hipRegisterFatBinary(const void *);
-void __hipRegisterFunction(
-    void **, const void *, char *, const char *, unsigned, void *, void *, void *, void *, int *);
-void __hipUnregisterFatBinary(void **);
-}
-
 namespace {
 
-char kernel;
-void ** module;
+char kernel, name[] = "_ZN8ggml_hip4blas4gemm";
+void * module;
+
+const struct {
+    char magic[24];
+    uint64_t count, offset, size, id_size;
+    char id[32], code[16];
+} bundle = {
+    "a bundle that is plain", 1, 88, 16, 15, "amdhsa--gfx1103", "amdhsa--gfx1103",
+};
+const void * const wrapper[] = {nullptr, &bundle, nullptr};
 
 // What clang writes into each kernel file.
 __attribute__((constructor)) void register_kernel() {
-    module = __hipRegisterFatBinary(&kernel);
-    const char * name = "_ZN8ggml_hip4blas4gemm";
-    __hipRegisterFunction(module, &kernel, nullptr, name, -1, nullptr, nullptr, nullptr, nullptr, nullptr);
-    std::atexit([] { __hipUnregisterFatBinary(module); });
+    module = ggml_hip_add_module(wrapper);
+    ggml_hip_add_kernel(module, &kernel, name);
+    std::atexit([] { ggml_hip_remove_module(module); });
 }
 
 }
@@ -69,8 +71,7 @@ Status triangular_solve(const TriangularSolve &, void * stream) {
 extern "C" __declspec(dllexport) int run() {
     int count = 0;
     (void) ggml_hip_get_device_count(&count);
-    const char * cache = std::getenv("AMD_COMGR_CACHE");
-    std::fprintf(stderr, "runtime: %s\ncomgr cache: %s\n", ggml_hip_report_runtime().library, cache ? cache : "");
+    std::fprintf(stderr, "runtime: %s\n", ggml_hip_report_runtime().library);
     ggml_hip_problem_report problem;
     for (int index = 0; ggml_hip_report_problem(index, &problem); index++) {
         std::fprintf(stderr, "problem: %s\n", problem.cause);

@@ -30,13 +30,15 @@ pub fn write(
         let licence = licence.map(|file| format!(" (licence: {file})")).unwrap_or_default();
         let unused = part.iter().flat_map(|part| &part.unused);
         let changes: String = unused.map(|(library, _)| format!(" (changed to load without {library})")).collect();
-        rows += &format!("{bytes:>11}  {RUNTIME_DIR}/{name}{licence}{changes}\n");
+        let origin = part.filter(|part| part.is_renamed()).map(|part| format!(" (renamed from {})", part.owner));
+        rows += &format!("{bytes:>11}  {RUNTIME_DIR}/{name}{licence}{}{changes}\n", origin.unwrap_or_default());
         runtime_bytes += bytes;
     }
 
     let megabytes = |bytes: u64| (bytes + 500_000) / 1_000_000;
-    let [targets, hip, cpu] = ["targets", "hip", "cpu"].map(|key| record.value(key));
-    let others: String = system_libraries.iter().map(|name| format!(", {name}")).collect();
+    let [targets, hip, cpu, instructions] = ["targets", "hip", "cpu", "instructions"].map(|key| record.value(key));
+    let mut others: String = system_libraries.iter().map(|name| format!(", {name}")).collect();
+    others.extend((!instructions.is_empty()).then(|| format!(", and a CPU with {instructions}")));
     let summary = format!(
         "{} MB, of which {} MB are HIP {hip} and its libraries.\n\
          Chips: {targets}. CPU levels: {cpu}.\n\
@@ -46,6 +48,7 @@ pub fn write(
         megabytes(runtime_bytes),
         parts.iter().map(|part| part.glibc).fold(glibc, u64::max),
     );
-    files::write(&dir.join(CONTENTS), format!("{summary}\n\n      bytes  file\n{rows}"))?;
+    let note = "The libraries are changed to ask for the renamed ones, and their unique symbols are made weak.";
+    files::write(&dir.join(CONTENTS), format!("{summary}\n{note}\n\n      bytes  file\n{rows}"))?;
     Ok(summary)
 }

@@ -3,9 +3,9 @@
 use crate::engine::error::{Error, Result};
 use crate::engine::files;
 use crate::engine::system::numbers_in;
-use object::elf::{DT_NEEDED, DT_SONAME, Dyn64, STB_WEAK};
+use object::elf::{DT_NEEDED, DT_SONAME, Dyn64, STB_GNU_UNIQUE, STB_WEAK};
 use object::read::elf::{Dyn, ElfFile64};
-use object::{Endianness, Object, ObjectSymbol};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -27,7 +27,7 @@ pub fn needs_of(file: &Path) -> Result<Needs> {
     parse(&files::read(file)?).map_err(unreadable(file))
 }
 
-fn unreadable(file: &Path) -> impl Fn(object::Error) -> Error {
+pub fn unreadable(file: &Path) -> impl Fn(object::Error) -> Error {
     move |error| Error::new(format!("cannot read {}: {error}", file.display()))
 }
 
@@ -40,6 +40,24 @@ pub fn without(file: &Path, libraries: &[(String, PathBuf)]) -> Result<Vec<u8>> 
         edits.into_iter().for_each(|(place, new)| bytes[place..][..new.len()].copy_from_slice(&new));
     }
     Ok(bytes)
+}
+
+/// Gives libraries other names of the same length, wherever the file has one as its own or asks for one. The loader
+/// takes a library that the process has for any other of that name, and binds a unique symbol across all libraries, so
+/// those become weak ones.
+pub fn rename(bytes: &mut [u8], names: &[(&str, &str)]) -> object::Result<()> {
+    let file = ElfFile64::<Endianness>::parse(&*bytes)?;
+    let (start, size) = file.section_by_name(".dynstr").and_then(|section| section.file_range()).unwrap_or_default();
+    let unique = file.dynamic_symbols().map(|symbol| symbol.elf_symbol()).filter(|it| it.st_bind() == STB_GNU_UNIQUE);
+    let place_of = |item: *const u8| item.addr() - bytes.as_ptr().addr();
+    let edits = Vec::from_iter(unique.map(|entry| (place_of(&entry.st_info), STB_WEAK << 4 | entry.st_type())));
+    edits.into_iter().for_each(|(place, info)| bytes[place] = info);
+    for text in bytes[start as usize..][..size as usize].split_mut(|byte| *byte == 0) {
+        if let Some((_, new)) = names.iter().find(|(old, _)| old.as_bytes() == text) {
+            text.copy_from_slice(new.as_bytes());
+        }
+    }
+    Ok(())
 }
 
 fn edits_to_drop(bytes: &[u8], name: &str, library: &[u8]) -> object::Result<Vec<(usize, Vec<u8>)>> {

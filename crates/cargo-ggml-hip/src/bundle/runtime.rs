@@ -58,11 +58,39 @@ impl Sources<'_> {
 pub struct Part {
     pub name: String,
     pub source: PathBuf,
-    /// The library whose licence covers it.
+    /// The library whose licence covers it. For a library, that is the name which it had.
     pub owner: String,
     pub glibc: u64,
     /// The libraries that it asks for and never calls, each with its file. Its copy no longer asks.
     pub unused: Vec<(String, PathBuf)>,
+}
+
+impl Part {
+    /// What the bundle holds.
+    pub fn content(&self, all: &[Part]) -> Result<Vec<u8>> {
+        let mut bytes = elf::without(&self.source, &self.unused)?;
+        if !self.name.contains('/') {
+            let renamed = all.iter().filter(|part| part.is_renamed()).map(|part| (&*part.owner, &*part.name));
+            elf::rename(&mut bytes, &Vec::from_iter(renamed)).map_err(elf::unreadable(&self.source))?;
+        }
+        Ok(bytes)
+    }
+
+    pub fn is_renamed(&self) -> bool {
+        self.name.starts_with(PRIVATE_PREFIX)
+    }
+}
+
+/// In place of `lib`, for the libraries that are not ROCm's own. Under its usual name, our libdrm or libstdc++ would
+/// also be given to Mesa and to whatever else the program loads later, which may need the system's newer one.
+const PRIVATE_PREFIX: &str = "own";
+
+fn name_in_bundle(library: &str) -> String {
+    let is_rocms = ["amd_comgr", "amdhip", "hip", "hsa", "roc", "rccl"];
+    match library.strip_prefix("lib") {
+        Some(rest) if !is_rocms.iter().any(|start| rest.starts_with(start)) => format!("{PRIVATE_PREFIX}{rest}"),
+        _ => library.into(),
+    }
 }
 
 /// A distribution's LLVM is linked to a solver and a line editor, which only its tools use. The first is a tenth of the
@@ -95,7 +123,7 @@ pub fn parts(record: &Record, sources: &Sources, with_rocblas: bool) -> Result<V
         while let Some((name, source)) = waiting.pop() {
             let needs = elf::needs_of(&source)?;
             let name: String = name.or(needs.soname).unwrap_or_else(|| files::base_name(&top.to_string_lossy()).into());
-            if parts.iter().any(|part| part.name == name) {
+            if parts.iter().any(|part| part.owner == name) {
                 continue;
             }
             let mut unused = Vec::new();
@@ -108,20 +136,9 @@ pub fn parts(record: &Record, sources: &Sources, with_rocblas: bool) -> Result<V
                     false => waiting.push((Some(need), file.clone())),
                 }
             }
-            parts.push(Part { owner: name.clone(), name, source, glibc: needs.glibc, unused });
+            parts.push(Part { name: name_in_bundle(&name), owner: name, source, glibc: needs.glibc, unused });
         }
     }
-    let data = |name: &str, source, owner: &str| Part {
-        name: name.into(),
-        source,
-        owner: owner.into(),
-        glibc: 0,
-        unused: Vec::new(),
-    };
-    let names = ["/opt/amdgpu/share", "/usr/share"].map(|dir| sources.path(dir).join("libdrm/amdgpu.ids"));
-    parts.extend(
-        names.into_iter().find(|file| file.is_file()).map(|file| data("amdgpu.ids", file, "libdrm_amdgpu.so.1")),
-    );
     if with_rocblas {
         let dir = sources.path(Path::new(record.value("rocblas")).with_file_name(""));
         let chips: Vec<&str> =
@@ -131,7 +148,9 @@ pub fn parts(record: &Record, sources: &Sources, with_rocblas: bool) -> Result<V
         for chip in chips.iter().filter(|chip| !kernels.iter().any(|name| name.contains(**chip))) {
             eprintln!("warning: this rocBLAS has no kernels for {chip}, which will use the built-in ones");
         }
-        parts.extend(kernels.iter().map(|name| data(name, dir.join(name), "librocblas.so")));
+        let owner = "librocblas.so";
+        let data = |name| Part { source: dir.join(&name), name, owner: owner.into(), glibc: 0, unused: Vec::new() };
+        parts.extend(kernels.into_iter().map(data));
     }
     Ok(parts)
 }

@@ -1,22 +1,33 @@
 // Puts the HIP backend into a host's registry, and shares out the GPUs between it and the host's Vulkan backend.
 #include "register.h"
 
+#include "../cpu/host.h"
 #include "abi.h"
 #include "ggml-backend-impl.h"
 #include "ggml-cuda.h"
 #include "ggml-impl.h"
+#include "registry.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
+#ifdef _WIN32
+#include "../runtime/windows_api.h"
+#endif
+
 namespace {
+
+namespace fs = std::filesystem;
 
 using Devices = std::vector<ggml_backend_dev_t>;
 
 // `ggml_hip_register` sets these once.
 mismatch wrong_ggml;
+std::optional<ggml_hip_problem_report> refusal;
 std::vector<bool> is_left_to_vulkan;
 
 // Older trees have no such field.
@@ -87,21 +98,53 @@ void register_beside(ggml_backend_reg_t vulkan, bool vulkan_first) {
     register_without(vulkan, also_in_hip);
 }
 
-void register_once(bool vulkan_first) {
+fs::path program_folder() {
+#ifdef _WIN32
+    return fs::path(ggml_hip::file_of_module(nullptr)).parent_path();
+#else
+    std::error_code error;
+    return fs::read_symlink("/proc/self/exe", error).parent_path();
+#endif
+}
+
+// ggml_backend_load_all looks in these folders too, but then runs whatever it finds in the working directory.
+void load_modules() {
+    for (const fs::path & folder : {fs::u8path(GGML_HIP_HOST_MODULE_DIR), program_folder()}) {
+        if (folder.is_absolute() && !ggml_backend_reg_by_name("CPU")) {
+            ggml_backend_load_all_from_path(folder.u8string().c_str());
+        }
+    }
+}
+
+std::optional<ggml_hip_problem_report> find_refusal() {
+    // This comes first, since any of the host's functions may use what the CPU lacks.
+    if (const char * cause = ggml_hip_host_cpu_complaint(); *cause) {
+        return {{cause, GGML_HIP_HOST_CPU_FIX, GGML_HIP_UNSUPPORTED_CPU}};
+    }
     wrong_ggml = find_mismatch("the HIP backend", "Make sure that the program links and loads only its host's own ggml");
     if (*wrong_ggml.cause) {
-        GGML_LOG_ERROR("ggml-hip: no GPU is used: %s. %s.\n", wrong_ggml.cause, wrong_ggml.fix);
+        return {{wrong_ggml.cause, wrong_ggml.fix, GGML_HIP_WRONG_GGML}};
+    }
+    return std::nullopt;
+}
+
+void register_once(bool vulkan_first) {
+    if ((refusal = find_refusal())) {
+        GGML_LOG_ERROR("ggml-hip: no GPU is used: %s. %s.\n", refusal->cause, refusal->fix);
         return;
     }
+    // This starts HIP, which is slow, so other threads are not yet kept waiting.
+    ggml_backend_cuda_reg();
+    const std::lock_guard lock(ggml_hip::registry_mutex());
     // A host whose backends are modules loads them only into an empty registry, which this will no longer be.
-    const bool awaits_modules = ggml_backend_reg_count() == 0;
+    const bool awaits_modules = GGML_HIP_HOST_HAS_MODULES && ggml_backend_reg_count() == 0;
     if (awaits_modules && vulkan_first) {
-        ggml_backend_load_all();
+        load_modules();
     }
     // Unloading a module would close it, so one that is already there keeps its place.
     register_beside(ggml_backend_reg_by_name("Vulkan"), vulkan_first || GGML_HIP_HOST_HAS_MODULES);
     if (awaits_modules && !vulkan_first) {
-        ggml_backend_load_all();
+        load_modules();
     }
 }
 
@@ -113,7 +156,7 @@ void ggml_hip_register(bool vulkan_first) {
 }
 
 bool ggml_hip_registered_device(int32_t device, ggml_hip_device_report * report) {
-    if (*wrong_ggml.cause || !ggml_hip_report_device(device, report)) {
+    if (refusal || !ggml_hip_report_device(device, report)) {
         return false;
     }
     if (report->ggml_index >= 0 && is_left_to_vulkan.at(report->ggml_index)) {
@@ -126,9 +169,9 @@ bool ggml_hip_registered_device(int32_t device, ggml_hip_device_report * report)
 }
 
 bool ggml_hip_registered_problem(int32_t index, ggml_hip_problem_report * report) {
-    if (!*wrong_ggml.cause) {
+    if (!refusal) {
         return ggml_hip_report_problem(index, report);
     }
-    *report = {wrong_ggml.cause, wrong_ggml.fix, GGML_HIP_WRONG_GGML};
+    *report = *refusal;
     return index == 0;
 }

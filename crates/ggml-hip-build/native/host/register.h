@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-// Only the first call counts. Any thread may call, but no other may be reading ggml's list of devices meanwhile.
+// Only the first call counts. Any thread may call: registry.cpp keeps the others out of ggml's registry meanwhile.
 void ggml_hip_register(bool vulkan_first);
 
 // As ggml_hip_report_device and ggml_hip_report_problem, with what ggml_hip_register found. Call that first.

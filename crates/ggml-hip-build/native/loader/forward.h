@@ -1,6 +1,8 @@
 // Defines a function of a library that is loaded late. Its type comes from the library's header.
 #pragma once
 
+#include "../runtime/system.h"
+
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
@@ -20,13 +22,6 @@ template <typename R, typename... Parameters> struct Signature<R (*)(Parameters.
 #define GGML_HIP_SYMBOL(name) GGML_HIP_SPELL(name)
 #define GGML_HIP_SPELL(name) #name
 
-// A program or plug-in must not offer these functions to rocBLAS, or to any other user of the real library.
-#ifdef _WIN32
-#define GGML_HIP_HIDDEN
-#else
-#define GGML_HIP_HIDDEN __attribute__((visibility("hidden")))
-#endif
-
 #define GGML_HIP_LIST_0(X, S)
 #define GGML_HIP_LIST_1(X, S) X(S, 0)
 #define GGML_HIP_LIST_2(X, S) GGML_HIP_LIST_1(X, S), X(S, 1)
@@ -40,6 +35,7 @@ template <typename R, typename... Parameters> struct Signature<R (*)(Parameters.
 #define GGML_HIP_ARGUMENT(Pointer, index) argument_##index
 
 // `functions` points to a `Table` with a member for each function. Where it is null, the result is `fallback`.
+// A program or plug-in must not offer these functions to rocBLAS, or to any other user of the real library.
 // The header's declaration fixes the visibility, so the definition has another name in C++ and the same in assembly.
 #define GGML_HIP_FORWARD(Table, functions, fallback, name, count) \
     GGML_HIP_HIDDEN Signature<decltype(Table::name)>::Result forward_##name( \

@@ -1,13 +1,12 @@
 // The HIP runtime, loaded at the first call that needs it, and our definitions of its functions.
 
+#include "../runtime/driver.h"
+#include "../runtime/registration.h"
 #include "../runtime/text.h"
 #include "folders.h"
 #include "forward.h"
 #include "functions.h"
-#include "registration.h"
 #include "search.h"
-
-#include "ggml-hip-config.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -71,18 +70,17 @@ void load_comgr_beside(const Candidate & hip) {
 
 struct LoadedHip {
     LoadedHip() {
-        RegistrationFunctions registration;
-        const auto bind = [&](const SharedLibrary & library) {
-            const char * missing = bind_hip(library, functions);
-            return missing ? missing : bind_registration(library, registration);
-        };
+        // ROCm is hundreds of megabytes, and most machines that run an app have no use for it.
+        if (!may_have_amd_gpu()) {
+            return;
+        }
+        const auto bind = [&](const SharedLibrary & library) { return bind_hip(library, functions); };
         Search search(hip_name, places_for(hip_name, {}));
         while (const std::optional<Candidate> candidate = search.next()) {
             if ((runtime.library = search.load(*candidate, bind))) {
                 runtime.file = candidate->file;
                 loaded_hip_major = candidate->major ? candidate->major : hip_name.major;
                 load_comgr_beside(*candidate);
-                replay_registrations(registration);
                 return;
             }
         }
@@ -122,15 +120,11 @@ const HipRuntime & hip_runtime() {
 
 std::optional<Problem> fault_of_version(int version) {
     const int major = version / 10000000, minor = version / 100000 % 100;
-    const std::string refusal = to_text(hip_runtime().file) + " is refused: it reports HIP " + std::to_string(major) +
-                                "." + std::to_string(minor) + ", ";
     // A DLL has only its file's name to go by until now, and people rename them.
     if (version > 0 && !hip_name.accepts(major)) {
-        return wrong_runtime(refusal + "and this program needs HIP " + hip_name.versions());
-    }
-    if (GGML_HIP_COMPRESSED_BUNDLES && major == 6 && minor < 2) {
-        const std::string cause = refusal + "which cannot unpack this program's compressed kernels";
-        return Problem{GGML_HIP_WRONG_RUNTIME, cause, "Upgrade to HIP 6.2 or later, or build with 6.1"};
+        return wrong_runtime(
+            to_text(hip_runtime().file) + " is refused: it reports HIP " + std::to_string(major) + "." +
+            std::to_string(minor) + ", and this program needs HIP " + hip_name.versions());
     }
     return std::nullopt;
 }

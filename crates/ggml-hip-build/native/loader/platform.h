@@ -37,8 +37,4 @@ std::vector<fs::path> folders_of_install(const fs::path & root);
 // Whether the program has more rights than the user who controls its environment, as a setuid one has.
 bool is_privileged();
 
-// Makes `callback` run when this module goes, but before the libraries loaded so far are torn down. Where that
-// cannot be done it returns false, and keeps the module for the life of the process.
-bool run_before_libraries_end(void (*callback)());
-
 }

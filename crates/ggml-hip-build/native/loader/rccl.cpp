@@ -4,6 +4,7 @@
 
 #if GGML_HIP_WITH_RCCL
 
+#include "../runtime/registration.h"
 #include "forward.h"
 #include "functions.h"
 #include "search.h"

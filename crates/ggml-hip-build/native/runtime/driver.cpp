@@ -4,7 +4,6 @@
 
 #include "targets.h"
 #include "text.h"
-#include "verdicts.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -129,7 +128,7 @@ static Problem missing_kfd() {
                 "With librocdxg, set HSA_ENABLE_DXG_DETECTION=1"};
     }
     if (!may_have_amd_gpu() && !is_present("/sys/devices/virtual/kfd")) {
-        return {GGML_HIP_NO_DEVICE, "this machine has no AMD GPU", "Use the CPU, or another backend"};
+        return no_amd_gpu();
     }
     if (is_present("/sys/devices/virtual/kfd")) {
         return {GGML_HIP_NO_DRIVER, "the amdgpu driver is loaded, but /dev/kfd is missing", pass_devices};

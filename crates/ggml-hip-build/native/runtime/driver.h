@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice.h"
+#include "verdicts.h"
 
 namespace ggml_hip {
 
@@ -13,6 +14,10 @@ std::vector<std::string> hardware_chips();
 
 // Whether the machine has an AMD GPU, with or without a driver. Windows and WSL do not tell, and count as having one.
 bool may_have_amd_gpu();
+
+inline Problem no_amd_gpu() {
+    return {GGML_HIP_NO_DEVICE, "this machine has no AMD GPU", "Use the CPU, or another backend"};
+}
 
 // What keeps HIP from reaching the driver, if anything.
 std::optional<Problem> driver_problem();

@@ -5,6 +5,7 @@
 #if GGML_HIP_WITH_ROCBLAS
 
 #include "hipblas_functions.h"
+#include "registration.h"
 #include "libraries.h"
 
 namespace ggml_hip {

@@ -2,6 +2,7 @@
 
 #include "../blas/builtin.h"
 #include "driver.h"
+#include "registration.h"
 #include "rocblas_files.h"
 #include "start.h"
 #include "targets.h"
@@ -108,9 +109,26 @@ void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances &
     }
     all.fault = fault_of_version(all.runtime_version);
     for (int device = 0; !all.fault && all.status == hipSuccess && device < count; device++) {
-        Gpu & gpu = all.gpus.emplace_back(describe(all, device));
-        if (has_code_for(circumstances.built, gpu.target)) {
-            gpu.code_error = on_device(device, error_of_loading_code);
+        all.gpus.push_back(describe(all, device));
+    }
+}
+
+void load_kernels(Inventory & all, const SharedLibrary & hip, const std::vector<std::string> & built) {
+    std::vector<std::string> targets;
+    for (const Gpu & gpu : all.gpus) {
+        if (gpu.query_error.empty()) {
+            targets.push_back(gpu.target);
+        }
+    }
+    if (std::none_of(targets.begin(), targets.end(), [&](const auto & it) { return has_code_for(built, it); })) {
+        return;
+    }
+    if ((all.fault = temporary_folder_problem()) || (all.fault = register_kernels(hip, targets))) {
+        return all.gpus.clear();
+    }
+    for (size_t device = 0; device < all.gpus.size(); device++) {
+        if (has_code_for(built, all.gpus[device].target)) {
+            all.gpus[device].code_error = on_device(device, error_of_loading_code);
         }
     }
 }
@@ -132,15 +150,13 @@ Inventory gather() {
     all.fault = hip.fault;
     if (hip.library) {
         list_gpus(all, *hip.library, circumstances);
+        load_kernels(all, *hip.library, circumstances.built);
     }
-    if (all.fault) {
+    if (all.fault || !hip.library) {
         all.status = hipErrorNoDevice;
     }
 
     circumstances.device_limit = GGML_CUDA_MAX_DEVICES;
-    circumstances.loading_stops_at_device_without_code =
-        loading_stops_at_device_without_code(all.runtime_version, GGML_HIP_COMPRESSED_BUNDLES);
-    circumstances.user_chose_devices = visible_devices().has_value();
     circumstances.hardware_chips = hardware_chips();
     circumstances.blas = all.blas;
     all.verdicts = select_devices(all.gpus, circumstances);

@@ -15,7 +15,7 @@ struct Attempt {
     std::string detail;
 };
 
-// The HIP runtime's library, or else the fault that kept it from loading.
+// The HIP runtime's library, or else the fault that kept it from loading. Without an AMD GPU it may have neither.
 struct HipRuntime {
     std::optional<SharedLibrary> library;
     std::optional<Problem> fault;
@@ -26,9 +26,9 @@ struct HipRuntime {
 // The first call loads the runtime, but does not start it.
 const HipRuntime & hip_runtime();
 
-// Libraries that were loaded late end before the program's globals, whose destructors may still free ggml's objects.
-// This is then true, and freeing does nothing.
-bool hip_has_ended();
+// Makes `callback` run when this module goes, if the libraries would be torn down before its own destructors. Where
+// they end first whatever we do, it returns false, and keeps the module for the life of the process.
+bool run_before_libraries_end(void (*callback)());
 
 // What is wrong with a runtime that reports this version. Asking for the version starts it, so this comes late.
 std::optional<Problem> fault_of_version(int version);

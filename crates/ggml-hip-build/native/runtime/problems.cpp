@@ -65,8 +65,11 @@ std::optional<Problem> override_problem(const Inventory & all, const std::string
     return std::nullopt;
 }
 
-// HIP alone decides whether there is a GPU. The system is only asked why there is none.
+// Where HIP was loaded, it alone decides whether there is a GPU. The system is only asked why there is none.
 void explain_absence(const Inventory & all, std::vector<Problem> & problems) {
+    if (!hip_runtime().library && !all.fault) {
+        return problems.push_back(no_amd_gpu());
+    }
     if (const auto problem = driver_problem()) {
         problems.push_back(*problem);
     }

@@ -1,29 +1,19 @@
-// Each kernel file's constructor registers its kernels with HIP before main, when no runtime is loaded yet.
-// The calls are kept, and made later.
+// Each kernel file's constructor would register its kernels with HIP before main. The calls are kept until the GPUs are
+// known, and HIP is then given each file's code unpacked, with an entry for every one of them.
+//
+// Left to itself, HIP stops at the first GPU that a file has no code for, which strands those after it. And it unpacks
+// through temporary files and comgr's cache, which in Debian's comgr 3 gives every file the code of the first.
 #pragma once
 
-#include "../runtime/system.h"
-
-#include <cstddef>
+#include "advice.h"
 
 namespace ggml_hip {
 
-// No header declares these: clang writes the calls.
-struct RegistrationFunctions {
-    void ** (*__hipRegisterFatBinary)(const void * bundle);
-    void (*__hipRegisterFunction)(
-        void ** module, const void * stub, char * device_name, const char * name, unsigned thread_limit, void * thread,
-        void * block, void * block_size, void * grid_size, int * wave_size);
-    void (*__hipRegisterVar)(
-        void ** module, void * variable, char * host_name, char * device_name, int external, size_t size, int constant,
-        int global);
-    void (*__hipUnregisterFatBinary)(void ** module);
-};
+// Makes the calls that were kept; later ones are made at once. `targets` has the target ID of each of HIP's devices.
+std::optional<Problem> register_kernels(const SharedLibrary & hip, const std::vector<std::string> & targets);
 
-// Gives the name of a function that the library lacks, or null.
-const char * bind_registration(const SharedLibrary & library, RegistrationFunctions & table);
-
-// Makes the calls that were kept. Later ones are made at once.
-void replay_registrations(const RegistrationFunctions & functions);
+// Libraries that were loaded late end before the program's globals, whose destructors may still free ggml's objects.
+// This is then true, and freeing does nothing.
+bool hip_has_ended();
 
 }

@@ -13,11 +13,6 @@ bool Gpu::is_disguised() const {
     return !override_variable.empty() && !hardware_chip.empty() && hardware_chip != chip_of(target);
 }
 
-bool loading_stops_at_device_without_code(int runtime_version, bool compressed_bundles) {
-    // Only HIP 6.2 to 6.4 carry on, and only in their code for compressed bundles.
-    return !(compressed_bundles && runtime_version >= 60200000 && runtime_version < 60500000);
-}
-
 namespace {
 
 using Targets = std::vector<std::string>;
@@ -26,13 +21,13 @@ bool has_chip(const Targets & built, const std::string & chip) {
     return std::any_of(built.begin(), built.end(), [&](const std::string & code) { return chip_of(code) == chip; });
 }
 
-// Keeps the other chips. The compiler refuses a bare chip together with its variants, so each replaces the other.
-std::string rebuild_command(const Targets & built, const std::string & chip, const std::string & variants = "") {
+// Keeps the other chips. The compiler refuses a bare chip together with its variants, so it replaces them.
+std::string rebuild_command(const Targets & built, const std::string & chip) {
     Targets wanted;
     std::copy_if(built.begin(), built.end(), std::back_inserter(wanted), [&](const std::string & code) {
         return chip_of(code) != chip;
     });
-    wanted.push_back(variants.empty() ? chip : variants);
+    wanted.push_back(chip);
     return build_command(comma_separated(wanted));
 }
 
@@ -85,29 +80,14 @@ Verdict no_code(const Gpu & gpu, const Circumstances & circumstances, bool other
     return {GGML_HIP_NO_CODE, "it is a " + gpu.target + ", and " + built_for, fix};
 }
 
-Verdict stranded(size_t blocker, const std::vector<std::string> & devices_with_code, bool user_chose_devices) {
-    return {
-        GGML_HIP_BEHIND_DEVICE_WITHOUT_CODE,
-        "HIP loads no kernels for it, because device " + std::to_string(blocker) + " comes first and has none",
-        user_chose_devices ? "List only the GPUs that this program was built for in HIP_VISIBLE_DEVICES"
-                           : "Set HIP_VISIBLE_DEVICES=" + comma_separated(devices_with_code),
-    };
-}
-
-Verdict code_refused(const Gpu & gpu, const std::vector<Gpu> & gpus, const Targets & built, const Targets & with_code) {
-    const std::string chip = chip_of(gpu.target), cause = "HIP does not load this program's kernels for it (" + gpu.code_error + ")";
-    // HIP gives each code object to one target ID alone.
-    const auto is_twin = [&](const Gpu & other) {
-        return chip_of(other.target) == chip && other.code_error.empty() &&
-               feature_of(other.target, "sramecc") != feature_of(gpu.target, "sramecc");
-    };
-    if (std::any_of(gpus.begin(), gpus.end(), is_twin)) {
-        return {GGML_HIP_NO_CODE, cause + ", because another " + chip + " differs in sramecc and took them",
-                "Rebuild with " + rebuild_command(built, chip, chip + ":sramecc+," + chip + ":sramecc-")};
+// A GPU that HIP cannot describe gets no entry in our bundles, and HIP stops at the first that has none.
+Verdict code_refused(const Gpu & gpu, bool follows_unknown_gpu) {
+    const std::string cause = "HIP does not load this program's kernels for it (" + gpu.code_error + ")";
+    if (follows_unknown_gpu) {
+        return {GGML_HIP_BEHIND_DEVICE_WITHOUT_CODE, cause + ", because one that it cannot describe comes first",
+                "Leave that one out of HIP_VISIBLE_DEVICES"};
     }
-    const std::string renewal = "Install a ROCm at least as new as the one that built this program";
-    const std::string hiding = ", or set HIP_VISIBLE_DEVICES=" + comma_separated(with_code) + " to hide the GPUs without code";
-    return {GGML_HIP_NO_CODE, cause, with_code.size() < gpus.size() ? renewal + hiding : renewal};
+    return {GGML_HIP_NO_CODE, cause, "Install a ROCm at least as new as the one that built this program"};
 }
 
 Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {
@@ -133,33 +113,22 @@ Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {
 
 std::vector<Verdict> select_devices(const std::vector<Gpu> & gpus, const Circumstances & circumstances) {
     const Targets & built = circumstances.built;
-    std::vector<std::string> devices_with_code;
-    size_t first_without_code = gpus.size();
-    for (size_t device = 0; device < gpus.size(); device++) {
-        if (has_code_for(built, gpus[device].target)) {
-            devices_with_code.push_back(std::to_string(device));
-        } else if (gpus[device].query_error.empty()) {
-            first_without_code = std::min(first_without_code, device);
-        }
-    }
-
+    const auto has_code = [&](const Gpu & gpu) { return has_code_for(built, gpu.target); };
+    const auto is_unknown = [](const Gpu & gpu) { return !gpu.query_error.empty(); };
     size_t usable = 0;
     const auto verdict_on = [&](size_t device) -> Verdict {
         const Gpu & gpu = gpus[device];
-        if (!gpu.query_error.empty()) {
+        if (is_unknown(gpu)) {
             return {GGML_HIP_QUERY_FAILED, "HIP cannot describe it (" + gpu.query_error + ")", driver_advice};
         }
-        if (!has_code_for(built, gpu.target)) {
-            return no_code(gpu, circumstances, !devices_with_code.empty());
+        if (!has_code(gpu)) {
+            return no_code(gpu, circumstances, std::any_of(gpus.begin(), gpus.end(), has_code));
         }
         if (gpu.is_disguised() && !same_major_version(gpu.hardware_chip, chip_of(gpu.target))) {
             return wrong_override(gpu, built, "a chip of another family, whose code it cannot run");
         }
-        if (circumstances.loading_stops_at_device_without_code && device > first_without_code) {
-            return stranded(first_without_code, devices_with_code, circumstances.user_chose_devices);
-        }
         if (!gpu.code_error.empty()) {
-            return code_refused(gpu, gpus, built, devices_with_code);
+            return code_refused(gpu, std::any_of(gpus.begin(), gpus.begin() + device, is_unknown));
         }
         if (usable == circumstances.device_limit) {
             return {

@@ -33,8 +33,6 @@ struct Circumstances {
     // The target IDs that the program has code for.
     std::vector<std::string> built;
     size_t device_limit;
-    bool loading_stops_at_device_without_code;
-    bool user_chose_devices;
     BlasSetting blas;
     // What rocBLAS lacks for a target ID, if anything.
     std::function<std::optional<std::string>(const std::string &)> rocblas_gap;
@@ -48,9 +46,6 @@ struct Verdict {
     std::string reason, fix;
     bool uses_rocblas = false;
 };
-
-// Whether this runtime gives no code to the devices after one that a bundle has none for.
-bool loading_stops_at_device_without_code(int runtime_version, bool compressed_bundles);
 
 // One verdict for each GPU, in HIP's order.
 std::vector<Verdict> select_devices(const std::vector<Gpu> & gpus, const Circumstances & circumstances);

@@ -2,18 +2,25 @@
 
 #include "targets.h"
 #include "text.h"
+#include "verdicts.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 
 #ifdef __linux__
-#include "put_variable.h"
+#include <unistd.h>
 #endif
 
 namespace ggml_hip {
 
+#ifdef __linux__
+
+namespace {
+
+// The user's choice of devices. HIP reads CUDA's variable if its own is unset.
 std::optional<std::string> visible_devices() {
     for (const char * name : {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
         // HIP takes off one pair of double quotes. Nothing within them is as good as unset; an empty value is not.
@@ -26,10 +33,6 @@ std::optional<std::string> visible_devices() {
     }
     return std::nullopt;
 }
-
-#ifdef __linux__
-
-namespace {
 
 // A GPU as listed by HSA, the layer below HIP.
 struct Agent {
@@ -124,63 +127,48 @@ private:
     std::vector<Agent> gpus;
 };
 
-// Sets a variable for a moment, so that child processes do not inherit it.
-class TemporaryVariable {
-public:
-    TemporaryVariable(const char * name, const std::string & value) : name(name), previous(variable(name)) {
-        put(value);
-    }
-    TemporaryVariable(const TemporaryVariable &) = delete;
+}
 
-    ~TemporaryVariable() {
-        if (previous) {
-            put(*previous);
-        } else {
-            unsetenv(name);
+std::optional<Problem> temporary_folder_problem() {
+    // This is LLVM's order. It takes an empty value for the working directory.
+    std::string folder = "/tmp", origin;
+    for (const char * name : {"TEMPDIR", "TEMP", "TMP", "TMPDIR"}) {
+        if (const auto value = variable(name)) {
+            folder = value->empty() ? "." : *value;
+            origin = name;
         }
     }
-
-private:
-    void put(const std::string & value) const { put_variable((new std::string(name + ("=" + value)))->c_str()); }
-
-    const char * name;
-    std::optional<std::string> previous;
-};
-
+    if (std::string trial = folder + "/ggml-hip-XXXXXX"; mkdtemp(trial.data())) {
+        rmdir(trial.c_str());
+        return std::nullopt;
+    }
+    const std::string why = std::generic_category().message(errno);
+    return Problem{
+        GGML_HIP_NO_TEMPORARY_FOLDER,
+        "HIP needs temporary files, and cannot make them in " + folder + (origin.empty() ? "" : ", which " + origin + " names") +
+            ": " + why,
+        "Set TMPDIR to a folder that you can write to"};
 }
 
 hipError_t start_hip(
     const SharedLibrary & hip, const std::vector<std::string> & built,
     const std::function<void(const std::string &)> & prepare, int * device_count) {
-    // libdrm has the GPUs' names in a file, which a bundle carries beside the runtime.
-    const char * const names_variable = "AMDGPU_ASIC_ID_TABLE_PATHS";
-    const fs::path folder = hip.file_with("hipGetDeviceCount").parent_path();
-    std::optional<TemporaryVariable> names;
-    if (!variable(names_variable) && is_present(folder / "amdgpu.ids")) {
-        names.emplace(names_variable, folder.string());
-    }
     // HSA counts its users. Staying one until HIP has started saves starting it twice.
     Hsa hsa(hip);
     const std::vector<Agent> agents = hsa.list_gpus();
-    std::vector<size_t> order = select_agents(agents, visible_devices());
-    const auto has_code = [&](size_t index) { return has_code_for(built, agents[index].target); };
-    const bool is_in_order = std::is_partitioned(order.begin(), order.end(), has_code);
-    std::stable_partition(order.begin(), order.end(), has_code);
-    std::vector<std::string> numbers;
-    for (size_t index : order) {
-        numbers.push_back(std::to_string(index));
-        if (has_code(index)) {
+    for (size_t index : select_agents(agents, visible_devices())) {
+        if (has_code_for(built, agents[index].target)) {
             prepare(agents[index].target);
         }
-    }
-    std::optional<TemporaryVariable> visible;
-    if (!is_in_order) {
-        visible.emplace("HIP_VISIBLE_DEVICES", comma_separated(numbers));
     }
     return hipGetDeviceCount(device_count);
 }
 
 #else
+
+std::optional<Problem> temporary_folder_problem() {
+    return std::nullopt;
+}
 
 hipError_t start_hip(
     const SharedLibrary &, const std::vector<std::string> & built,

@@ -1,10 +1,7 @@
-// Starts the HIP runtime so that every GPU we have code for gets that code.
-//
-// HIP walks its devices to load a bundle of kernels, and most versions stop at the first one that the bundle has
-// nothing for. So the devices with code must come first, which HIP_VISIBLE_DEVICES can arrange before HIP starts.
+// Starts the HIP runtime, after whatever must be loaded before it.
 #pragma once
 
-#include "system.h"
+#include "advice.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -12,10 +9,10 @@
 
 namespace ggml_hip {
 
-// The user's choice of devices. HIP reads CUDA's variable if its own is unset.
-std::optional<std::string> visible_devices();
+// HIP compiles a few kernels of its own for a GPU's first stream, and crashes if it cannot write temporary files then.
+std::optional<Problem> temporary_folder_problem();
 
-// hipGetDeviceCount, as the call that starts HIP. If HIP is already running, its order stays.
+// hipGetDeviceCount, as the call that starts HIP.
 // Before that, `prepare` is given the target ID of each visible GPU that there is code for. Where only HIP can list
 // the GPUs, as on Windows, it is given each of `built`.
 hipError_t start_hip(

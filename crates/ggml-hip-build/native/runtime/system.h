@@ -7,6 +7,13 @@
 #include <string>
 #include <vector>
 
+// Keeps a function out of a shared library's exports. A DLL exports nothing unasked.
+#ifdef _WIN32
+#define GGML_HIP_HIDDEN
+#else
+#define GGML_HIP_HIDDEN __attribute__((visibility("hidden")))
+#endif
+
 namespace ggml_hip {
 
 namespace fs = std::filesystem;
@@ -47,6 +54,9 @@ public:
 
     // One that the program is linked to. Only Windows needs the name: Linux looks in all libraries.
     static SharedLibrary linked(const std::string & dll_name);
+
+    // Loads a file unless the process has it, and keeps it even if whoever loaded it is unloaded.
+    static std::optional<SharedLibrary> keep(const fs::path & file);
 
     // Null if there is none. On Linux it may be in a library that this one needs.
     template <typename Function> Function * function(const char * name) const {

@@ -13,6 +13,11 @@ SharedLibrary SharedLibrary::linked(const std::string &) {
     return SharedLibrary(RTLD_DEFAULT);
 }
 
+std::optional<SharedLibrary> SharedLibrary::keep(const fs::path & file) {
+    void * handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    return handle ? std::optional(SharedLibrary(handle)) : std::nullopt;
+}
+
 void * SharedLibrary::symbol(const char * name) const {
     // RTLD_DEFAULT covers the libraries of the calling module, so this must not become a tail call.
     void * volatile address = dlsym(handle, name);

@@ -16,6 +16,11 @@ SharedLibrary SharedLibrary::linked(const std::string & dll_name) {
     return SharedLibrary(GetModuleHandleA(dll_name.c_str()));
 }
 
+std::optional<SharedLibrary> SharedLibrary::keep(const fs::path & file) {
+    HMODULE module = LoadLibraryExW(file.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+    return module ? std::optional(SharedLibrary(module)) : std::nullopt;
+}
+
 void * SharedLibrary::symbol(const char * name) const {
     return handle ? reinterpret_cast<void *>(GetProcAddress(static_cast<HMODULE>(handle), name)) : nullptr;
 }

@@ -29,7 +29,7 @@ enum ggml_hip_verdict {
     GGML_HIP_LEFT_TO_VULKAN = 7,
 };
 
-// Why there is no HIP runtime to use. All but GGML_HIP_NO_BACKEND come from run-time loading.
+// Why there is no HIP runtime to use.
 enum ggml_hip_runtime_fault {
     GGML_HIP_NO_FAULT = 0,
     GGML_HIP_NO_RUNTIME = 1,
@@ -47,6 +47,8 @@ enum ggml_hip_problem_kind {
     GGML_HIP_FAULTY_OVERRIDE = 9,
     GGML_HIP_MISLEADING_SETTING = 10,
     GGML_HIP_WRONG_GGML = 11,
+    GGML_HIP_UNSUPPORTED_CPU = 12,
+    GGML_HIP_NO_TEMPORARY_FOLDER = 13,
 };
 
 enum ggml_hip_outcome {
@@ -70,7 +72,7 @@ struct ggml_hip_runtime_report {
     // Both are empty if there is no fault.
     const char * fault_cause;
     const char * fault_fix;
-    // A ggml_hip_runtime_fault.
+    // A ggml_hip_runtime_fault, or GGML_HIP_NO_TEMPORARY_FOLDER.
     int32_t fault;
     int32_t attempt_count;
 };
@@ -130,6 +132,9 @@ GGML_HIP_VERDICTS_API bool ggml_hip_report_problem(int32_t index, struct ggml_hi
 // The BLAS that one of ggml's devices uses now, as GGML_HIP_BLAS spells it. Empty if there is no such device.
 // NVIDIA's platform has no guard to report devices, but answers this: its choice is the same for every number.
 GGML_HIP_VERDICTS_API const char * ggml_hip_report_blas(int32_t ggml_index);
+
+// The warnings with which the build said that it is not what was asked for. Null past the last. It does not start HIP.
+GGML_HIP_VERDICTS_API const char * ggml_hip_report_build_warning(int32_t index);
 
 #ifdef __cplusplus
 }

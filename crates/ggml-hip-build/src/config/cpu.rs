@@ -11,6 +11,8 @@ const PORTABLE: &str = "portable";
 pub struct CpuLevels {
     /// As the setting spells them.
     pub name: &'static str,
+    /// Whether the user set it.
+    pub is_named: bool,
     /// Each level's name and flags, the best first.
     pub levels: Vec<(&'static str, Vec<&'static str>)>,
     /// ggml's folder of sources for this architecture, if it is one that we vectorise.
@@ -55,7 +57,8 @@ impl CpuLevels {
             _ => (OTHER_LEVELS, "baseline", None),
         };
         let known: Vec<&str> = table.iter().map(|level| level.0).chain([PORTABLE]).collect();
-        let text = env.text(SETTING)?.unwrap_or(if is_bundle { PORTABLE } else { default });
+        let named = env.text(SETTING)?;
+        let text = named.unwrap_or(if is_bundle { PORTABLE } else { default });
         let items = list_items(text);
         if let Some(unknown) = items.iter().find(|item| !known.contains(&item.as_str())) {
             return Err(Error::unknown_value(SETTING, unknown, &known));
@@ -83,9 +86,15 @@ impl CpuLevels {
         let name = if has(PORTABLE) && can_choose { PORTABLE } else { names.join(",").leak() };
         Ok(CpuLevels {
             name,
+            is_named: named.is_some(),
             levels: names.iter().rev().map(|name| (*name, flags_of(table, name))).collect(),
             arch_dir,
         })
+    }
+
+    /// The level that every CPU must have, and its flags.
+    pub fn lowest(&self) -> (&'static str, &[&'static str]) {
+        self.levels.last().map(|(name, flags)| (*name, &flags[..])).expect("there is at least one")
     }
 }
 

@@ -134,6 +134,8 @@ fn check(flag: &str, previous: Option<&String>, warnings: &Warnings) -> Result<(
 
 fn warn_of_fast_math(variable: &str, flag: &str, warnings: &Warnings) {
     if DROPS_INFINITIES.contains(&flag) {
-        warnings.add(format!("{variable} has {flag}: ggml relies on infinities, so attention may give NaN or junk"));
+        warnings.add_to_report(format!(
+            "{variable} has {flag}: ggml relies on infinities, so attention may give NaN or junk"
+        ));
     }
 }

@@ -14,6 +14,12 @@ pub struct HostSettings {
     pub own_backend: Option<&'static str>,
     /// Whether it loads its backends as modules.
     pub has_modules: bool,
+    /// The folder that it has installed them in, or empty.
+    pub module_dir: String,
+    /// The backends that are built into its registry, such as `CPU` and `VULKAN`.
+    pub linked_backends: Vec<String>,
+    /// The flags that choose the instructions of its CPU backend, as GCC spells them.
+    pub cpu_flags: Vec<String>,
     /// Whether its libraries are shared ones.
     pub is_shared: bool,
     /// A function of the other inference library, whose own ggml must not be in the program too.

@@ -14,11 +14,13 @@ pub struct Platform {
     pub target: String,
     pub host: String,
     pub has_static_c_runtime: bool,
+    /// What `target-cpu` and `target-feature` let the Rust code use, by Rust's names.
+    pub rust_features: Vec<String>,
 }
 
 impl Platform {
     pub fn native() -> Platform {
-        Platform { target: HOST.into(), host: HOST.into(), has_static_c_runtime: false }
+        Platform { target: HOST.into(), host: HOST.into(), has_static_c_runtime: false, rust_features: Vec::new() }
     }
 
     pub fn is_cross(&self) -> bool {
@@ -37,8 +39,40 @@ impl Platform {
         self.target.contains("-windows")
     }
 
-    pub fn has_rocm(&self) -> bool {
+    fn has_rocm(&self) -> bool {
         self.is_windows() || (self.is_linux() && !self.target.contains("-android"))
+    }
+
+    /// Why a program for this system could never load HIP, and what would let it.
+    pub fn bars_hip(&self) -> Option<(String, Option<&'static str>)> {
+        let is_musl = |triple: &str| triple.contains("-musl");
+        let (reason, fix) = if !self.has_rocm() {
+            return Some((format!("ROCm does not exist for {}", self.target), None));
+        } else if !self.arch().contains("64") || self.target.ends_with("32") {
+            ("HIP is a 64-bit library, and the target has 32-bit pointers", "build for a 64-bit target")
+        } else if is_musl(&self.target) && !is_musl(&self.host) {
+            ("this ROCm is built for glibc, and a program for musl cannot load it", "build for the `-gnu` target")
+        } else if self.is_linux() && self.has_static_c_runtime {
+            let fix =
+                "use `-Ctarget-feature=-crt-static` and no `-static`; `cargo ggml-hip bundle` makes a portable app";
+            ("HIP is a shared library, and a statically linked program cannot load one", fix)
+        } else {
+            return None;
+        };
+        Some((reason.into(), Some(fix)))
+    }
+
+    /// Rust's features of the CPU, as the macros that a C compiler would define for them.
+    pub fn rust_feature_defines(&self) -> Vec<String> {
+        let macro_of = |feature: &str| match (self.arch(), feature) {
+            ("aarch64", "fp16") => "__ARM_FEATURE_FP16_VECTOR_ARITHMETIC".into(),
+            ("aarch64", "i8mm") => "__ARM_FEATURE_MATMUL_INT8".into(),
+            ("aarch64", _) => format!("__ARM_FEATURE_{feature}"),
+            (_, "bmi1") => "__BMI__".into(),
+            _ => format!("__{feature}__"),
+        };
+        let macros = self.rust_features.iter().map(|feature| macro_of(feature).to_uppercase().replace(['.', '-'], "_"));
+        macros.map(|name| format!("-D{name}=1")).collect()
     }
 
     pub fn is_msvc(&self) -> bool {

@@ -63,7 +63,9 @@ pub fn reconcile(targets: &[Target], warnings: &Warnings) -> Vec<Target> {
             widened.features.retain(|name, _| other.features.contains_key(name));
         }
         if widened != *target {
-            warnings.add(format!("{target} is built as {widened}, which covers it: one binary cannot hold both forms"));
+            warnings.add_to_report(format!(
+                "{target} is built as {widened}, which covers it: one binary cannot hold both forms"
+            ));
         }
         widened
     };

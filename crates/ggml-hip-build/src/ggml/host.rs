@@ -50,6 +50,9 @@ impl Host {
             max_name: build.max_name()?,
             own_backend: ["HIP", "CUDA", "MUSA"].into_iter().find(|name| builds().any(|build| build.has_backend(name))),
             has_modules: build.is_on("GGML_BACKEND_DL"),
+            module_dir: build.value("GGML_BACKEND_DIR").into(),
+            linked_backends: build.backends().filter(|_| !build.is_on("GGML_BACKEND_DL")).collect(),
+            cpu_flags: build.cpu_flags(),
             is_shared: build.is_on("BUILD_SHARED_LIBS"),
             rival: RIVALS.iter().find(|rival| rival.0 == project && whisper.is_none()).map(|rival| rival.1),
             whisper: whisper.as_ref().map(|whisper| whisper.as_guest_of(&build)).transpose()?,
@@ -61,6 +64,8 @@ impl Host {
 struct CmakeBuild {
     root: PathBuf,
     cache: BTreeMap<String, String>,
+    /// The entries of `compile_commands.json`. Visual Studio's generator lists none.
+    commands: Vec<JsonValue>,
 }
 
 impl CmakeBuild {
@@ -68,7 +73,9 @@ impl CmakeBuild {
         let root = host.root.clone()?;
         let cache = files::read(&root.join("build/CMakeCache.txt"))
             .map_err(|error| error.fix("let the host build its ggml from source, and not take a prebuilt one"))?;
-        Ok(CmakeBuild { root, cache: parse_cache(&String::from_utf8_lossy(&cache)) })
+        let commands = std::fs::read_to_string(root.join("build/compile_commands.json")).unwrap_or_default();
+        let commands = if let Ok(JsonValue::Array(commands)) = commands.parse() { commands } else { Vec::new() };
+        Ok(CmakeBuild { root, cache: parse_cache(&String::from_utf8_lossy(&cache)), commands })
     }
 
     fn value(&self, name: &str) -> &str {
@@ -80,10 +87,35 @@ impl CmakeBuild {
     }
 
     /// A host may turn on a backend's option in its own CMake files, where the cache does not see it.
+    fn backends(&self) -> impl Iterator<Item = String> {
+        let targets = self.value("GGML_AVAILABLE_BACKENDS").split(';');
+        targets.filter_map(|target| target.strip_prefix("ggml-")).map(str::to_uppercase)
+    }
+
     fn has_backend(&self, name: &str) -> bool {
-        self.value("GGML_AVAILABLE_BACKENDS")
-            .split(';')
-            .any(|target| target.eq_ignore_ascii_case(&format!("ggml-{name}")))
+        self.backends().any(|backend| backend.eq_ignore_ascii_case(name))
+    }
+
+    /// The words of the command that compiled one of ggml's files.
+    fn flags_of(&self, file: &str) -> Option<Vec<String>> {
+        let is_wanted =
+            |entry: &&JsonValue| json::text(entry, "file").is_some_and(|path| Path::new(path).ends_with(file));
+        let command = json::text(self.commands.iter().find(is_wanted)?, "command")?;
+        Some(join_defines(command.split_whitespace().map(|word| word.replace(['"', '\\'], "")).collect()))
+    }
+
+    /// A host with modules has one for each level, and loads only one that the CPU can run.
+    fn cpu_flags(&self) -> Vec<String> {
+        let flags = self.flags_of("ggml-cpu/ggml-cpu.c").filter(|_| !self.is_on("GGML_CPU_ALL_VARIANTS"));
+        let in_gccs_words = |flag: &String| match flag.as_str() {
+            "/arch:SSE4.2" => Some("-msse4.2".into()),
+            "/arch:AVX" => Some("-mavx".into()),
+            "/arch:AVX2" => Some("-mavx2 -mfma -mf16c -mbmi2".into()),
+            "/arch:AVX512" => Some("-march=x86-64-v4".into()),
+            _ => (flag.starts_with("-m") && flag != "-mllvm").then(|| flag.clone()),
+        };
+        let words: Vec<String> = flags.iter().flatten().filter_map(in_gccs_words).collect();
+        words.iter().flat_map(|words| words.split(' ')).map(String::from).collect()
     }
 
     fn project(&self) -> &str {
@@ -109,15 +141,10 @@ impl CmakeBuild {
         }
     }
 
-    /// Hosts set it in their CMake files, where only the commands show it. Visual Studio's generator lists none.
+    /// Hosts set it in their CMake files, where only the commands show it.
     fn max_name(&self) -> Result<Option<u32>> {
-        let commands = std::fs::read_to_string(self.root.join("build/compile_commands.json")).unwrap_or_default();
-        let Ok(JsonValue::Array(commands)) = commands.parse() else { return Ok(None) };
         let size_in = |file: &str| {
-            let is_wanted =
-                |entry: &&JsonValue| json::text(entry, "file").is_some_and(|path| Path::new(path).ends_with(file));
-            let command = json::text(commands.iter().find(is_wanted)?, "command")?;
-            let flags = join_defines(command.split_whitespace().map(|word| word.replace(['"', '\\'], "")).collect());
+            let flags = self.flags_of(file)?;
             flags.iter().rev().find_map(|flag| max_name(flag)).map_or(Some(DEFAULT_MAX_NAME), |size| size.parse().ok())
         };
         match [size_in("src/ggml.c"), size_in("src/ggml-backend.cpp")] {

@@ -5,8 +5,11 @@ use crate::ggml::tree::{RPC_DIR, Tree};
 /// The library `ggml` is the registry of backends. Every other file directly in `src` belongs to `ggml-base`.
 const REGISTRY: &[&str] = &["ggml-backend-dl.cpp", "ggml-backend-reg.cpp"];
 
+/// All that it does is to replace the process's handler of uncaught exceptions, and to leave it dangling when unloaded.
+pub const TERMINATE_HANDLER: &str = "ggml.cpp";
+
 pub fn base(tree: &Tree) -> Vec<String> {
-    sources(tree, "src/", |name| !name.contains('/') && !REGISTRY.contains(&name))
+    sources(tree, "src/", |name| !name.contains('/') && !REGISTRY.contains(&name) && name != TERMINATE_HANDLER)
 }
 
 pub fn registry(tree: &Tree) -> Vec<String> {

@@ -2,7 +2,8 @@
 
 use crate::config::settings::Settings;
 use crate::ggml::tree::Tree;
-use crate::toolchain::gpu::{Gpu, Toolchain};
+use crate::output::instructions::Instructions;
+use crate::toolchain::gpu::Toolchain;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use std::path::Path;
@@ -32,11 +33,12 @@ pub fn check(settings: &Settings, toolchain: &Toolchain) -> Result<()> {
     }
 }
 
-pub fn write(settings: &Settings, tree: &Tree, gpu: &Gpu, out_dir: &Path) -> Result<()> {
-    let dir = out_dir.join(DIR);
+pub fn write(settings: &Settings, tree: &Tree, toolchain: &Toolchain, work_dir: &Path, out_dir: &Path) -> Result<()> {
+    let (dir, gpu) = (out_dir.join(DIR), &toolchain.gpu);
     let Some(rocm) = gpu.rocm().filter(|_| settings.is_bundle) else { return files::remove_dir(&dir) };
     let mut record = format!("targets={}\nhip={}\n", gpu.targets().join(","), rocm.install.version);
-    record += &format!("cpu={}\n", if settings.host.is_some() { "as its host chose" } else { settings.cpu.name });
+    let (levels, instructions) = Instructions { settings, tools: &toolchain.host, work_dir }.describe()?;
+    record += &format!("cpu={levels}\ninstructions={}\n", instructions.join(", "));
     for library in &rocm.libraries {
         record += &format!("{}={}\n", library.name, files::text(&library.file)?);
     }

@@ -55,13 +55,6 @@ impl CargoLines {
             };
             self.add("rustc-link-lib", &library);
         }
-        // With all of the host's ggml in the program by now, the linker has no need of whisper.cpp's own.
-        let guests = settings.host.iter().flat_map(|host| &host.whisper);
-        for (index, library) in guests.flat_map(|guest| &guest.ggml_libraries).enumerate() {
-            let name = format!("ggml-of-host-{index}");
-            files::copy(library, &lib_dir.join(settings.platform.static_library(&name)))?;
-            self.add("rustc-link-lib", &format!("static:+whole-archive={name}"));
-        }
         Ok(())
     }
 

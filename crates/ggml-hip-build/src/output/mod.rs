@@ -6,6 +6,8 @@ pub mod bundle;
 pub mod cargo_lines;
 pub mod description;
 pub mod export;
+pub mod guest;
+pub mod instructions;
 pub mod linkage;
 pub mod linker;
 pub mod modules;

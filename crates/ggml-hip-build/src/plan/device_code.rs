@@ -20,27 +20,15 @@ pub fn expected_symbol(object: &[u8]) -> Option<&str> {
 
 /// Assembles one object that defines every host object's device code. This step is why host objects do not
 /// depend on the list of chips.
-pub fn embed(
-    archive: &Archive,
-    rocm: &Rocm,
-    is_compressed: bool,
-    platform: &Platform,
-    work_dir: &Path,
-) -> Result<String> {
+pub fn embed(archive: &Archive, rocm: &Rocm, platform: &Platform, work_dir: &Path) -> Result<String> {
     let mut assembly = String::from(match platform.is_windows() {
         true => ".section .hip_fatbin,\"dr\"\n",
         false => ".section .note.GNU-stack,\"\",%progbits\n.section .hip_fatbin,\"a\",%progbits\n",
     });
-    // The runtime loads uncompressed code objects in place, and wants them on page boundaries.
-    let alignment = if is_compressed { 8 } else { 4096 };
-    if is_compressed {
-        // Nothing calls it, so this reference is what pulls it out of the archive.
-        assembly.push_str(".globl ggml_hip_turn_off_comgr_cache\n");
-    }
     for (object, bundle) in &archive.device_code {
         if let Some(symbol) = expected_symbol(&files::read(&work_dir.join(object))?) {
             let hidden = if platform.is_windows() { String::new() } else { format!(".hidden {symbol}\n") };
-            assembly += &format!(".balign {alignment}\n.globl {symbol}\n{hidden}{symbol}:\n.incbin \"{bundle}\"\n");
+            assembly += &format!(".globl {symbol}\n{hidden}{symbol}:\n.incbin \"{bundle}\"\n");
         }
     }
     let (source, object) = ("objects/device-code.s", "objects/device-code.o");

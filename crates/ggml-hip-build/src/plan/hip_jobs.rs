@@ -19,6 +19,8 @@ use std::path::Path;
 const CODE_GENERATOR: [&str; 6] =
     ["--target=amdgcn-amd-amdhsa", "-nogpulib", "-O3", "-Xclang", "-disable-llvm-passes", "-w"];
 
+const OUR_REGISTRATION: [&str; 2] = ["-include", "native/runtime/registration_shim.h"];
+
 pub struct HipJobs<'a> {
     graph: &'a mut Graph<Kind>,
     targets: &'a [Target],
@@ -97,6 +99,7 @@ impl<'a> HipJobs<'a> {
     fn whole(&mut self, file: &KernelFile) -> usize {
         let mut flags: Vec<String> = self.targets.iter().map(|target| format!("--offload-arch={target}")).collect();
         let compiler = self.compiler_for(&flags);
+        flags.extend(strings(OUR_REGISTRATION));
         flags.extend([unit_id(&file.source)].iter().chain(&file.flags).chain(&file.renames).cloned());
         let mut job = Job::compile(Kind::HipWhole, compiler, &file.source, &flags, "o");
         job.inputs.extend(file.inputs.iter().cloned());
@@ -117,6 +120,7 @@ impl<'a> HipJobs<'a> {
         let prelude = file.prelude.filter(|_| precompile && renames.is_empty());
         let precompiled = prelude.map(|prelude| self.precompile(prelude, compiler, &flags, target));
         flags.extend(precompiled.into_iter().flat_map(|header| self.flags_to_use(header)));
+        flags.extend(strings(OUR_REGISTRATION).into_iter().filter(|_| target.is_none()));
         let pruning = if prune { &file.pruning[..] } else { &[] };
         flags.extend([&[unit_id(&file.source)], &file.flags[..], renames, pruning].concat());
         let (kind, suffix) =

@@ -75,14 +75,8 @@ impl HostJobs<'_> {
                 }
             }
         }
-        // The check must run on the very CPUs that it refuses, whatever CFLAGS says.
-        let mut flags = match self.settings.platform.arch() {
-            "x86_64" => strings(["-march=x86-64", "-mno-sse3", "-mno-bmi", "-mno-bmi2"]),
-            "aarch64" => strings(["-march=armv8-a"]),
-            _ => Vec::new(),
-        };
-        flags.extend((!archive.cpu_levels.is_empty()).then(|| "-DGGML_HIP_SEVERAL_LEVELS".into()));
-        archive.objects.push(self.object("native/cpu/check.c", &[], &flags));
+        let flags = strings((!archive.cpu_levels.is_empty()).then_some("-DGGML_HIP_SEVERAL_LEVELS"));
+        archive.objects.push(self.for_any_cpu("native/cpu/check.c", &flags));
         archive
     }
 
@@ -112,7 +106,7 @@ impl HostJobs<'_> {
                 _ => self.object(&source, &shared, &flags),
             });
         }
-        objects.push(self.object("native/cpu/required.c", &shared, &[]));
+        objects.push(self.required_features(&shared));
         objects
     }
 
@@ -141,7 +135,7 @@ impl HostJobs<'_> {
     }
 
     /// Our own host code in the HIP backend.
-    pub fn runtime(&mut self, toolchain: &Toolchain, has_compressed_code: bool) -> Result<Vec<String>> {
+    pub fn runtime(&mut self, toolchain: &Toolchain) -> Result<Vec<String>> {
         let gpu = &toolchain.gpu;
         let sources: &[&str] = match (gpu, &self.settings.host) {
             (Gpu::None, Some(_)) => &["register", "report"],
@@ -154,8 +148,13 @@ impl HostJobs<'_> {
         let mut objects =
             Vec::from_iter(sources.iter().map(|name| self.object(&format!("native/none/{name}.cpp"), &[], &flags)));
         if let Some(host) = self.settings.host.as_ref().filter(|_| !matches!(gpu, Gpu::None)) {
-            let flags = [format!("-DGGML_HIP_HOST_HAS_MODULES={}", host.has_modules)];
+            let flags = [
+                format!("-DGGML_HIP_HOST_HAS_MODULES={}", host.has_modules),
+                format!("-DGGML_HIP_HOST_MODULE_DIR={}", c_string(&host.module_dir)),
+            ];
             objects.push(self.object("native/host/register.cpp", &[], &flags));
+            objects.extend([self.required_features(&host.cpu_flags), self.for_any_cpu("native/cpu/host.c", &[])]);
+            objects.extend(host.whisper.is_none().then(|| self.locked_registry(host)));
         }
         let Gpu::Amd(rocm) = gpu else { return Ok(objects) };
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
@@ -165,12 +164,11 @@ impl HostJobs<'_> {
             // As an input it is part of the key, so builds for other chips keep entries of their own.
             self.last_job().inputs.push(generated::CONFIG.into());
         }
-        objects.extend(has_compressed_code.then(|| self.object("native/bundles/comgr_cache.c", &[], &[])));
         Ok(objects)
     }
 
     /// What settles, ahead of the host's own libraries, whether the program may hold a second inference library.
-    pub fn beside_host(&mut self, host: &HostSettings) -> Option<Archive> {
+    pub fn beside_host(&mut self, host: &HostSettings, gpu: &Gpu) -> Option<Archive> {
         let mut objects = Vec::new();
         if let Some(function) = host.rival {
             let source = native::sources_in("host", ".c")[0];
@@ -181,8 +179,40 @@ impl HostJobs<'_> {
             let (includes, flags) = (strings(["-Iwhisper/include"]), [format!("-DWHISPER_VERSION={version:?}")]);
             objects.extend(sources.map(|name| self.object(&format!("whisper/{name}"), &includes, &flags)));
             objects.push(self.object("native/host/strings.cpp", &[], &[]));
+            // Here it is linked whether or not the program calls `register()`, so whisper.cpp's own never is.
+            objects.extend((!matches!(gpu, Gpu::None)).then(|| self.locked_registry(host)));
         }
         (!objects.is_empty()).then(|| Archive::new(BESIDE_HOST, objects))
+    }
+
+    fn locked_registry(&mut self, host: &HostSettings) -> String {
+        let mut flags = vec![format!("-DGGML_HIP_HOST_IS_SHARED={}", host.is_shared), "-O1".into()];
+        flags.extend(host.linked_backends.iter().map(|backend| format!("-DGGML_USE_{}", backend.replace('-', "_"))));
+        self.object("native/host/registry.cpp", &[], &flags)
+    }
+
+    /// The object from which the program's report repeats these warnings.
+    pub fn build_warnings(&mut self, warnings: &[String]) -> String {
+        let (source, list) = ("generated/warnings.c", String::from_iter(warnings.iter().map(|it| c_string(it) + ", ")));
+        let text = format!("#define GGML_HIP_BUILD_WARNINGS {list}\n#include \"../native/runtime/build_warnings.c\"\n");
+        self.graph.generated.insert(source.into(), text);
+        self.object(source, &[], &[])
+    }
+
+    /// The list of the features that code with these flags may use, and those that the Rust code may.
+    fn required_features(&mut self, flags: &[String]) -> String {
+        let of_rust = self.settings.platform.rust_feature_defines();
+        self.object("native/cpu/required.c", flags, &of_rust)
+    }
+
+    /// A check of the CPU must run on the very CPUs that it refuses, whatever CFLAGS says.
+    fn for_any_cpu(&mut self, source: &str, flags: &[String]) -> String {
+        let plainest = match self.settings.platform.arch() {
+            "x86_64" => strings(["-march=x86-64", "-mno-sse3", "-mno-bmi", "-mno-bmi2"]),
+            "aarch64" => strings(["-march=armv8-a"]),
+            _ => Vec::new(),
+        };
+        self.object(source, &[], &[&plainest, flags].concat())
     }
 
     pub fn probe(&mut self) -> Vec<String> {
@@ -216,4 +246,9 @@ impl HostJobs<'_> {
         let job = self.graph.add_job(Job::compile(Kind::Host, tool, source, &flags, "o"));
         self.graph.jobs[job].output.clone()
     }
+}
+
+/// Every byte is spelt as a number, so that no text can end the string or mean anything to a shell.
+fn c_string(text: &str) -> String {
+    format!("\"{}\"", String::from_iter(text.bytes().map(|byte| format!("\\{byte:03o}"))))
 }

@@ -7,7 +7,7 @@ use crate::plan::twins;
 use crate::toolchain::rocm::Rocm;
 use std::fmt;
 
-/// The first runtime that loads compressed code objects.
+/// The first ROCm whose bundler compresses.
 const COMPRESSION_SINCE: (u32, u32) = (6, 2);
 
 /// With none, each file is one plain command. The others need `sides_apart`.
@@ -41,7 +41,7 @@ impl Optimisations {
             sides_apart: true,
             // Launchers refuse to cache a command that uses a precompiled header.
             precompile: settings.launcher.is_empty(),
-            // Which of the Windows drivers can unpack it is not known.
+            // The program unpacks it with the system's zstd, which Windows lacks.
             compress: settings.compress
                 && !settings.platform.is_windows()
                 && (version.major, version.minor) >= COMPRESSION_SINCE,

@@ -38,10 +38,10 @@ impl Planner<'_> {
         let Planner { settings, tree, toolchain, .. } = *self;
         let (mut graph, KernelFiles { mut files, common_defines, .. }) = self.start();
         let mut jobs = HostJobs { graph: &mut graph, settings, tools: &toolchain.host };
-        let mut hip = Archive::new("ggml-hip", jobs.runtime(toolchain, self.optimisations.compress)?);
+        let mut hip = Archive::new("ggml-hip", jobs.runtime(toolchain)?);
         let rest = (settings.scope == Scope::Whole).then(|| (jobs.registry(tree), jobs.cpu(tree), jobs.base(tree)));
         let plugin_entry = jobs.plugin_entry();
-        let beside_host = settings.host.as_ref().and_then(|host| jobs.beside_host(host));
+        let beside_host = settings.host.as_ref().and_then(|host| jobs.beside_host(host, &toolchain.gpu));
 
         files.extend(adapter(tree));
         files.push(KernelFile::new(&generated::add_unit(&mut graph, "blas.hip", &native::sources_in("blas", ".hip"))));

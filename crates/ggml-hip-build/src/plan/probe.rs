@@ -22,7 +22,8 @@ pub fn run(settings: &Settings, tree: &Tree, toolchain: &Toolchain, runner: &Run
         match attempt(&Planner { settings, tree, toolchain, optimisations }, runner) {
             Ok(()) => {
                 if let Some(error) = first_failure {
-                    runner.warnings.add(format!("taking a slower way ({optimisations}), because {}", error.headline()));
+                    let why = error.headline();
+                    runner.warnings.add_to_report(format!("taking a slower way ({optimisations}), because {why}"));
                 }
                 let headers = Planner { settings, tree, toolchain, optimisations }.headers()?;
                 return runner.run(&headers).map(|_| optimisations).map_err(blame_compiler);
@@ -42,12 +43,12 @@ fn attempt(planner: &Planner, runner: &Runner) -> Result<()> {
     let (Some(rocm), [(object, bundle)]) = (planner.toolchain.gpu.rocm(), &archives[0].device_code[..]) else {
         return Ok(());
     };
-    let compress = planner.optimisations.compress;
     if device_code::expected_symbol(&read(object)?).is_none() {
         return Err(Error::new("this compiler gives all files' device code the same name"));
     }
-    if compress && !read(bundle)?.starts_with(b"CCOB") {
-        return Err(Error::new("this bundler does not compress"));
+    // The program unpacks the code itself, and knows the second format with zstd.
+    if planner.optimisations.compress && !read(bundle)?.starts_with(b"CCOB\x02\0\x01\0") {
+        return Err(Error::new("this bundler does not compress with zstd"));
     }
     for job in &graph.jobs {
         for ChangedCopy { original, argument: chip, change, .. } in &job.copies {
@@ -58,7 +59,7 @@ fn attempt(planner: &Planner, runner: &Runner) -> Result<()> {
             }
         }
     }
-    device_code::embed(&archives[0], rocm, compress, &planner.settings.platform, runner.work_dir).map(drop)
+    device_code::embed(&archives[0], rocm, &planner.settings.platform, runner.work_dir).map(drop)
 }
 
 fn advise(error: Error, runner: &Runner) -> Error {

@@ -28,9 +28,10 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn find(chips: &ChipSettings, platform: &Platform, system: &System, warnings: &Warnings) -> Result<Wanted> {
-        if !platform.has_rocm() && !matches!(chips.request, Some((_, Request::None))) {
-            let reason = format!("ROCm does not exist for {}", platform.target);
-            let error = Error::new(&reason).fix("set GGML_HIP_ARCHS=none, which builds for the CPU only");
+        if let Some((reason, fix)) = platform.bars_hip().filter(|_| !matches!(chips.request, Some((_, Request::None))))
+        {
+            let error = fix.into_iter().fold(Error::new(&reason), Error::fix);
+            let error = error.fix("set GGML_HIP_ARCHS=none, which builds for the CPU only");
             return if chips.auto { Ok(Wanted::fall_back_to_none(&reason, warnings)) } else { Err(error) };
         }
         let Some((origin, request)) = &chips.request else {
@@ -58,7 +59,9 @@ impl Wanted {
     }
 
     pub fn fall_back_to_none(reason: &str, warnings: &Warnings) -> Wanted {
-        warnings.add(format!("building WITHOUT the HIP backend: {reason}. Set GGML_HIP_ARCHS to a chip to get it"));
+        warnings.add_to_report(format!(
+            "building WITHOUT the HIP backend: {reason}. Set GGML_HIP_ARCHS to a chip to get it"
+        ));
         Wanted { items: Vec::new(), origin: format!("{FELL_BACK}{reason}"), optional: false }
     }
 
@@ -82,7 +85,10 @@ impl Wanted {
                     }
                     if !unknown.is_empty() && name != "all" {
                         let names: Vec<_> = unknown.iter().map(|chip| chip.name).collect();
-                        warnings.add(format!("{name} is built without {}: this ROCm is too old", names.join(", ")));
+                        warnings.add_to_report(format!(
+                            "{name} is built without {}: this ROCm is too old",
+                            names.join(", ")
+                        ));
                     }
                     targets.extend(known.into_iter().map(Target::of));
                 }
@@ -114,7 +120,7 @@ fn native(platform: &Platform, system: &System, warnings: &Warnings) -> Result<V
     for name in machine::gpus(system) {
         match Chip::find(&name) {
             Some(chip) => items.push(Item::Target(Target::of(chip))),
-            None => warnings.add(format!("this machine's {name} is left out: ggml does not support it")),
+            None => warnings.add_to_report(format!("this machine's {name} is left out: ggml does not support it")),
         }
     }
     if items.is_empty() {

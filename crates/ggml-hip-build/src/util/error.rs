@@ -99,6 +99,10 @@ pub fn nearest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
     candidates.iter().copied().min_by_key(|c| distance(c)).filter(|c| distance(c) <= 2 && distance(c) < word.len())
 }
 
+/// The variable in which `cargo ggml-hip` names a file for the warnings that Cargo hides. Its value differs each time,
+/// so it must not start with `GGML_`: hosts build anew when such a variable changes.
+pub const WARNINGS_FILE: &str = "FILE_FOR_GGML_HIP_WARNINGS";
+
 /// Prints each warning once, as it arises, so that none is lost when a later step fails. Clones share their list.
 #[derive(Debug, Clone)]
 pub struct Warnings {

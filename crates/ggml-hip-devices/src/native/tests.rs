@@ -36,6 +36,7 @@ macro_rules! mirrors {
 
 mirrors! {
     Text => "const char *",
+    Option<Text> => "const char *",
     i32 => "int32_t",
     u64 => "uint64_t",
     bool => "bool",
@@ -98,6 +99,7 @@ fn functions_match_the_header() {
         has_type("&ggml_hip_registered_device", &item_at(|it| it.device)),
         has_type("&ggml_hip_registered_problem", &item_at(|it| it.problem)),
         has_type("&ggml_hip_report_blas", &one_argument(|it| it.blas)),
+        has_type("&ggml_hip_report_build_warning", &one_argument(|it| it.build_warning.unwrap())),
     ];
     assert_eq!(complaints(&signatures.concat()), "");
 }

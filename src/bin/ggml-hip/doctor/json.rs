@@ -17,6 +17,7 @@ pub fn describe(report: &Report, settings: &Settings) -> Value {
             "runtime_loading": ggml_hip_sys::RUNTIME_LOADING,
             "shared": ggml_hip_sys::SHARED,
             "patched": ggml_hip_sys::PATCHED,
+            "warnings": report.build_warnings,
         },
         "runtime": report.runtime.as_ref().map(|runtime| json!({
             "version": runtime.version,

@@ -7,6 +7,7 @@ use std::io::{Result, Write};
 
 pub fn write(out: &mut impl Write, report: &Report, settings: &Settings) -> Result<()> {
     write_build(out)?;
+    report.build_warnings.iter().try_for_each(|warning| row(out, "warning", warning))?;
     if let Some(runtime) = &report.runtime {
         writeln!(out, "\nRuntime")?;
         row(out, "HIP", runtime.version.as_deref().unwrap_or("version unknown"))?;

@@ -99,7 +99,9 @@ fn whisper_is_either_a_guest_or_a_rival() {
     };
     let beside = |host: &Host| plan_for(&machine, host).archives[1].objects.join(" ");
     assert_mentions(beside(&host(&machine, "llama.cpp", "", [""; 2])), &["two-ggmls"]);
-    assert_eq!(beside(&pair("", "")), "objects/whisper-src-whisper.cpp.o objects/native-host-strings.cpp.o");
+    let guests =
+        "objects/whisper-src-whisper.cpp.o objects/native-host-strings.cpp.o objects/native-host-registry.cpp.o";
+    assert_eq!(beside(&pair("", "")), guests);
     assert_mentions(pair("BUILD_SHARED_LIBS:BOOL=ON", "").read().unwrap_err(), &["shared library", "`dynamic-link`"]);
     assert_mentions(
         pair("", "GGML_AVAILABLE_BACKENDS:INTERNAL=ggml-vulkan").read().unwrap_err(),

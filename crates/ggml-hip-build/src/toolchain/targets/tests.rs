@@ -249,6 +249,20 @@ fn a_mac_is_told_that_it_has_no_rocm() {
 }
 
 #[test]
+fn a_target_that_could_never_load_hip_is_refused() {
+    for (target, cause) in [
+        ("x86_64-unknown-linux-musl", "for musl cannot load it"),
+        ("i686-unknown-linux-gnu", "32-bit pointers"),
+        ("x86_64-unknown-linux-gnux32", "32-bit pointers"),
+        ("i686-pc-windows-msvc", "32-bit pointers"),
+    ] {
+        let machine = FakeMachine::with_rocm().building_for(target);
+        assert_mentions(listed(&machine, "gfx1103"), &["refused: ", cause, "GGML_HIP_ARCHS=none"]);
+        assert_mentions(listed(&machine, "auto"), &["none from auto: ", cause]);
+    }
+}
+
+#[test]
 fn a_gpu_that_ggml_cannot_use_is_left_out() {
     let machine = FakeMachine::with_rocm();
     machine.gpus(&[70001, 120001]);
