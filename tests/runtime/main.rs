@@ -7,11 +7,11 @@ mod decisions;
 mod doctor;
 mod forwarded;
 mod guard;
+mod json_keys;
 mod launches;
 mod libraries;
 mod loader;
 mod machine;
-mod promises;
 mod reporter;
 #[cfg(all(hip_backend, unix))]
 mod scenarios;
@@ -34,7 +34,7 @@ fn main() {
         blas_choice::all(),
         doctor::all(),
         reporter::all(),
-        promises::all(),
+        json_keys::all(),
     ];
     let trials = groups.into_iter().flatten().collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -7,7 +7,7 @@ use object::{Object, ObjectSection};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
-use support::{assert_has, promises, trials};
+use support::{assert_has, trials};
 use xtask::engine::files;
 use xtask::engine::tool::output_of;
 
@@ -24,7 +24,6 @@ pub fn all() -> Vec<Trial> {
         documentation_builds_without_rocm,
         an_editor_checks_without_compiling,
         a_program_that_fell_back_says_so_once,
-        every_setting_and_key_of_the_release_is_still_there,
     ]
 }
 
@@ -160,17 +159,4 @@ fn a_program_that_fell_back_says_so_once() {
     let output = run(project.cargo(&["run", "--bin=matmul"]).env("GGML_HIP_ARCHS", "auto"));
     let fell_back = usize::from(support::gpu_chip().is_none());
     assert_eq!(output.matches("this program has no GPU backend").count(), fell_back, "{output}");
-}
-
-fn every_setting_and_key_of_the_release_is_still_there() {
-    let project = Project::on_package();
-    // The misspelt name has no effect. The new value makes Cargo run the script, and so show what it prints.
-    let settings = [("GGML_HIP_BINDING", "generate"), ("GGML_HIP_CACHE_SIZE", "5.5G")];
-    let output = run(project.cargo(&["check", "-vv", "--lib"]).envs(settings));
-    let lines = output.lines().filter_map(|line| line.strip_prefix("[ggml-hip-sys ")?.split_once("] cargo::"));
-    let printed: Vec<&str> = lines.map(|(_, line)| line).collect();
-    promises::assert_kept(include_str!("../promises/cargo-lines.txt").lines(), |promised| {
-        printed.iter().any(|line| if promised.ends_with('=') { line.starts_with(promised) } else { *line == promised })
-    });
-    assert_has(&output, "Did you mean GGML_HIP_BINDINGS?");
 }

@@ -1,7 +1,6 @@
 //! What the tests that need a real toolchain or GPU share.
 
 pub mod distribution;
-pub mod promises;
 
 use libtest_mimic::{Failed, Trial};
 use std::path::PathBuf;
@@ -64,6 +63,16 @@ macro_rules! trials {
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+/// Each line names an object by its JSON pointer, and then the keys that it must have.
+#[track_caller]
+pub fn assert_json_keys(report: &serde_json::Value, lines: &str) {
+    for (object, keys) in lines.lines().map(|line| line.trim().split_once(": ").unwrap()) {
+        for key in keys.split(' ').map(|key| format!("{object}/{key}")) {
+            assert!(report.pointer(&key).is_some(), "{key} is missing from:\n{report:#}");
+        }
+    }
 }
 
 /// The ROCm that a build here would use.

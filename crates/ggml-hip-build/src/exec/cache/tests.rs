@@ -315,8 +315,8 @@ fn any_file_name_is_read_from_a_rule() {
 }
 
 #[test]
-fn a_cache_of_the_release_opens_whole_and_does_no_harm() {
-    let released = in_checkout("tests/promises/cache/objects-v1");
+fn a_cache_of_an_earlier_release_opens_whole_and_does_no_harm() {
+    let released = in_checkout("crates/ggml-hip-build/src/fixtures/objects-v1");
     let stored = files::read_all(&released, files::names(&released, "*")).unwrap();
     let build = SmallBuild::with_cc();
     files::mirror(&stored, &build.machine.path("cache/objects-v1")).unwrap();
