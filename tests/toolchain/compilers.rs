@@ -107,16 +107,16 @@ fn a_joined_unit_holds_the_kernels_of_its_files() {
 }
 
 fn the_units_of_a_split_file_hold_its_kernels() {
-    // This chip has no matrix unit, so the kernels are short. The later pruning would give both units all their stubs.
-    let chip = [("GGML_HIP_ARCHS", "gfx1030"), ("GGML_HIP_FLAGS", "-DGGML_HIP_FIRST_PRUNING")];
+    // This chip has no matrix unit, so the kernels are short.
     let [units, whole] = ["0", "1"].map(|plain| {
-        let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain), chip[0], chip[1]]);
+        let scratch = ScratchBuild::new(&[("GGML_HIP_PLAIN", plain), ("GGML_HIP_ARCHS", "gfx1030")]);
         let build = scratch.prepare();
         code_objects_of(&build, &compile(&build, &["fattn-mma-f16-instance-ncols1_8-ncols2_8.cu"]))
     });
-    let attention = |object: &CodeObject| object.kernels().keys().filter(|name| name.contains("ext_f16")).count();
-    let [first, second, all] = [&units[0], &units[1], &whole[0]].map(attention);
-    assert!(first > 0 && second > 0 && first + second == all, "{first} + {second}, of {all}");
+    // Pruning may give either unit the other's traps too, so only their union is fixed.
+    let names = |objects: &[CodeObject]| BTreeSet::from_iter(objects.iter().flat_map(|it| it.kernels().into_keys()));
+    let (all, halves) = (names(&whole), [names(&units[..1]), names(&units[1..])]);
+    assert!(names(&units).is_superset(&all) && halves.iter().all(|half| !half.is_superset(&all)));
     assert_eq!(xtask::kernels::compare(&units, &whole).different, [""; 0]);
 }
 

@@ -12,14 +12,9 @@ use xtask::code_objects::CodeObject;
 use xtask::engine::data::Kind;
 use xtask::{kernels, subset};
 
-/// The head of the release's `gfx1103/scale.s`. Its digest stands for the rest, which is made from ggml's source.
-const RELEASED_HEADER: &str = include_str!("../promises/isa-header.txt");
-
-/// That digest for files which the release pruned less.
-const RELEASED_DIGESTS: [(&str, &str); 2] = [
-    ("fattn-mma-f16-instance-ncols1_1-ncols2_16", "3bbc73a2b17329ec"),
-    ("fattn-tile-instance-dkq320-dv256", "6f49a85adeccc3b6"),
-];
+/// What the first release dumped. The second wrote the same, but for its digest of the sources.
+const STORED_DUMP: &str = include_str!("dumps/arange.s");
+const DIGESTS_OF_SOURCES: [&str; 2] = ["6c3bf2964ded0d3f", "36e29e441adf3a0d"];
 
 /// This shows in every kernel's descriptor. A lower `-O` may leave a small kernel as it is.
 const OTHER_ASSEMBLY: (&str, &str) = ("GGML_HIP_FLAGS", "-fgpu-flush-denormals-to-zero");
@@ -31,21 +26,13 @@ pub fn all() -> Vec<Trial> {
         an_edit_rebuilds_only_its_file_and_is_never_overwritten,
         a_file_from_another_build_is_refused_by_name,
         an_edit_outlives_changes_that_leave_its_assembly_alone,
+        the_dumps_of_earlier_releases_still_apply,
+        an_edit_of_our_blas_needs_the_assembly_that_it_was_made_from,
         an_unedited_file_that_no_longer_fits_is_passed_over,
     ];
     let no_gpu = support::gpu_chip().is_none().then_some("no GPU");
     let executed = trials![needs_backend_and(&["pkg-config"]).or(no_gpu); an_edited_instruction_changes_a_result];
-    let other_compiler = support::rocm()
-        .is_some_and(|rocm| {
-            !RELEASED_HEADER.contains(&format!("{}, HIP {}\n", rocm.compiler.description, rocm.install.version))
-        })
-        .then_some("the release's dump came from another compiler");
-    let released = trials![
-        needs_rocm().or(other_compiler);
-        an_edited_dump_of_the_release_still_applies,
-        so_does_one_of_a_file_that_is_now_pruned_further,
-    ];
-    compiled.into_iter().chain(executed).chain(released).collect()
+    compiled.into_iter().chain(executed).collect()
 }
 
 struct Dump(TempDir);
@@ -160,16 +147,16 @@ fn a_file_from_another_build_is_refused_by_name() {
     };
     refusal(&[("GGML_HIP_ARCHS", "gfx1100")], "made for the chip gfx1103");
     negate_the_bias(&file);
-    refusal(&[OTHER_ASSEMBLY], "in its flags");
     // The compiler wrote something else in that build.
     let ours = fs::read_to_string(&file).unwrap();
     let text = ours.replace("; unedited: ", "; unedited: 0");
     for (edited, cause) in [
         (text.replace("sources: ggml 0.26", "sources: ggml 0.25"), "in its sources"),
-        (text.replacen("clang version", "clang version 1", 1), "in its compiler"),
+        (text.replace("ggml 0.26.0 (", "ggml 0.26.0 (0"), "in its sources"),
+        (ours.replace(".max_flat_workgroup_size: 1024", ".max_flat_workgroup_size: 64"), "workgroup limit 64"),
         (text.split_once('\n').unwrap().1.into(), "the comment of a dump"),
         (ours.split_once(".amdgpu_metadata").unwrap().0.into(), "must define the kernels"),
-        (ours.replace(".amdhsa_kernel _Z", ".amdhsa_kernel renamed_Z"), "lacks `.amdhsa_kernel _Z"),
+        (ours.replace(".amdhsa_kernel _Z", ".amdhsa_kernel renamed_Z"), "lacks _Z"),
         (format!("{ours}.include \"more.s\"\n"), "uses .include"),
     ] {
         fs::write(&file, edited).unwrap();
@@ -188,37 +175,39 @@ fn an_edit_outlives_changes_that_leave_its_assembly_alone() {
         let dump = Dump::of("scale", &[("GGML_HIP_DUMP_ISA_LINES", lines)]);
         let file = dump.path("gfx1103/scale.s");
         negate_the_bias(&file);
-        // This is what a change in our BLAS does to the header.
-        fs::write(
-            &file,
-            fs::read_to_string(&file).unwrap().replace("sources: ggml 0.26.0, ", "sources: ggml 0.26.0, 0"),
-        )
-        .unwrap();
         let scratch = ScratchBuild::new(&[dump.as_patch(), ("GGML_HIP_GRAPHS", "0")]);
         assert!(scratch.prepare().summary().contains(&("patched", "scale.cu (gfx1103)".into())));
+        assert_eq!(scratch.warnings.take(), [""; 0]);
     }
 }
 
-fn an_edited_dump_of_the_release_still_applies() {
-    let dump = Dump::of("scale", &[]);
-    let (file, original) = (dump.path("gfx1103/scale.s"), build(&["scale"], &[]).0);
-    let ours = fs::read_to_string(&file).unwrap();
-    fs::write(&file, RELEASED_HEADER.to_owned() + ours.splitn(8, '\n').last().unwrap()).unwrap();
-    negate_the_bias(&file);
-    let (patched, ran) = build(&["scale"], &[dump.as_patch()]);
-    assert!(ran[0] == file.to_str().unwrap() && patched[0].kernels() != original[0].kernels(), "{ran:?}");
+fn the_dumps_of_earlier_releases_still_apply() {
+    let original = build(&["arange"], &[OTHER_ASSEMBLY]).0;
+    for digest in DIGESTS_OF_SOURCES {
+        let dump = Dump(TempDir::new().unwrap());
+        let file = dump.path("arange.s");
+        fs::write(&file, STORED_DUMP.replace(DIGESTS_OF_SOURCES[0], digest)).unwrap();
+        negate_the_bias(&file);
+        // With this flag no compiler writes what that one did, so only the contract can let the file in.
+        let variables = [dump.as_patch(), OTHER_ASSEMBLY];
+        let (patched, ran) = build(&["arange"], &variables);
+        assert!(ran[0] == file.to_str().unwrap() && patched[0].kernels() != original[0].kernels(), "{ran:?}");
+        let scratch = ScratchBuild::new(&variables);
+        scratch.prepare();
+        assert_has(&scratch.warnings.take().concat(), "arange.s is used, but lacks what has changed");
+    }
 }
 
-fn so_does_one_of_a_file_that_is_now_pruned_further() {
-    for (name, digest) in RELEASED_DIGESTS {
-        let dump = Dump::of(name, &[("GGML_HIP_FLAGS", "-DGGML_HIP_FIRST_PRUNING")]);
-        let file = dump.path(&format!("gfx1103/{name}.s"));
-        let (start, _) = RELEASED_HEADER.trim_end().rsplit_once(' ').unwrap();
-        let assembly = fs::read_to_string(&file).unwrap().splitn(8, '\n').last().unwrap().to_owned();
-        fs::write(&file, format!("{} {digest}\n{assembly}; An edit.\n", start.replace("scale", name))).unwrap();
-        let scratch = ScratchBuild::new(&[dump.as_patch()]);
-        assert!(scratch.prepare().summary().contains(&("patched", format!("{name}.cu (gfx1103)"))));
-    }
+fn an_edit_of_our_blas_needs_the_assembly_that_it_was_made_from() {
+    let dump = Dump::of("blas", &[]);
+    let file = dump.path("gfx1103/blas.s");
+    let of_another_release = fs::read_to_string(&file).unwrap().replacen("), ", "), 0", 1) + "; An edit.\n";
+    let error = |text: &str| {
+        fs::write(&file, text).unwrap();
+        ScratchBuild::new(&[dump.as_patch()]).try_prepare().err().map(|error| error.to_string())
+    };
+    assert_eq!(error(&of_another_release), None);
+    assert_has(&error(&of_another_release.replace("; unedited: ", "; unedited: 0")).unwrap(), "in its sources");
 }
 
 fn an_unedited_file_that_no_longer_fits_is_passed_over() {

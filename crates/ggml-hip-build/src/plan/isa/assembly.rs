@@ -33,6 +33,10 @@ impl<'a> DeviceJob<'a> {
         base_name(&self.job.inputs[0])
     }
 
+    pub fn is_ggmls(self) -> bool {
+        self.job.inputs.iter().any(|input| input.starts_with("ggml/"))
+    }
+
     pub fn stem(self) -> &'a str {
         self.file_name().rsplit_once('.').map_or(self.file_name(), |(stem, _)| stem)
     }
@@ -64,11 +68,12 @@ pub fn compile(graph: &Graph<Kind>, devices: &[DeviceJob], with_lines: bool, run
     devices.iter().map(read).collect()
 }
 
-/// The assembly with only the first release's pruning. It has every kernel of today's, and more.
-pub fn as_first_pruned(graph: &Graph<Kind>, device: DeviceJob, with_lines: bool, runner: &Runner) -> Result<String> {
-    let mut graph = graph.clone();
-    graph.jobs[device.index].args.insert(0, "-DGGML_HIP_FIRST_PRUNING".into());
-    Ok(compile(&graph, &[device], with_lines, runner)?.concat())
+/// The object of the file's CPU side, which names each kernel that it registers with HIP.
+pub fn cpu_side(graph: &Graph<Kind>, device: DeviceJob, runner: &Runner) -> Result<Vec<u8>> {
+    let graph = graph.only(|job| job.kind == Kind::HipHost && job.inputs[0] == device.job.inputs[0]);
+    runner.run(&graph)?;
+    let job = graph.jobs.iter().find(|job| job.kind == Kind::HipHost).expect("each file has a CPU side");
+    files::read(&runner.work_dir.join(&job.output))
 }
 
 struct SourceLines<'a> {

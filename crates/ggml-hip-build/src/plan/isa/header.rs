@@ -2,8 +2,7 @@
 
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
-use crate::ggml::kernel_files::KNOWLEDGE_DIR;
-use crate::ggml::tree::Tree;
+use crate::ggml::tree::{BACKEND_DIR, Tree};
 use crate::plan::data::Kind;
 use crate::plan::isa::assembly::DeviceJob;
 use crate::plan::native;
@@ -14,9 +13,6 @@ use crate::util::error::{Error, Result};
 
 const TITLE: &str = "; ggml-hip-sys ISA dump, format 1. Keep these lines as they are.";
 const FIELDS: [&str; 6] = ["file", "chip", "sources", "flags", "compiler", "unedited"];
-
-/// Our own files that can reach device code.
-const DEVICE_SOURCES: &[&str] = &["native/blas/", "native/shim/", KNOWLEDGE_DIR];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct DumpHeader {
@@ -63,11 +59,10 @@ impl DumpHeaders {
 
     fn new(settings: &Settings, tree: &Tree, rocm: &Rocm) -> DumpHeaders {
         let ours = native::files_for(tree).into_iter();
-        let ours = ours.filter(|(name, _)| DEVICE_SOURCES.iter().any(|dir| name.starts_with(dir)));
         let sources = ours.fold(tree.digest(""), |text, (_, content)| text + &blake3::hash(&content).to_hex());
         DumpHeaders {
             user_flags: settings.flags.for_hip().cloned().collect(),
-            sources: format!("ggml {}, {}", tree.version(), digest(&sources)),
+            sources: format!("ggml {} ({:.16}), {}", tree.version(), tree.digest(BACKEND_DIR), digest(&sources)),
             compiler: format!("{}, HIP {}", rocm.compiler.description, rocm.install.version),
         }
     }
@@ -92,6 +87,12 @@ impl DumpHeader {
     pub fn parts(&self) -> [(&'static str, &str); 5] {
         let values = [&self.file, &self.chip, &self.sources, &self.flags, &self.compiler];
         std::array::from_fn(|index| (FIELDS[index], values[index].as_str()))
+    }
+
+    /// Trees of one version may differ, so the digest of the backend counts too, unless this dump has none.
+    pub fn has_ggml_of(&self, build: &DumpHeader) -> bool {
+        let ggml = self.sources.split(',').next().unwrap_or_default();
+        build.sources.strip_prefix(ggml).is_some_and(|rest| rest.starts_with(',') || rest.starts_with(" ("))
     }
 
     pub fn put_on(&self, assembly: &str) -> String {

@@ -5,11 +5,12 @@ use crate::exec::job::{Graph, Job, Protocol};
 use crate::exec::runner::Runner;
 use crate::plan::data::Kind;
 use crate::plan::isa::assembly::{self, DeviceJob};
+use crate::plan::isa::contract;
 use crate::plan::isa::header::{DumpHeader, DumpHeaders, Dumped};
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::tool::{Tool, strings};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The cache would not notice a change in a file that these read.
@@ -50,8 +51,7 @@ impl Patches {
         Ok(patches)
     }
 
-    /// A file from another build still fits if the compiler writes today what it wrote then, with today's pruning or
-    /// the first release's. An edited one must keep every kernel.
+    /// Drops the unedited files that the compiler would no longer write, and refuses an edited one that does not fit.
     fn check_against_the_compiler(
         &mut self,
         graph: &Graph<Kind>,
@@ -67,33 +67,26 @@ impl Patches {
             };
             let doubtful: Vec<DeviceJob> = DeviceJob::all(graph).filter(is_doubtful).collect();
             for (device, assembly) in doubtful.iter().zip(assembly::compile(graph, &doubtful, with_lines, runner)?) {
-                let (Patch { path, dumped, text }, ours) = (&self.0[&device.index], headers.of(graph, *device));
-                let original = match dumped.header == ours || dumped.was_made_from(&assembly) {
-                    true => Some(assembly),
-                    false => Some(assembly::as_first_pruned(graph, *device, with_lines, runner)?)
-                        .filter(|earlier| dumped.was_made_from(earlier)),
-                };
-                if let Some(assembly) = original {
-                    match definitions(&assembly).difference(&definitions(text)).next() {
-                        Some(line) => {
-                            return Err(refuse(
-                                path,
-                                &format!("must define the kernels that it replaces, and lacks `{line}`"),
-                            ));
-                        }
-                        None => continue,
+                let (patch, ours) = (&self.0[&device.index], headers.of(graph, *device));
+                let (path, staleness) = (patch.path.display(), patch.staleness(&ours, &assembly));
+                if !patch.dumped.is_edited {
+                    if let Some(why) = staleness {
+                        runner.warnings.add(format!("{path} has no edit, and is passed over: it {why}"));
+                        passed_over.push(device.index);
                     }
+                    continue;
                 }
-                // The last part that differs is the most telling: the compiler, else the flags, else the sources.
-                let mut parts = dumped.header.parts().into_iter().zip(ours.parts());
-                let ((part, found), (_, expected)) =
-                    parts.rfind(|(found, ours)| found != ours).expect("it is doubtful");
-                let why = format!("differs from this build in its {part}: it has `{found}`, the build `{expected}`");
-                if dumped.is_edited {
-                    return Err(refuse(path, &why));
+                // Our BLAS may change what its kernels' arguments mean in any release, and no contract would show it.
+                let is_bound_by_contract = device.is_ggmls() && patch.dumped.header.has_ggml_of(&ours);
+                let breach = contract::breach(&patch.text, &assembly, &assembly::cpu_side(graph, *device, runner)?);
+                if let Some(why) = staleness.clone().filter(|_| !is_bound_by_contract).or(breach) {
+                    return Err(refuse(&patch.path, &why));
                 }
-                runner.warnings.add(format!("{} has no edit, and is passed over: it {why}", path.display()));
-                passed_over.push(device.index);
+                if let Some(why) = staleness {
+                    runner.warnings.add_to_report(format!(
+                        "{path} is used, but lacks what has changed in its kernels since it was dumped: it {why}"
+                    ));
+                }
             }
         }
         self.0.retain(|index, _| !passed_over.contains(index));
@@ -149,15 +142,17 @@ impl Patch {
         }
         Ok((device, Patch { path: path.into(), text, dumped }))
     }
-}
 
-/// The lines that give the runtime each kernel's descriptor and metadata. Without one, a launch aborts.
-fn definitions(assembly: &str) -> BTreeSet<String> {
-    let lines = assembly.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
-    let defining = lines.filter(|line| {
-        [".amdhsa_kernel", ".symbol:", ".end_amdgpu_metadata"].iter().any(|start| line.starts_with(start))
-    });
-    defining.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    /// Why the compiler, which now writes `assembly`, wrote something else for the dump, if it did.
+    fn staleness(&self, build: &DumpHeader, assembly: &str) -> Option<String> {
+        let header = &self.dumped.header;
+        let mut differing = header.parts().into_iter().zip(build.parts()).filter(|(found, ours)| found != ours);
+        // Another ggml is the most telling, and else the last part: the compiler, the flags or our sources.
+        let ((part, found), (_, ours)) =
+            if header.has_ggml_of(build) { differing.next_back() } else { differing.next() }?;
+        let why = format!("differs from this build in its {part}: it has `{found}`, the build `{ours}`");
+        (!self.dumped.was_made_from(assembly)).then_some(why)
+    }
 }
 
 fn refuse(path: &Path, why: &str) -> Error {

@@ -1,8 +1,9 @@
 //! The table of what each kernel needs, from the compiler's assembly.
 
+use crate::plan::isa::kernels::{self, Kernel};
 use crate::util::error::Result;
 use crate::util::files;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// Each column's heading, and its key in the assembly's metadata.
@@ -18,27 +19,11 @@ const COLUMNS: &[(&str, &str)] = &[
 
 /// One line for each kernel.
 pub fn rows(file: &str, assembly: &str) -> Vec<String> {
-    let (code, metadata) = assembly.rsplit_once("\namdhsa.kernels:").unwrap_or((assembly, ""));
-    let occupancies = occupancies(code);
-    let row = |entry: &str| {
-        // A kernel's arguments are indented further, and have keys of the same names.
-        let own = entry.lines().filter(|line| !line.starts_with("     "));
-        let fields: BTreeMap<&str, &str> = own.filter_map(|line| line.trim().split_once(':')).collect();
-        let name = fields.get(".name")?.trim();
-        let numbers: Vec<&str> =
-            COLUMNS.iter().map(|(_, key)| fields.get(key).map_or("0", |text| text.trim())).collect();
-        Some(format!("{file}\t{}\t{}\t{name}", numbers.join("\t"), occupancies.get(name).unwrap_or(&"?")))
+    let row = |Kernel { name, fields, occupancy, .. }: Kernel| {
+        let numbers = Vec::from_iter(COLUMNS.iter().map(|(_, key)| *fields.get(key).unwrap_or(&"0")));
+        format!("{file}\t{}\t{}\t{name}", numbers.join("\t"), occupancy.unwrap_or("?"))
     };
-    metadata.split("\n  - ").filter_map(row).collect()
-}
-
-/// Waves for each SIMD. The metadata lacks it; a comment after each kernel has it.
-fn occupancies(code: &str) -> BTreeMap<&str, &str> {
-    let after_kernel = |text| {
-        let mut lines = str::lines(text);
-        Some((lines.next()?.trim(), lines.find_map(|line| line.strip_prefix("; Occupancy: "))?))
-    };
-    code.split("\t.amdhsa_kernel ").skip(1).filter_map(after_kernel).collect()
+    kernels::all(assembly).into_iter().map(row).collect()
 }
 
 /// Keeps the rows of files that an earlier dump wrote and this one passed over.
