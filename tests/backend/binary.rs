@@ -6,8 +6,10 @@ use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use support::device_code::assert_holds_planned_code;
 use support::{assert_has, trials};
 use xtask::code_objects;
+use xtask::engine::pipeline::Pipeline;
 use xtask::engine::tool::output_of;
 
 pub fn all() -> Vec<Trial> {
@@ -89,9 +91,13 @@ fn the_cpu_is_checked_and_vectorised() {
 }
 
 fn the_program_holds_code_for_exactly_its_targets() {
-    let objects = code_objects::in_file(&linked("ggml-hip")).unwrap();
-    let count = |target: &str| objects.iter().filter(|object| object.target == target).count();
-    assert!(TARGETS.iter().all(|target| count(target) > 10 && count(target) * TARGETS.len() == objects.len()));
+    let scratch = tempfile::tempdir().unwrap();
+    let mut config = xtask::config(scratch.path());
+    config.set("GGML_HIP_ARCHS", TARGETS.join(",")).set("GGML_HIP_KERNELS", KERNELS).set("GGML_HIP_BLAS", "builtin");
+    let features = [("fa-all-quants", cfg!(feature = "fa-all-quants")), ("rccl", cfg!(feature = "rccl"))];
+    features.iter().filter(|(_, is_on)| *is_on).for_each(|(name, _)| _ = config.feature(name));
+    let build = Pipeline::prepare(&config, xtask::pinned_tree().unwrap()).unwrap();
+    assert_holds_planned_code(&linked("ggml-hip"), &build);
 }
 
 fn matrix_units_are_used() {

@@ -2,6 +2,7 @@
 
 use ggml_hip_build::Config;
 use ggml_hip_sys::{KERNELS, LINKS_ROCBLAS, TARGETS};
+pub use support::device_code::code_objects_of;
 use tempfile::TempDir;
 use xtask::engine::collect_warnings;
 use xtask::engine::data::Kind;
@@ -10,7 +11,7 @@ use xtask::engine::error::{Result, Warnings};
 use xtask::engine::job::Graph;
 use xtask::engine::pipeline::Pipeline;
 use xtask::engine::system::System;
-use xtask::{code_objects, subset};
+use xtask::subset;
 
 pub fn needs_rocm() -> Option<&'static str> {
     support::rocm().is_none().then_some(support::NO_ROCM)
@@ -65,18 +66,4 @@ pub fn compile(build: &Pipeline, names: &[&str]) -> Graph<Kind> {
     let plan = subset::of_sources(&build.plan.graph, |source| names.contains(&source.rsplit('/').next().unwrap()));
     build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
     plan
-}
-
-/// What the runtime would find, however the plan packs it.
-pub fn code_objects_of(build: &Pipeline, plan: &Graph<Kind>) -> Vec<code_objects::CodeObject> {
-    let mut found = Vec::new();
-    for job in &plan.jobs {
-        let path = build.workspace.dir.join(&job.output);
-        match job.kind {
-            Kind::Bundle => drop(code_objects::read_bundle(&std::fs::read(path).unwrap(), &mut found).unwrap()),
-            Kind::HipWhole => found.extend(code_objects::in_file(&path).unwrap()),
-            _ => {}
-        }
-    }
-    found
 }

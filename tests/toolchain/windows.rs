@@ -6,6 +6,7 @@ use crate::scratch_build::{ScratchBuild, needs_programs};
 use libtest_mimic::Trial;
 use std::path::Path;
 use std::process::Command;
+use support::device_code::assert_holds_planned_code;
 use support::{assert_has, trials};
 use xtask::engine::files;
 
@@ -40,6 +41,7 @@ fn sdk_in(dir: &Path) -> Vec<(&'static str, String)> {
         ("HIP_DEVICE_LIB_PATH", rocm.compiler.bitcode.to_str().unwrap()),
         // This system's bitcode has the wchar_t of Linux.
         ("GGML_HIP_FLAGS", "-fno-short-wchar"),
+        ("GGML_HIP_ARCHS", "gfx1103"),
         ("GGML_HIP_KERNELS", "lean"),
         ("GGML_HIP_BLAS", "builtin"),
     ];
@@ -54,14 +56,20 @@ fn under_wine(program: &Path, scratch: &Path) -> String {
     run(Command::new("wine").arg(program).env("WINEPREFIX", scratch.join("wine"))).replace('\r', "")
 }
 
+fn build_with(settings: &[(&str, String)]) -> ScratchBuild {
+    let mut build = ScratchBuild::new(&Vec::from_iter(settings.iter().map(|(name, value)| (*name, value.as_str()))));
+    build.config.target(TARGET).feature("runtime-loading");
+    build
+}
+
 fn exported_dlls_run_under_wine() {
     let scratch = tempfile::tempdir().unwrap();
-    let (settings, prefix) = (sdk_in(scratch.path()), scratch.path().join("prefix"));
-    let mut build = ScratchBuild::new(&Vec::from_iter(settings.iter().map(|(name, value)| (*name, value.as_str()))));
-    build.config.target(TARGET).feature("runtime-loading").set("GGML_HIP_EXPORT", &prefix);
-    build.prepare().compile().unwrap_or_else(|error| panic!("{error}"));
+    let (mut build, prefix) = (build_with(&sdk_in(scratch.path())), scratch.path().join("prefix"));
+    build.config.set("GGML_HIP_EXPORT", &prefix);
+    let pipeline = build.prepare();
+    pipeline.compile().unwrap_or_else(|error| panic!("{error}"));
     assert_eq!(build.warnings.take(), [""; 0]);
-    assert!(xtask::code_objects::in_file(&prefix.join("bin/ggml-hip.dll")).unwrap().len() > 50);
+    assert_holds_planned_code(&prefix.join("bin/ggml-hip.dll"), &pipeline);
 
     let mut compiler = Command::new(COMPILER);
     compiler.arg(c_source("scale.c")).args(["-Iinclude", "-Llib", "-lggml", "-lggml-base", "-o", "bin/scale.exe"]);
@@ -73,9 +81,10 @@ fn exported_dlls_run_under_wine() {
 fn a_rust_program_runs_under_wine() {
     let (scratch, project) = (tempfile::tempdir().unwrap(), Project::on_package());
     let arguments = ["build", "--bin=matmul", "--features=ggml-hip-sys/runtime-loading", "--target", TARGET];
-    run(project.cargo(&arguments).envs(sdk_in(scratch.path())));
+    let settings = sdk_in(scratch.path());
+    run(project.cargo(&arguments).envs(settings.clone()));
     let program = project.built(&format!("../{TARGET}/debug/matmul.exe"));
-    assert!(xtask::code_objects::in_file(&program).unwrap().len() > 50);
+    assert_holds_planned_code(&program, &build_with(&settings).prepare());
     let output = under_wine(&program, scratch.path());
     assert_has(&output, ".dll was not found in");
     assert_eq!(output.matches(", ok\n").count(), 4, "{output}");

@@ -1,5 +1,6 @@
 //! What the tests that need a real toolchain or GPU share.
 
+pub mod device_code;
 pub mod distribution;
 
 use libtest_mimic::{Failed, Trial};

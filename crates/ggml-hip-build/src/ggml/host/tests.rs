@@ -3,7 +3,7 @@ use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, jumble, words_of};
 use crate::ggml::host::{Host, parse_cache};
-use crate::plan::data::Plan;
+use crate::plan::data::{Kind, Plan};
 use crate::toolchain::gpu::Gpu;
 use crate::util::error::Result;
 
@@ -55,8 +55,10 @@ fn the_backend_takes_its_abi_from_the_host() {
 #[test]
 fn a_host_with_the_pinned_tree_has_the_kernel_commands_of_ggml_hip_sys() {
     let machine = FakeMachine::with_rocm();
-    let kernels = |Plan { graph, .. }: Plan| {
-        let jobs = graph.jobs.iter().filter(|job| job.inputs.iter().any(|input| input.contains("/ggml-cuda/")));
+    let kernels = |Plan { graph, archives, .. }: Plan| {
+        let for_chip = graph.jobs.iter().filter(|job| job.kind.target().is_some());
+        assert_eq!(for_chip.count(), archives.iter().flat_map(|archive| &archive.device_code).count());
+        let jobs = graph.jobs.iter().filter(|job| matches!(job.kind, Kind::HipHost | Kind::HipDevice(_)));
         Vec::from_iter(jobs.map(|job| words_of(&graph, job)))
     };
     let gpu = Gpu::Amd(machine.rocm(&[]).unwrap().into());

@@ -213,8 +213,11 @@ fn the_backend_alone_is_one_library_without_ggmls_base() {
         (Vec::from_iter(plan.archives.iter().map(|archive| archive.name)), settings.shared),
         (vec!["ggml-hip"], false)
     );
-    let of_ggml = plan.graph.jobs.iter().flat_map(|job| &job.inputs).filter(|source| source.starts_with("ggml/"));
-    assert!(of_ggml.clone().count() > 140 && of_ggml.into_iter().all(|source| source.contains("/ggml-cuda/")));
+    let sources = |graph: &Graph<Kind>, start: &str| {
+        let inputs = graph.jobs.iter().flat_map(|job| job.inputs.clone());
+        BTreeSet::from_iter(inputs.filter(|source| source.starts_with(start)))
+    };
+    assert_eq!(sources(&plan.graph, "ggml/"), sources(&plan_on(&machine, &[]), "ggml/src/ggml-cuda/"));
 }
 
 /// `native/trees/0.26` restates these conditions. After a move of the pin, read ggml's host code again.
