@@ -8,7 +8,7 @@ pub mod upstream;
 pub use engine::platform::HOST;
 pub use ggml_hip_build::internals as engine;
 
-use ggml_hip_build::{Config, Result, Tree};
+use ggml_hip_build::{Config, Feature, Result, Tree};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -25,7 +25,7 @@ pub fn checkout() -> &'static Path {
 
 /// The build that ggml-hip-sys makes with its default features.
 pub fn config(out_dir: impl Into<PathBuf>) -> Config {
-    Config::new(out_dir).feature("rocblas").clone()
+    Config::new(out_dir).feature(Feature::Rocblas).clone()
 }
 
 /// The tree that ggml-hip-sys pins.

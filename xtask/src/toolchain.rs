@@ -61,8 +61,8 @@ impl Toolchain {
 
 /// Whether neither the user nor this machine names a chip.
 pub fn needs_sample_chip(env: &Env) -> Result<bool> {
-    let is_unnamed = NvidiaSettings::read(env)?.is_none()
-        && ChipSettings::read(env, &Features::default(), &Warnings::default())?.request.is_none();
+    let is_unnamed = NvidiaSettings::read(env, None)?.is_none()
+        && ChipSettings::read(env, None, &Features::default(), &Warnings::default())?.request.is_none();
     Ok(is_unnamed && machine::gpus(&System::real(env)).is_empty())
 }
 

@@ -1,7 +1,7 @@
 //! Fills a `Config` from what Cargo gives a build script. No other module reads Cargo's variables.
 
 use crate::config::builder::{CHECK_ONLY, Config};
-use crate::config::features::Features;
+use crate::config::features;
 use crate::exec::process;
 use crate::ggml::host::Host;
 use crate::output::cargo_lines;
@@ -39,8 +39,8 @@ impl Config {
         config.platform.has_static_c_runtime = config.platform.rust_features.iter().any(|name| name == "crt-static")
             || config.platform.is_linux()
                 && rust_flags.any(|flag| flag.split(['=', ' ']).any(|word| ["-static", "-static-pie"].contains(&word)));
-        for feature in Features::all_names() {
-            if env.unwatched(&format!("CARGO_FEATURE_{}", feature.to_uppercase().replace(['-', '.'], "_"))).is_some() {
+        for (name, feature) in features::all() {
+            if env.unwatched(&format!("CARGO_FEATURE_{}", name.to_uppercase().replace(['-', '.'], "_"))).is_some() {
                 config.feature(feature);
             }
         }

@@ -11,11 +11,11 @@
 //! `ggml-hip-llama` are little more.
 //!
 //! ```no_run
-//! use ggml_hip_build::{Config, Host, Result};
+//! use ggml_hip_build::{Config, Feature, Host, Result};
 //!
 //! fn main() -> Result<()> {
 //!     // The name is the `links` key of the host's `-sys` crate, which must be a direct dependency.
-//!     Config::from_env()?.feature("rocblas").build_for(&Host::dependency("stable-diffusion"))?.tell_cargo();
+//!     Config::from_env()?.feature(Feature::Rocblas).build_for(&Host::dependency("stable-diffusion"))?.tell_cargo();
 //!     Ok(())
 //! }
 //! ```
@@ -29,13 +29,13 @@
 //! nor an override, and your crate's start-up code calls `ggml_hip_devices::register()`.
 //!
 //! ```no_run
-//! # use ggml_hip_build::{Config, Host, Result};
+//! # use ggml_hip_build::{Config, Feature, Host, Result};
 //! # mod cmake { pub fn build(dir: &str) -> std::path::PathBuf { dir.into() } }
 //! # fn main() -> Result<()> {
 //! let mut config = Config::from_env()?;
 //! let root = cmake::build("llama.cpp");
 //! if std::env::var_os("CARGO_FEATURE_ROCM").is_some() {
-//!     config.feature("rocblas").build_for(&Host::at(&root))?.tell_cargo();
+//!     config.feature(Feature::Rocblas).build_for(&Host::at(&root))?.tell_cargo();
 //! }
 //! // Your own lines follow, since ggml must come after its backend.
 //! println!("cargo::rustc-link-search=native={}", root.join("lib").display());
@@ -67,10 +67,10 @@
 //! For a ggml that is built without CMake, name its sources:
 //!
 //! ```no_run
-//! # use ggml_hip_build::{Config, Result, Scope, Tree};
+//! # use ggml_hip_build::{Config, Feature, Result, Scope, Tree};
 //! # fn main() -> Result<()> {
 //! let tree = Tree::open("llama.cpp/ggml")?;
-//! Config::from_env()?.scope(Scope::HipBackend).feature("rocblas").build(&tree)?.tell_cargo();
+//! Config::from_env()?.scope(Scope::HipBackend).feature(Feature::Rocblas).build(&tree)?.tell_cargo();
 //! # Ok(())
 //! # }
 //! ```
@@ -80,10 +80,14 @@
 //! # Outside a build script
 //!
 //! ```no_run
-//! # use ggml_hip_build::{Config, Result, Tree};
+//! # use ggml_hip_build::{Config, Family, Kernels, Result, Tree};
 //! # fn main() -> Result<()> {
-//! let artifacts = Config::new("/tmp/ggml").chips("gfx1103,rdna4").kernels("lean").build(&Tree::open("ggml")?)?;
+//! let (mut config, tree) = (Config::new("/tmp/ggml"), Tree::open("ggml")?);
+//! let artifacts = config.chips(Family::Rdna4).kernels(Kernels::lean()).build(&tree)?;
 //! println!("the libraries are in {}", artifacts.lib_dir().display());
+//!
+//! // The setters also take text, as their variables do.
+//! let artifacts = config.chips("gfx1103,rdna4").kernels("lean,q4_k").build(&tree)?;
 //! # Ok(())
 //! # }
 //! ```
@@ -117,8 +121,11 @@ mod layer_tests;
 
 pub use build::{Artifacts, Build};
 pub use config::builder::{Config, Scope};
+pub use config::features::Feature;
+pub use config::values::{Chips, IntoSetting, Kernels};
 pub use ggml::host::Host;
 pub use ggml::tree::Tree;
+pub use ggml_hip_devices::chips::{Chip, Family};
 pub use output::description::Description;
 pub use util::error::{Error, Result};
 

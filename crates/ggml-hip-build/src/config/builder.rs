@@ -1,8 +1,9 @@
-//! `Config` and its setters. They cannot fail: `Settings::read` checks every value, wherever it came from.
+//! `Config` and its setters. They chain, so text that does not parse is kept as an error until the build starts.
 
-use crate::config::features::Features;
+use crate::config::features::{Feature, Features};
 use crate::config::host_settings::HostSettings;
 use crate::config::platform::Platform;
+use crate::config::values::{Chips, IntoSetting, Kernels};
 use crate::util::env::Env;
 use crate::util::error::{Result, Warnings};
 use std::ffi::OsString;
@@ -31,7 +32,9 @@ pub enum Scope {
 pub struct Config {
     pub(crate) env: Env,
     pub(crate) platform: Platform,
-    pub(crate) features: Features,
+    pub(crate) features: Result<Features>,
+    pub(crate) chips: Option<Result<Chips>>,
+    pub(crate) kernels: Option<Result<Kernels>>,
     pub(crate) scope: Scope,
     pub(crate) host: Option<HostSettings>,
     pub(crate) out_dir: PathBuf,
@@ -51,7 +54,9 @@ impl Config {
         Config {
             env: Env::of_process(),
             platform: Platform::native(),
-            features: Features::default(),
+            features: Ok(Features::new()),
+            chips: None,
+            kernels: None,
             scope: Scope::Whole,
             host: None,
             out_dir: out_dir.into(),
@@ -70,26 +75,36 @@ impl Config {
         self
     }
 
-    /// The chips and families to build for, such as `gfx1103,rdna4`. It overrides `GGML_HIP_ARCHS`.
-    pub fn chips(&mut self, list: &str) -> &mut Config {
-        self.set("GGML_HIP_ARCHS", list)
+    /// A [`Family`](crate::Family), a [`Chip`](crate::Chip), [`Chips`], or text such as `gfx1103,rdna4`. It overrides
+    /// `GGML_HIP_ARCHS`.
+    pub fn chips(&mut self, chips: impl IntoSetting<Chips>) -> &mut Config {
+        self.chips = Some(chips.into_setting());
+        self
     }
 
-    /// The kernel set, such as `lean,q4_k`. It overrides `GGML_HIP_KERNELS`.
-    pub fn kernels(&mut self, set: &str) -> &mut Config {
-        self.set("GGML_HIP_KERNELS", set)
+    /// [`Kernels`], or text such as `lean,q4_k`. It overrides `GGML_HIP_KERNELS`.
+    pub fn kernels(&mut self, set: impl IntoSetting<Kernels>) -> &mut Config {
+        self.kernels = Some(set.into_setting());
+        self
     }
 
     /// Any setting, by the name of its variable. An empty value unsets it.
     pub fn set(&mut self, name: &str, value: impl Into<OsString>) -> &mut Config {
+        // Of two setters for one setting, the later counts.
+        self.chips.take_if(|_| name == "GGML_HIP_ARCHS");
+        self.kernels.take_if(|_| name == "GGML_HIP_KERNELS");
         self.env.set(name, value);
         self
     }
 
-    /// Turns on `rocblas`, `runtime-loading`, `shared`, `fa-all-quants`, `openmp` or `rccl`, or adds a chip or a
-    /// family to those that are built when no variable names any.
-    pub fn feature(&mut self, name: &str) -> &mut Config {
-        self.features.add(name);
+    /// Turns on a [`Feature`], or the one of this name. A chip or a family is added to those that are built when no
+    /// variable names any.
+    pub fn feature(&mut self, feature: impl IntoSetting<Feature>) -> &mut Config {
+        match (&mut self.features, feature.into_setting()) {
+            (Ok(features), Ok(feature)) => _ = features.insert(feature),
+            (Ok(_), Err(error)) => self.features = Err(error),
+            (Err(_), _) => {}
+        }
         self
     }
 

@@ -1,8 +1,9 @@
 //! Which variable or feature names the AMD chips, and what it says.
 
 use crate::config::chip_list::{self, Item, Request};
-use crate::config::features::Features;
+use crate::config::features::{Feature, Features};
 use crate::config::target::Target;
+use crate::config::values::{Chips, SETTER};
 use crate::util::env::Env;
 use crate::util::error::{Result, Warnings};
 use ggml_hip_devices::chips::{CHIPS, Family};
@@ -19,18 +20,25 @@ pub struct ChipSettings {
 }
 
 impl ChipSettings {
-    pub fn read(env: &Env, features: &Features, warnings: &Warnings) -> Result<ChipSettings> {
+    pub fn read(env: &Env, given: Option<&Chips>, features: &Features, warnings: &Warnings) -> Result<ChipSettings> {
         VARIABLES.iter().for_each(|name| env.watch(name));
-        let mut auto = features.has("auto");
+        let mut auto = features.contains(&Feature::Auto);
         for name in VARIABLES {
-            match env.text(name)?.map(|text| chip_list::parse(text, name)).transpose()? {
+            let (name, request) = match given.filter(|_| name == VARIABLES[0]) {
+                Some(chips) => (SETTER, chips.amd.clone()?),
+                None => (name, env.text(name)?.map(|text| chip_list::parse(text, name)).transpose()?),
+            };
+            match request {
                 Some(Request::Auto) => auto = true,
                 Some(request) => return Ok(ChipSettings { request: Some((name, request)), auto }),
                 None => {}
             }
         }
-        let families = Family::ALL.iter().filter(|family| features.has(family.name()));
-        let chips = CHIPS.iter().filter(|chip| features.has(chip.name)).map(|chip| Item::Target(Target::of(chip)));
+        let families = Family::ALL.iter().filter(|family| features.contains(&Feature::Family(**family)));
+        let chips = CHIPS
+            .iter()
+            .filter(|chip| features.contains(&Feature::Chip(**chip)))
+            .map(|chip| Item::Target(Target::of(chip)));
         let items: Vec<Item> = families.map(|family| chip_list::family_group(*family)).chain(chips).collect();
         if items.is_empty() && env.unwatched("HSA_OVERRIDE_GFX_VERSION").is_some() {
             warnings

@@ -4,8 +4,9 @@ use crate::util::env::{Env, list_items};
 use crate::util::error::{Error, Result};
 pub use ggml_hip_devices::kernel_set::{HEAD_SIZES, KernelSet, MMQ_TYPES};
 
-pub fn read(env: &Env) -> Result<KernelSet> {
-    let mut set = env.text("GGML_HIP_KERNELS")?.map_or_else(|| Ok(KernelSet::full()), parse)?;
+/// `given` overrides the variable.
+pub fn read(env: &Env, given: Option<KernelSet>) -> Result<KernelSet> {
+    let mut set = given.map_or_else(|| parse(env.text("GGML_HIP_KERNELS")?.unwrap_or("full")), Ok)?;
     // Upstream compiles empty kernels for this; leaving them out behaves the same and costs nothing.
     if env.switch("GGML_CUDA_FA")? == Some(false) {
         set.head_sizes.clear();

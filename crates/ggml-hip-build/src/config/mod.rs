@@ -19,3 +19,4 @@ pub mod products;
 pub mod rocm_settings;
 pub mod settings;
 pub mod target;
+pub mod values;

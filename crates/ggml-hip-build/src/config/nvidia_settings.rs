@@ -17,8 +17,8 @@ pub struct NvidiaSettings {
 }
 
 impl NvidiaSettings {
-    /// `None` on AMD's platform.
-    pub fn read(env: &Env) -> Result<Option<NvidiaSettings>> {
+    /// `None` on AMD's platform. `given` overrides the variable for the chips.
+    pub fn read(env: &Env, given: Option<Result<Archs>>) -> Result<Option<NvidiaSettings>> {
         let platforms = [("amd", false), ("nvidia", true), ("hcc", false), ("nvcc", true)];
         if env.choice("HIP_PLATFORM", &platforms)? != Some(true) {
             return Ok(None);
@@ -29,7 +29,7 @@ impl NvidiaSettings {
         }
         let passed_on = |name: &str| Ok((name.into(), env.text(name)?.map(String::from)));
         Ok(Some(NvidiaSettings {
-            archs: Archs::parse(env.text("GGML_HIP_ARCHS")?.unwrap_or("native"))?,
+            archs: given.unwrap_or_else(|| Archs::parse(env.text("GGML_HIP_ARCHS")?.unwrap_or("native")))?,
             compiler,
             env: ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"].into_iter().map(passed_on).collect::<Result<_>>()?,
         }))

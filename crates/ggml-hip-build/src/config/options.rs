@@ -1,6 +1,6 @@
 //! Upstream's CMake options, under upstream's names and with upstream's meaning.
 
-use crate::config::features::Features;
+use crate::config::features::{Feature, Features};
 use crate::util::env::{Env, list_items};
 use crate::util::error::{Error, Result};
 
@@ -40,10 +40,10 @@ impl Options {
                 .fix("unset one of them"));
         }
         kernel_defines.extend((env.switch("GGML_HIP_MMQ_MFMA")? == Some(false)).then_some("GGML_HIP_NO_MMQ_MFMA"));
-        let rccl = env.switch("GGML_HIP_RCCL")?.unwrap_or(features.has("rccl"));
+        let rccl = env.switch("GGML_HIP_RCCL")?.unwrap_or(features.contains(&Feature::Rccl));
         kernel_defines.extend(rccl.then_some("GGML_USE_NCCL"));
 
-        let all = env.switch("GGML_CUDA_FA_ALL_QUANTS")?.unwrap_or(features.has("fa-all-quants"));
+        let all = env.switch("GGML_CUDA_FA_ALL_QUANTS")?.unwrap_or(features.contains(&Feature::FaAllQuants));
         let listed = list_items(env.text("GGML_CUDA_FA_QUANTS")?.unwrap_or(&DEFAULT_ATTENTION_PAIRS.join(",")));
         let selection = if all { vec!["all".to_string()] } else { listed };
         Ok(Options {
@@ -52,7 +52,7 @@ impl Options {
             attention_selection: selection.join(","),
             attention_pairs: attention_pairs(&selection)?,
             rccl,
-            openmp: env.switch("GGML_OPENMP")?.unwrap_or(features.has("openmp")),
+            openmp: env.switch("GGML_OPENMP")?.unwrap_or(features.contains(&Feature::Openmp)),
             scheduler_copies: scheduler_copies(env)?,
         })
     }

@@ -9,7 +9,7 @@ use crate::config::builder::{Config, Scope};
 use crate::config::cache_settings::CacheSettings;
 use crate::config::chip_settings::ChipSettings;
 use crate::config::cpu::CpuLevels;
-use crate::config::features::Features;
+use crate::config::features::{Feature, Features};
 use crate::config::flags::UserFlags;
 use crate::config::host_settings::HostSettings;
 use crate::config::isa_settings::IsaSettings;
@@ -76,12 +76,12 @@ pub enum Layout {
 
 impl Settings {
     pub fn read(config: &Config) -> Result<Settings> {
-        let Config { env, platform, features, warnings, .. } = config;
-        features.check()?;
-        let gpu = match NvidiaSettings::read(env)? {
+        let Config { env, platform, warnings, .. } = config;
+        let (features, chips) = (&config.features.clone()?, config.chips.clone().transpose()?);
+        let gpu = match NvidiaSettings::read(env, chips.clone().map(|chips| chips.nvidia))? {
             Some(nvidia) => GpuSettings::Nvidia(nvidia),
             None => GpuSettings::Amd {
-                chips: ChipSettings::read(env, features, warnings)?,
+                chips: ChipSettings::read(env, chips.as_ref(), features, warnings)?,
                 rocm: RocmSettings::read(env, warnings)?,
             },
         };
@@ -93,7 +93,7 @@ impl Settings {
             scope: config.scope,
             host: config.host.clone(),
             gpu,
-            kernels: kernels::read(env)?,
+            kernels: kernels::read(env, config.kernels.clone().transpose()?.map(|kernels| kernels.0))?,
             options: Options::read(env, features)?,
             flags: UserFlags::read(env, platform, config.host.as_ref(), warnings)?,
             cpu: CpuLevels::read(env, platform, is_bundle)?,
@@ -101,9 +101,9 @@ impl Settings {
             isa: IsaSettings::read(env)?,
             launcher: env.words("GGML_HIP_LAUNCHER")?.iter().map(|word| env.with_home(word)).collect(),
             rocblas: read_rocblas(env, features)?,
-            runtime_loading: features.has("runtime-loading"),
-            shared: is_whole && features.has("shared"),
-            rpc: is_whole && features.has("rpc"),
+            runtime_loading: features.contains(&Feature::RuntimeLoading),
+            shared: is_whole && features.contains(&Feature::Shared),
+            rpc: is_whole && features.contains(&Feature::Rpc),
             is_bundle,
             self_contained: env.switch("GGML_HIP_SELF_CONTAINED")?,
             is_in_private_rocm: env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some(),
@@ -130,7 +130,7 @@ fn read_export(env: &Env) -> Result<Option<Export>> {
 
 fn read_rocblas(env: &Env, features: &Features) -> Result<bool> {
     let choices = [("auto", None), ("rocblas", Some(true)), ("builtin", Some(false)), ("cublas", Some(true))];
-    match (env.choice("GGML_HIP_BLAS", &choices)?.flatten(), features.has("rocblas")) {
+    match (env.choice("GGML_HIP_BLAS", &choices)?.flatten(), features.contains(&Feature::Rocblas)) {
         (Some(true), false) => Err(Error::new("GGML_HIP_BLAS=rocblas, but the Cargo feature `rocblas` is off")
             .fix("turn the feature on, or unset GGML_HIP_BLAS")),
         (choice, feature) => Ok(choice.unwrap_or(feature)),

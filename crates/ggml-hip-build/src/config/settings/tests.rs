@@ -3,6 +3,7 @@ use crate::config::kernels::{self, HEAD_SIZES, KernelSet, MMQ_TYPES};
 use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{assert_mentions, jumble};
+use crate::{Chip, Chips, Config, Family, Feature, Kernels};
 
 #[test]
 fn a_misspelt_value_is_refused_with_the_valid_ones() {
@@ -79,6 +80,27 @@ fn a_setter_overrides_its_variable_and_a_feature_does_not() {
     let settings = Settings::read(config.kernels("lean").feature("openmp").feature("rdna3.5")).unwrap();
     assert_eq!((settings.kernels.to_string(), settings.options.openmp), ("lean".into(), false));
     assert_mentions(Settings::read(config.feature("rocbals")).unwrap_err(), &["Did you mean `rocblas`?"]);
+}
+
+#[test]
+fn a_typed_value_means_what_its_text_does() {
+    let machine = FakeMachine::new();
+    let config = || machine.config(&[("GGML_HIP_ARCHS", "gfx900"), ("GGML_HIP_KERNELS", "q4_0")]);
+    let read = |config: &mut Config| format!("{:?}", Settings::read(config).unwrap());
+    let chip = *Chip::find("gfx1103").unwrap();
+    assert_eq!(
+        read(config().chips(Chips::of([Family::Rdna4], [chip])).kernels(Kernels::lean()).feature(Feature::Rpc)),
+        read(config().chips("RDNA4, 780M").kernels(&String::from("lean")).feature("rpc"))
+    );
+    assert_eq!(read(config().chips(chip).chips(Family::Gcn)), read(config().chips("gxf1").chips("gcn")));
+    assert_eq!(read(config().chips(Chips::of([], []))), read(config().chips("none")));
+    assert_eq!(read(config().chips("").feature(Family::Rdna3_5)), read(config().chips(" ").feature("rdna3-5")));
+    assert_eq!(read(config().chips(chip).set("GGML_HIP_ARCHS", "gfx900")), read(&mut config()));
+    assert_ne!(read(config().chips(chip)), read(&mut config()));
+
+    assert_mentions(read(config().set("HIP_PLATFORM", "nvidia").chips("sm_90")), &["sm_90"]);
+    assert_mentions(Settings::read(config().chips("sm_90")).unwrap_err(), &["Config::chips", "HIP_PLATFORM=nvidia"]);
+    assert_mentions("gxf1103".parse::<Chips>().unwrap_err(), &["Did you mean gfx1103?"]);
 }
 
 #[test]
