@@ -1,4 +1,7 @@
 //! The jobs of the HIP compiler.
+//!
+//! One plain command compiles a kernel file for the CPU and then for each chip. We give each of those passes a job of
+//! its own, and bundle the chips' code in a last one, so that passes run in parallel and a new chip repeats none.
 
 use crate::config::settings::Settings;
 use crate::config::target::Target;
@@ -15,10 +18,12 @@ use crate::util::tool::{Tool, strings};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-/// Makes a code object of bitcode that is optimised already. A file's defines come along with its other flags, unused.
+/// These flags make clang generate code from bitcode without optimising it again. `-w` is there because the file's own
+/// flags are passed too, for the sake of any `-mllvm` among them, and clang would warn that the rest are unused.
 const CODE_GENERATOR: [&str; 6] =
     ["--target=amdgcn-amd-amdhsa", "-nogpulib", "-O3", "-Xclang", "-disable-llvm-passes", "-w"];
 
+/// This header sends the calls by which a file registers its kernels to our runtime, which passes them on to HIP.
 const OUR_REGISTRATION: [&str; 2] = ["-include", "native/runtime/registration_shim.h"];
 
 pub struct HipJobs<'a> {
@@ -27,14 +32,15 @@ pub struct HipJobs<'a> {
     optimisations: Optimisations,
     compiler: Tool,
     clang: &'a Path,
+    /// The bundler's place among the graph's tools. Without one, each file is a single plain command.
     bundler: Option<usize>,
     user_sets_optimisation: bool,
-    /// The job that precompiles each header with each set of flags.
+    /// clang accepts a precompiled header only under the flags that made it, so each set of flags has its own job.
     precompiled: BTreeMap<(Prelude, Vec<String>), usize>,
 }
 
 impl<'a> HipJobs<'a> {
-    /// `defines` go to every file.
+    /// Every file gets `defines`, because a header that they all share reads them.
     pub fn new(
         graph: &'a mut Graph<Kind>,
         settings: &Settings,
@@ -55,6 +61,7 @@ impl<'a> HipJobs<'a> {
         })
     }
 
+    /// Adds the jobs of one file, and lists their results in `archive`.
     pub fn add(&mut self, file: &KernelFile, archive: &mut Archive) {
         let Some(bundler) = self.bundler else {
             let job = self.whole(file);
@@ -70,7 +77,8 @@ impl<'a> HipJobs<'a> {
         }
     }
 
-    /// A wrapper, a variable or `-Xarch_` may change what is run for one chip alone, so the cache asks about each.
+    /// The cache identifies a compiler by the commands that it says it would run. A wrapper script or an `-Xarch_` flag
+    /// can change those for one chip alone, so the compiler counts as another tool for each chip.
     fn compiler_for(&mut self, sides: &[String]) -> usize {
         let trial_args = Some([sides, &[unit_id("trial")]].concat());
         self.graph.add_tool(Tool { trial_args, ..self.compiler.clone() })
@@ -80,8 +88,8 @@ impl<'a> HipJobs<'a> {
         self.graph.jobs[job].output.clone()
     }
 
-    /// A long file is split in two, so that it does not hold up a build on many cores. Its splitter takes some
-    /// kernels out of it, and a generated unit that is only that header has them.
+    /// A long file would finish last on a machine with many cores, so it becomes two units. The first is the file
+    /// behind a header that suppresses about half of its kernels. The second is that header alone, told to define them.
     fn units_of(&mut self, file: &KernelFile) -> Vec<KernelFile> {
         let Some(splitter) = file.splitter.as_deref().filter(|_| self.optimisations.prune) else {
             return vec![file.clone()];
@@ -96,6 +104,7 @@ impl<'a> HipJobs<'a> {
         vec![KernelFile { pruning: with(&["-include", splitter]), ..file.clone() }, second]
     }
 
+    /// The plain command, which compiles the CPU side and every chip's code into one object.
     fn whole(&mut self, file: &KernelFile) -> usize {
         let mut flags: Vec<String> = self.targets.iter().map(|target| format!("--offload-arch={target}")).collect();
         let compiler = self.compiler_for(&flags);
@@ -106,16 +115,18 @@ impl<'a> HipJobs<'a> {
         self.graph.add_job(Job { protocol: Protocol::ManyPasses, ..job })
     }
 
-    /// The job for one chip, or with `None` for the host.
+    /// The job that compiles a file for one chip, or its CPU side if there is no `target`.
     pub fn one_side(&mut self, file: &KernelFile, target: Option<&Target>) -> usize {
         let Optimisations { prune, precompile, .. } = self.optimisations;
         let mut flags = side_flags(target);
         let compiler = self.compiler_for(&flags);
         if target.is_none() && file.only_launches && !self.user_sets_optimisation {
-            // They catch nothing, and clean-ups keep the compiler from its fast way of choosing instructions.
+            // Code that only launches kernels gains nothing from the optimiser. It catches no exception either, and
+            // the clean-ups for one would make LLVM fall back from its fast instruction selector.
             flags.extend(strings(["-O0", "-fignore-exceptions"]));
         }
-        // A rename must reach the declarations too, and a precompiled header has already read those.
+        // A define that renames a function must also rename its declaration. A precompiled header has already read the
+        // declarations, so a file with such defines goes without one.
         let renames = if target.is_none() { &file.renames[..] } else { &[] };
         let prelude = file.prelude.filter(|_| precompile && renames.is_empty());
         let precompiled = prelude.map(|prelude| self.precompile(prelude, compiler, &flags, target));
@@ -131,6 +142,7 @@ impl<'a> HipJobs<'a> {
         self.graph.add_job(Job { precompiled, protocol: Protocol::OnePass, ..job })
     }
 
+    /// The job that optimises a file once for two chips that differ only in code generation. `twins` lists the pairs.
     fn bitcode(&mut self, file: &KernelFile, target: &Target) -> usize {
         let index = self.one_side(file, Some(target));
         let job = &mut self.graph.jobs[index];
@@ -141,6 +153,7 @@ impl<'a> HipJobs<'a> {
         index
     }
 
+    /// The job that generates one chip's code from its pair's bitcode, after the chip's name has been put into a copy.
     fn code_from(&mut self, bitcode: usize, file: &KernelFile, target: &Target) -> usize {
         let trial_args = Some(strings(["-x", "ir"]));
         let tool = Tool { trial_args, ..Tool::new(self.clang) }.with_args(CODE_GENERATOR);
@@ -189,6 +202,8 @@ impl<'a> HipJobs<'a> {
         strings(["-Xclang", "-include-pch", "-Xclang", &self.output_of(precompiled), &relative_file_names()])
     }
 
+    /// The jobs for a file's device code, and the one that packs it for HIP. A chip with the instruction set of another
+    /// is not compiled: it gets a copy of the other's code object under its own name.
     fn bundle(&mut self, bundler: usize, file: &KernelFile) -> usize {
         let mut job = Job::compile(Kind::Bundle, bundler, &file.source, &[], "bundle");
         job.name.push_str(" (bundle)");
@@ -227,12 +242,14 @@ fn code_suffix(target: &Target) -> String {
     format!("{}.co", target.file_name())
 }
 
-/// A precompiled header spells its files' names in full, which would reach the object through `__FILE__`.
+/// A precompiled header records absolute paths, which `__FILE__` would put into the object. This flag strips the work
+/// folder from them, so that objects from any folder are the same.
 fn relative_file_names() -> String {
     format!("-ffile-prefix-map={WORK_DIR}/=")
 }
 
-/// Ties a file's host side to its device code. By default clang derives it from the whole command line.
+/// A file's CPU side finds its device code by this id, so both must have the same. clang's default is a hash of the
+/// command line, which differs between our jobs.
 fn unit_id(source: &str) -> String {
     format!("-cuid={source}")
 }
@@ -248,11 +265,12 @@ fn side_flags(target: Option<&Target>) -> Vec<String> {
     }
 }
 
-/// `CXXFLAGS` and the profile have no say here: both are meant for the host, and can break the device pass.
+/// The compiler with the flags that all kernel files share. `CXXFLAGS` and Cargo's profile are left out, because they
+/// are meant for the CPU and can break device code.
 pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Result<Tool> {
     let mut args = strings(["-x", "hip", "-O3", "-std=gnu++17"]);
     args.extend((!settings.platform.is_windows()).then(|| "-fPIC".into()));
-    // Looking for warnings and formatting thousands of "loop not unrolled" takes time, and they are never shown.
+    // Nobody sees this compiler's warnings, and ggml draws thousands of "loop not unrolled" that take time to format.
     args.push("-w".into());
     args.push("-Inative/shim".into());
     if settings.platform.is_mingw() {
@@ -281,14 +299,14 @@ pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Res
 
 fn bundler(rocm: &Rocm, compress: bool) -> Option<Tool> {
     let devices = rocm.targets.iter().map(|target| format!(",hipv4-amdgcn-amd-amdhsa--{target}"));
-    // The format requires a host entry, which stays empty.
+    // A bundle must have an entry for the CPU. HIP never reads it, so it is empty and its triple is arbitrary.
     let targets = format!("--targets=host-x86_64-unknown-linux-gnu{}", devices.collect::<String>());
     let mut tool = Tool::new(rocm.compiler.bundler.clone()?);
     tool.args = strings(["--type=o", "--bundle-align=4096", &targets, &format!("--input={EMPTY}")]);
     tool.env = ["OFFLOAD_BUNDLER_COMPRESS", "OFFLOAD_BUNDLER_COMPRESSION_LEVEL"].map(|name| (name.into(), None)).into();
     if compress {
         tool.args.push("--compress".into());
-        // Later formats are newer than some runtimes that ship with the same compiler.
+        // The program unpacks the bundles itself, and reads only this version of the format.
         tool.env.push(("COMPRESSED_BUNDLE_FORMAT_VERSION".into(), Some("2".into())));
     }
     Some(tool)
