@@ -42,7 +42,8 @@ pub struct Fingerprints {
     work_dir: PathBuf,
     /// With links and `..` resolved, since a compiler spells a folder in one way there and in another in a rule.
     search_dirs: Vec<PathBuf>,
-    is_search_dir: HashMap<PathBuf, bool>,
+    /// Where a folder stands among those, if it is one.
+    place_of: HashMap<PathBuf, Option<usize>>,
     created: SystemTime,
     of_file: HashMap<String, Hash>,
     asked_about_by: HashMap<String, Vec<String>>,
@@ -53,7 +54,7 @@ impl Fingerprints {
         Fingerprints {
             work_dir: work_dir.into(),
             search_dirs: identity.search_dirs.iter().filter_map(|dir| work_dir.join(dir).canonicalize().ok()).collect(),
-            is_search_dir: HashMap::new(),
+            place_of: HashMap::new(),
             created: SystemTime::now(),
             of_file: HashMap::new(),
             asked_about_by: HashMap::new(),
@@ -108,7 +109,7 @@ impl Fingerprints {
         self.of_file.keys().map(PathBuf::from).filter(|file| file.is_absolute())
     }
 
-    /// The content, and which search folders have a file of that name: a new one may hide it.
+    /// The content, and which earlier search folders have a file of that name: a new one there may hide it.
     fn measure(&mut self, file: &str) -> Hash {
         if let Some(name) = file.strip_prefix(ASKED_ABOUT) {
             let dirs = self.search_dirs.iter().chain([&self.work_dir]);
@@ -120,10 +121,13 @@ impl Fingerprints {
             Err(_) => hasher.update(b"missing"),
         };
         for folder in file.ancestors().skip(1) {
-            let is_searched = || folder.canonicalize().is_ok_and(|real| self.search_dirs.contains(&real));
-            if *self.is_search_dir.entry(folder.into()).or_insert_with(is_searched) {
+            let find =
+                || folder.canonicalize().ok().and_then(|real| self.search_dirs.iter().rposition(|it| *it == real));
+            if let Some(place) = *self.place_of.entry(folder.into()).or_insert_with(find) {
                 let name = file.strip_prefix(folder).expect("it is an ancestor");
-                self.search_dirs.iter().for_each(|dir| _ = hasher.update(&[u8::from(dir.join(name).exists())]));
+                self.search_dirs[..place]
+                    .iter()
+                    .for_each(|dir| _ = hasher.update(&[u8::from(dir.join(name).exists())]));
             }
         }
         hasher.finalize()

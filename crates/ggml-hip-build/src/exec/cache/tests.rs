@@ -92,6 +92,16 @@ fn a_new_header_hides_a_cached_one_however_its_folder_is_spelt() {
     }
 }
 
+/// As when rocBLAS is installed: our `hipblas/hipblas.h` comes first, and the real one is never read.
+#[test]
+fn a_new_header_behind_a_cached_one_changes_nothing() {
+    let build = SmallBuild::with_cc();
+    build.machine.file("work/a.c", "#include <other.h>\n");
+    assert_eq!(build.run().unwrap(), 1);
+    build.machine.file("second dir/other.h", "#error never read\n");
+    assert_eq!(build.run().unwrap(), 0);
+}
+
 #[test]
 fn a_header_that_was_asked_about_and_has_since_appeared_is_noticed() {
     for (name, place) in [("<more/new.h>", "first/more/new.h"), ("\"new.h\"", "second dir/new.h")] {
