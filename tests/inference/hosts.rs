@@ -38,17 +38,9 @@ pub fn all() -> Vec<Trial> {
         App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.147") + OUR_LLAMA));
     let diffusion = App::new("diffusion", "tests/inference/apps/diffusion.rs", "diffusion-rs-sys = \"=0.1.20\"");
     let apps: [(App, Check); _] = [
-        (transcribe("whisper-packages", WHISPER), transcribes),
+        (transcribe("whisper-packages", WHISPER), links_no_rocm),
         (App { origin: Origin::Git, ..transcribe("whisper-git", WHISPER) }, transcribes),
         (transcribe("whisper-older", &WHISPER.replace("0.16.0", "0.15.1")), transcribes),
-        (
-            App::new(
-                "whisper-runtime-loading",
-                TRANSCRIBE,
-                &(WHISPER.to_owned() + &with(OUR_WHISPER, "runtime-loading")),
-            ),
-            links_no_rocm,
-        ),
         (chat("llama-packages"), chats),
         (App { origin: Origin::Git, ..chat("llama-git") }, chats),
         (older_llama.with_cheap_host(), continues),

@@ -6,6 +6,8 @@ mod cpu;
 mod dependents;
 mod exports;
 #[cfg(unix)]
+mod guest;
+#[cfg(unix)]
 mod interrupts;
 mod isa;
 mod prefix;
@@ -28,6 +30,8 @@ fn main() -> ExitCode {
         shipping::all(),
         exports::all(),
         registration::all(),
+        #[cfg(unix)]
+        guest::all(),
         #[cfg(unix)]
         compilers::all(),
         isa::all(),

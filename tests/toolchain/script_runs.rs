@@ -1,13 +1,13 @@
 //! When Cargo runs the build script, and with what.
 
-use crate::project::{Project, needs_package, run};
+use crate::project::{PACKAGE, Project, needs_package, run};
 use libtest_mimic::Trial;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
-use support::{distribution, trials};
+use support::{assert_has, distribution, trials};
 use xtask::engine::cargo_lines::CargoLines;
 use xtask::engine::files;
 use xtask::engine::pipeline::Pipeline;
@@ -17,6 +17,7 @@ pub fn all() -> Vec<Trial> {
     trials![
         needs_package();
         a_target_folder_that_is_not_utf8_gets_an_error,
+        a_static_program_is_refused_before_anything_is_compiled,
         a_damaged_export_is_written_again,
         a_switched_or_upgraded_rocm_is_noticed,
     ]
@@ -30,6 +31,20 @@ fn a_target_folder_that_is_not_utf8_gets_an_error() {
     let output =
         output_of(Command::new(script).env("OUT_DIR", OsStr::from_bytes(b"/target-\xff"))).unwrap_err().to_string();
     assert!(output.contains("a target folder whose path is valid UTF-8") && !output.contains("panicked"), "{output}");
+}
+
+fn a_static_program_is_refused_before_anything_is_compiled() {
+    let project = Project::on_package();
+    run(&mut project.cargo(&["build", "--lib"]));
+    let script = &files::matching(&project.built("build"), "ggml-hip-sys-*/build-script-build")[0];
+    for flags in
+        [("CARGO_CFG_TARGET_FEATURE", "crt-static,sse2"), ("CARGO_ENCODED_RUSTFLAGS", "-C\x1flink-arg=-static")]
+    {
+        let (mut script, out) = (Command::new(script), tempfile::tempdir().unwrap());
+        script.current_dir(&*PACKAGE).env("CARGO_MANIFEST_DIR", &*PACKAGE).env("OUT_DIR", out.path());
+        script.envs([flags, ("TARGET", xtask::HOST), ("GGML_HIP_ARCHS", "gfx1103")]);
+        assert_has(&output_of(&mut script).unwrap_err().to_string(), "a statically linked program cannot load one");
+    }
 }
 
 /// Whether Cargo ran the build script.

@@ -19,6 +19,7 @@ fn main() {
         a_bundle_lists_its_files_and_their_licences,
         what_cannot_be_bundled_is_refused_before_the_build,
         other_commands_go_to_cargo,
+        the_warnings_of_a_git_dependency_are_shown,
     ];
     all.extend(trials![needs_rocm.or(needs_qemu); an_old_cpu_gets_its_own_level]);
     #[cfg(target_os = "linux")]
@@ -70,11 +71,11 @@ fn a_bundle_lists_its_files_and_their_licences() {
         .iter()
         .filter(|name| !name.ends_with("CONTENTS.txt"))
         .for_each(|name| assert_has(&contents, &format!("  {name}")));
-    ["rocm/libamd_comgr.so", "rocm/amdgpu.ids", "rocm/licences/ggml\n"]
+    ["rocm/libamd_comgr.so", "(renamed from libdrm_amdgpu.so.1)", "rocm/licences/ggml\n"]
         .iter()
         .for_each(|name| assert_has(&contents, name));
     assert!(!["NOT FOUND", "stale", "blas"].iter().any(|word| contents.contains(word)), "{contents}");
-    assert!(!names.iter().any(|name| name.contains("libz3") || name.contains("libedit")), "{contents}");
+    assert!(!names.iter().any(|name| name.contains("z3.so") || name.contains("edit.so")), "{contents}");
     let bytes: u64 = names
         .iter()
         .filter(|name| name.starts_with("rocm/"))
@@ -98,15 +99,25 @@ fn it_runs_in_a_root_with_only_a_c_library() {
         let file = run(Command::new("cc").arg(format!("-print-file-name={name}")));
         steps.push(bind(file.trim().as_ref(), &format!("{folder}/{name}")));
     }
-    steps.extend([bind(&BUNDLE, "app"), bind("/proc".as_ref(), "proc")]);
     let root = tempfile::tempdir().unwrap();
+    let machine = tempfile::tempdir().unwrap();
+    files::write(&machine.path().join("drm.c"), "void newer_function(void) {}").unwrap();
+    run(Command::new("cc").args(["-shared", "-fPIC", "drm.c", "-o", "drm.so"]).current_dir(&machine));
+    steps.push(bind(&machine.path().join("drm.so"), "lib/libdrm_amdgpu.so.1"));
+    steps.extend([bind(&BUNDLE, "app"), bind("/proc".as_ref(), "proc"), bind(&machine.path().join("."), "sys")]);
     std::fs::create_dir(root.path().join(STAGE)).unwrap();
     let mut app = Command::new("/app/app");
     enter_before_exec(&mut app, root.path(), Ok(steps));
-    let output = run(app.env_clear().env("LD_LIBRARY_PATH", "/lib").current_dir("/"));
+    app.env_clear().env("LD_LIBRARY_PATH", "/lib").current_dir("/");
+    assert_has(&run(&mut app), "product 512, HIP None, comgr false, the system's libdrm true");
+
+    for (file, text) in [("vendor", "0x1002"), ("class", "0x030000")] {
+        files::write(&machine.path().join("bus/pci/devices/0000:c1:00.0").join(file), text).unwrap();
+    }
+    let output = run(&mut app);
     assert_has(&output, "product 512, HIP Some(\"/app/rocm/libamdhip64.so.");
-    // Without a GPU, HIP would not miss it.
-    assert_has(&output, "comgr true");
+    // Without a driver, HIP would not miss it.
+    assert_has(&output, "comgr true, the system's libdrm true");
 }
 
 fn an_old_cpu_gets_its_own_level() {
@@ -122,6 +133,19 @@ fn what_cannot_be_bundled_is_refused_before_the_build() {
     files::write(&PROJECT.join("opt/rocm/precious"), "").unwrap();
     assert_has(&error("bundle --out opt"), "is not a bundle's");
     assert!(PROJECT.join("opt/rocm/precious").exists());
+}
+
+fn the_warnings_of_a_git_dependency_are_shown() {
+    let dir = tempfile::tempdir().unwrap();
+    let url = support::distribution::repository(&dir.path().join("repository"));
+    let manifest = format!("[package]\nname = \"remote\"\n[workspace]\n[dependencies]\nggml-hip-sys.git = {url:?}\n");
+    files::write(&dir.path().join("Cargo.toml"), manifest).unwrap();
+    files::write(&dir.path().join("src/lib.rs"), "").unwrap();
+    files::copy(&xtask::checkout().join("Cargo.lock"), &dir.path().join("Cargo.lock")).unwrap();
+    let mut check = cargo_ggml_hip("check");
+    check.current_dir(&dir).env("GGML_HIP_SOURCE_DIR", xtask::checkout().join("vendor/ggml"));
+    let output = run(check.env("GGML_HIP_CHECK_ONLY", "1").env("GGML_HIP_KERNEL", "lean"));
+    assert_eq!(output.matches("warning: ggml-hip-sys: GGML_HIP_KERNEL is set, but").count(), 1, "{output}");
 }
 
 fn other_commands_go_to_cargo() {

@@ -1,10 +1,45 @@
 //! The backend, linked to the real host.
 
 use ggml_hip_whisper::{ProblemKind, register};
+use libtest_mimic::Arguments;
 use std::ffi::CStr;
+use std::process::{Command, Output};
+use support::{assert_has, trials};
 use whisper_rs_sys::{ggml_backend_reg_count, ggml_backend_reg_dev_count, ggml_backend_reg_get, ggml_backend_reg_name};
 
-#[test]
+/// Makes this program an app that shows the report's problems and then, unless the value is `careful`, uses the host.
+const AS_APP: &str = "RUN_AS_APP";
+
+fn main() {
+    if let Ok(manner) = std::env::var(AS_APP) {
+        register().all_problems().for_each(|problem| println!("{}", problem.for_end_user()));
+        // SAFETY: it has no preconditions. Its tables are made with the instructions of the host's level.
+        return (manner != "careful").then(|| unsafe { whisper_rs_sys::ggml_cpu_init() }).unwrap_or_default();
+    }
+    let mut all = trials![None; the_host_lists_the_backend_once_with_its_usable_gpus];
+    let needs = if has_problem(&as_app(Command::new(this_program()), "careful"), "cannot use an AMD GPU") {
+        Some("built without the HIP backend")
+    } else {
+        Command::new("qemu-x86_64").arg("--version").output().is_err().then_some("no qemu-x86_64")
+    };
+    // SAFETY: it has no preconditions.
+    let needs = needs.or((unsafe { whisper_rs_sys::ggml_cpu_has_avx2() } == 0).then_some("the host needs no AVX2"));
+    all.extend(trials![needs; an_old_cpu_is_told_what_it_lacks_and_never_dies_of_a_signal]);
+    libtest_mimic::run(&Arguments::from_args(), all).exit();
+}
+
+fn this_program() -> std::path::PathBuf {
+    std::env::current_exe().unwrap()
+}
+
+fn as_app(mut command: Command, manner: &str) -> Output {
+    command.env(AS_APP, manner).env_remove("LD_PRELOAD").output().unwrap()
+}
+
+fn has_problem(output: &Output, words: &str) -> bool {
+    String::from_utf8_lossy(&output.stdout).contains(words)
+}
+
 fn the_host_lists_the_backend_once_with_its_usable_gpus() {
     let threads = [(); 4].map(|()| std::thread::spawn(register));
     let [report, ..] = threads.map(|thread| thread.join().unwrap());
@@ -21,4 +56,19 @@ fn the_host_lists_the_backend_once_with_its_usable_gpus() {
     // No such model exists, but the call links all of whisper.cpp.
     assert!(whisper_rs::WhisperContext::new_with_params("", Default::default()).is_err());
     assert!(whisper_rs::WhisperContextParameters::default().use_gpu);
+}
+
+fn an_old_cpu_is_told_what_it_lacks_and_never_dies_of_a_signal() {
+    let on = |cpu, manner| {
+        let mut qemu = Command::new("qemu-x86_64");
+        qemu.args(["-cpu", cpu]).arg(this_program());
+        as_app(qemu, manner)
+    };
+    let careful = on("IvyBridge", "careful");
+    assert!(careful.status.success(), "{careful:?}");
+    assert!(has_problem(&careful, "cannot run on this processor") && has_problem(&careful, "FMA, AVX2"), "{careful:?}");
+
+    let careless = on("Nehalem", "careless");
+    assert_eq!(careless.status.code(), Some(1), "{careless:?}");
+    assert_has(&String::from_utf8_lossy(&careless.stderr), "AVX, FMA, F16C, AVX2");
 }

@@ -1,9 +1,11 @@
 // Runs native/host/register.cpp on ggml's real registry, between a fake HIP backend and a fake Vulkan one.
 // The argument says which comes first. It prints ggml's devices, then HIP's verdicts and problems.
 #include "ggml-backend-impl.h"
+#include "cpu/host.h"
 #include "host/register.h"
 
 #include <cstdio>
+#include <future>
 #include <string>
 #include <thread>
 #include <vector>
@@ -51,6 +53,21 @@ static Backend vulkan("Vulkan", {
 });
 static Backend hip("ROCm", {{"hip-780m"}, {"hip-7900"}, {"hip-only"}});
 
+// A thread that counts the devices while they are being added, and is given the time to finish.
+static std::future<size_t> count_meanwhile;
+
+static ggml_backend_dev_t hip_device(ggml_backend_reg_t, size_t index) {
+    if (!count_meanwhile.valid()) {
+        count_meanwhile = std::async(std::launch::async, ggml_backend_dev_count);
+        count_meanwhile.wait_for(std::chrono::milliseconds(100));
+    }
+    return &hip.devices.at(index);
+}
+
+const char * ggml_hip_host_cpu_complaint() {
+    return "";
+}
+
 // The test renames ggml_backend_cuda_reg to this.
 extern "C" ggml_backend_reg_t fake_hip() {
     return &hip.registry;
@@ -77,6 +94,7 @@ bool ggml_hip_report_problem(int32_t, ggml_hip_problem_report *) {
 
 int main(int, char ** arguments) {
     const std::string first = arguments[1];
+    hip.registry.iface.get_device = hip_device;
     if (first != "alone") {
         ggml_backend_register(&vulkan.registry);
     }
@@ -85,6 +103,9 @@ int main(int, char ** arguments) {
     other.join();
     ggml_hip_register(first != "vulkan");
 
+    if (count_meanwhile.valid() && count_meanwhile.get() != ggml_backend_dev_count()) {
+        printf("another thread saw half a list: ");
+    }
     for (size_t index = 0; index < ggml_backend_dev_count(); index++) {
         printf("%s ", ggml_backend_dev_name(ggml_backend_dev_get(index)));
     }

@@ -2,6 +2,11 @@
 
 use ggml_hip_sys::*;
 
+unsafe extern "C" {
+    fn dlopen(name: *const std::ffi::c_char, flags: i32) -> *mut u8;
+    fn dlsym(library: *mut u8, name: *const std::ffi::c_char) -> *mut u8;
+}
+
 fn main() {
     let hip = devices::report().runtime.and_then(|runtime| runtime.library);
     let comgr = std::fs::read_to_string("/proc/self/maps").unwrap().contains("/rocm/libamd_comgr");
@@ -14,6 +19,8 @@ fn main() {
         let graph = ggml_new_graph(context);
         ggml_build_forward_expand(graph, product);
         ggml_backend_graph_compute(ggml_backend_cpu_init(), graph);
-        println!("avx2 {}, product {:.0}, HIP {hip:?}, comgr {comgr}", ggml_cpu_has_avx2(), ggml_get_f32_1d(product, 77));
+        // As Mesa would, after us.
+        let has_newer = !dlsym(dlopen(c"libdrm_amdgpu.so.1".as_ptr(), 1), c"newer_function".as_ptr()).is_null();
+        println!("avx2 {}, product {:.0}, HIP {hip:?}, comgr {comgr}, the system's libdrm {has_newer}", ggml_cpu_has_avx2(), ggml_get_f32_1d(product, 77));
     }
 }

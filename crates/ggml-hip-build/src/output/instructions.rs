@@ -1,5 +1,8 @@
 //! Which instructions a program needs of the CPU, beyond those that its architecture always has.
 
+#[cfg(all(test, unix, target_arch = "x86_64"))]
+mod tests;
+
 use crate::config::settings::Settings;
 use crate::toolchain::host_tools::HostTools;
 use crate::util::error::{Error, Result};
