@@ -249,6 +249,12 @@ impl Graph {
         op!(self, ggml_view_4d(tensor, a, b, c, d, row, plane, volume, 0))
     }
 
+    /// The same, for an operation that the CPU cannot do on such a view. The reference gets a copy without gaps.
+    pub fn corner_or_copy(&self, tensor: Tensor, shape: Shape) -> Tensor {
+        let view = self.corner(tensor, shape);
+        if self.role == Role::Tested { view } else { op!(self, ggml_cont(view)) }
+    }
+
     /// A view with dimensions 1 and 2 exchanged, as between heads and tokens.
     pub fn swap_middle(&self, tensor: Tensor) -> Tensor {
         op!(self, ggml_permute(tensor, 0, 2, 1, 3))

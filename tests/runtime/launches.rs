@@ -30,6 +30,9 @@ pub fn all() -> Vec<Trial> {
         no_pruned_kernel_is_launched,
         a_smaller_set_launches_only_its_own_kernels_and_names_the_others_once,
         nothing_that_this_build_offers_aborts,
+        weights_without_a_kernel_are_dequantised_in_slices,
+        quantised_kernels_have_room_to_read_whole_tiles,
+        a_graph_is_not_replayed_once_its_scratch_memory_is_freed,
     ]
 }
 
@@ -65,8 +68,35 @@ fn no_pruned_kernel_is_launched() {
     }
 }
 
+fn smaller_set() -> HostCode {
+    HostCode::of("lean,q4_k,fattn128", &["gfx1100"])
+}
+
+fn weights_without_a_kernel_are_dequantised_in_slices() {
+    let run = smaller_set().machine("gfx1100").set("FAKE_MEMORY", "256").run("large-weights");
+    assert!(run.events().filter(|event| event.what == "builtin").count() > 1, "{}", run.stderr);
+}
+
+fn quantised_kernels_have_room_to_read_whole_tiles() {
+    // A tile has up to 128 columns of 144 bytes. The activations and the indices of experts are read by the tile.
+    let run = smaller_set().machine("gfx1100").set("FAKE_MEMORY", "256").run("few-tokens");
+    let (_, scratch) = run.stderr.split_once("computing").unwrap();
+    let sizes = Vec::from_iter(scratch.lines().filter_map(|line| line.strip_prefix("size: ")?.parse::<usize>().ok()));
+    assert!(sizes.len() >= 2 && sizes.iter().all(|size| *size > 128 * 144), "{sizes:?}");
+}
+
+fn a_graph_is_not_replayed_once_its_scratch_memory_is_freed() {
+    let set = smaller_set();
+    for (mebibytes, is_freed) in [("256", false), ("56", true)] {
+        let run = set.machine("gfx1100").set("FAKE_MEMORY", mebibytes).run("outgrown-scratch");
+        // A replay reports no launches.
+        let (before, again) = run.stderr.split_once("again").unwrap();
+        assert_eq!((before.contains("the GPU is full"), again.contains("fake: kernel")), (is_freed, is_freed));
+    }
+}
+
 fn a_smaller_set_launches_only_its_own_kernels_and_names_the_others_once() {
-    let set = HostCode::of("lean,q4_k,fattn128", &["gfx1100"]);
+    let set = smaller_set();
     let machine = set.machine("gfx1100");
     let run = machine.run("shapes");
     let sizes = HEAD_SIZES.iter().map(|size| format!("fattn{size}"));

@@ -3,6 +3,7 @@
 mod blas_calls;
 mod device_calls;
 mod kernel_set;
+mod memory;
 mod own_libraries;
 mod shapes;
 
@@ -25,6 +26,9 @@ pub fn run(scenario: &str) {
         "cpu" => add_on_the_best_device(),
         "plug-in" => return own_libraries::use_plug_in(),
         "shapes" => return shapes::launch_each(),
+        "large-weights" => return memory::multiply_large_weights(),
+        "few-tokens" => return memory::multiply_few_tokens_by_experts(),
+        "outgrown-scratch" => return memory::outgrow_the_scratch_of_a_recorded_graph(),
         "hip-started-first" => {
             own_libraries::start_hip();
             (0..gpus().len()).for_each(multiply);

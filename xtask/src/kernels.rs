@@ -25,6 +25,8 @@ pub struct Comparison {
     pub relocated: usize,
     /// Given a trivial body or left out by us, and never launched on this chip.
     pub pruned: usize,
+    /// Has a barrier that the other lacks, as our repairs of races add one.
+    pub repaired: usize,
     /// Different, or in only one of the two.
     pub different: Vec<String>,
 }
@@ -34,6 +36,7 @@ impl Comparison {
         self.identical += other.identical;
         self.relocated += other.relocated;
         self.pruned += other.pruned;
+        self.repaired += other.repaired;
         self.different.extend(other.different);
     }
 }
@@ -76,6 +79,8 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
             && family.is_some_and(|family| is_never_launched(&name, theirs[0].0, copies.is_empty(), family))
         {
             comparison.pruned += 1;
+        } else if !copies.is_empty() && copies.iter().all(|(code, _)| barriers(code) > barriers(theirs[0].0)) {
+            comparison.repaired += 1;
         } else {
             comparison.different.push(name);
         }
@@ -86,6 +91,12 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
 /// Too short to do more than call ggml's "no device code" message.
 pub fn is_stub(code: &[u8]) -> bool {
     code.len() < 200
+}
+
+fn barriers(code: &[u8]) -> usize {
+    // `s_barrier` up to RDNA2 and on RDNA3, and RDNA4's wait for one.
+    let is_barrier = |word: &&[u8; 4]| [0xbf8a_0000, 0xbfbd_0000, 0xbf94_ffff].contains(&u32::from_le_bytes(**word));
+    code.as_chunks().0.iter().filter(is_barrier).count()
 }
 
 /// The rules of `native/trees`, told from a kernel's mangled name.

@@ -320,11 +320,9 @@ hipError_t hipDeviceDisablePeerAccess(int peer) { return report("disable-peer", 
 hipError_t hipDeviceEnablePeerAccess(int peer, unsigned) { return report("enable-peer", peer); }
 hipError_t hipMemAdvise(const void *, size_t, hipMemoryAdvise, int device) { return report("advise", device); }
 hipError_t hipMemGetInfo(size_t * free, size_t * total) { *free = *total = size_t(1) << 30; return hipSuccess; }
-hipError_t hipMalloc(void ** pointer, size_t size) { return allocate("malloc", pointer, size); }
 hipError_t hipMallocManaged(void ** pointer, size_t size, unsigned) { return allocate("managed", pointer, size); }
 hipError_t hipHostMalloc(void ** pointer, size_t size, unsigned) { return allocate("host-malloc", pointer, size); }
 hipError_t hipHostRegister(void *, size_t, unsigned) { return report("host-register", current_device); }
-hipError_t hipFree(void * pointer) { trace("memory is freed"); free(pointer); return hipSuccess; }
 hipError_t hipHostFree(void * pointer) { free(pointer); return hipSuccess; }
 hipError_t hipMemset(void *, int, size_t) { return hipSuccess; }
 hipError_t hipMemsetAsync(void *, int, size_t, hipStream_t) { return hipSuccess; }
@@ -336,6 +334,36 @@ hipError_t hipStreamDestroy(hipStream_t) { trace("a stream is destroyed"); retur
 hipError_t hipEventCreateWithFlags(hipEvent_t *, unsigned) { return hipSuccess; }
 hipError_t hipEventRecord(hipEvent_t, hipStream_t) { return hipSuccess; }
 hipError_t hipStreamWaitEvent(hipStream_t, hipEvent_t, unsigned) { return hipSuccess; }
+
+// With FAKE_MEMORY the GPU has only that many MiB, and each size is reported. Such tests have one thread.
+static auto & buffer_sizes = *new std::map<void *, size_t>;
+
+hipError_t hipMalloc(void ** pointer, size_t size) {
+    if (!getenv("FAKE_MEMORY")) {
+        return allocate("malloc", pointer, size);
+    }
+    size_t total = size;
+    for (const auto & buffer : buffer_sizes) {
+        total += buffer.second;
+    }
+    if (total > std::stoull(fake::setting("FAKE_MEMORY")) << 20) {
+        fputs("the GPU is full\n", stderr);
+        return fake::fail(hipErrorOutOfMemory);
+    }
+    fprintf(stderr, "size: %zu\n", size);
+    const hipError_t status = allocate("malloc", pointer, size);
+    buffer_sizes[*pointer] = size;
+    return status;
+}
+
+hipError_t hipFree(void * pointer) {
+    trace("memory is freed");
+    if (getenv("FAKE_MEMORY")) {
+        buffer_sizes.erase(pointer);
+    }
+    free(pointer);
+    return hipSuccess;
+}
 
 // ggml's host code reads back the choice of experts.
 hipError_t hipMemcpyAsync(void * to, const void * from, size_t size, hipMemcpyKind, hipStream_t) {

@@ -3,10 +3,6 @@
 use ggml_hip_sys::*;
 use std::ptr;
 
-fn has(part: &str, group: &str) -> bool {
-    KERNELS.split(',').any(|name| name == "full" || name == part || name == group)
-}
-
 pub fn check_what_is_supported() {
     // SAFETY: tensors without data are described in a context that outlives them, and only asked about.
     unsafe {
@@ -23,12 +19,13 @@ pub fn check_what_is_supported() {
         assert!(multiplies(tensor(GGML_TYPE_Q4_K, [256, 16, 1]), 32));
         assert!(multiplies(half_rows(GGML_TYPE_Q4_K), 1));
         assert!(multiplies(half_rows(GGML_TYPE_Q8_0), 32));
-        assert_eq!(multiplies(half_rows(GGML_TYPE_Q4_K), 32), has("q4_k", "mmq"));
-        assert_eq!(multiplies(tensor(GGML_TYPE_MXFP4, [32, 3, 1]), 32), has("mxfp4", "mmq"));
+        assert!(multiplies(half_rows(GGML_TYPE_Q4_K), 32));
+        assert!(multiplies(tensor(GGML_TYPE_MXFP4, [32, 3, 1]), 32));
 
         let (query, cache) = (tensor(GGML_TYPE_F32, [64, 4, 2]), tensor(GGML_TYPE_F16, [64, 256, 2]));
         let attention = ggml_flash_attn_ext(context, query, cache, cache, ptr::null_mut(), 1.0, 0.0, 0.0);
-        assert_eq!(ggml_backend_supports_op(backend, attention), has("fattn64", "fattn"));
+        let has_it = KERNELS.split(',').any(|name| ["full", "fattn", "fattn64"].contains(&name));
+        assert_eq!(ggml_backend_supports_op(backend, attention), has_it);
         ggml_free(context);
         ggml_backend_free(backend);
     }

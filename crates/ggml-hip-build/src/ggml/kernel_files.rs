@@ -2,6 +2,7 @@
 
 use crate::config::kernels::KernelSet;
 use crate::config::options::{DEFAULT_ATTENTION_PAIRS, Options, every_attention_pair};
+use crate::ggml::faults::{self, Repair};
 use crate::ggml::knowledge::Knowledge;
 use crate::ggml::tree::{BACKEND_DIR, Tree};
 use crate::util::error::{Error, Result, Warnings};
@@ -17,8 +18,14 @@ pub const KNOWLEDGE_DIR: &str = "native/shortcuts/";
 pub const KERNEL_SET_HEADER: &str = "generated/ggml-hip-kernel-set.h";
 pub const HEAD_SIZES_HEADER: &str = "generated/ggml-hip-head-sizes.h";
 
+/// The generated header that tells the guard which faults the tree has.
+pub const TREE_HEADER: &str = "generated/ggml-hip-tree.h";
+
 /// The functions of `ggml-cuda.cu` that `native/none` wraps in every build.
 const ALWAYS_WRAPPED: &[&str] = &["ggml_backend_cuda_host_buffer_type"];
+
+/// Those that the adapter wraps.
+const ADAPTED: &[&str] = &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"];
 
 /// The one file whose host side is more than launches: it walks each graph.
 const BACKEND_FILE: &str = "ggml-cuda";
@@ -27,7 +34,7 @@ const BACKEND_FILE: &str = "ggml-cuda";
 pub struct KernelFile {
     pub source: String,
     pub flags: Vec<String>,
-    /// Defines that rename host functions, which the device side can do without.
+    /// Flags that redirect calls on the CPU side, which the device side can do without.
     pub renames: Vec<String>,
     /// Flags that spare the compiler kernels which cannot be launched.
     pub pruning: Vec<String>,
@@ -89,6 +96,7 @@ impl KernelFiles {
         let has_mmf_instances = tree.texts("src/ggml-hip/").any(|(_, cmake)| cmake.contains("mmf"));
         let wanted = sources().filter(|(_, stem, _)| has_mmf_instances || !stem.starts_with("mmf-instance"));
         let wanted = wanted.filter(|(_, stem, _)| is_wanted(stem, compiled, &pairs, &omitted_mmq));
+        let repairs = faults::repairs(tree);
         let files = wanted.map(|(name, stem, text)| {
             let defines = local.iter().filter(|(mention, _)| text.contains(mention)).flat_map(|(_, defines)| defines);
             let mut file = KernelFile {
@@ -98,7 +106,9 @@ impl KernelFiles {
                 ..KernelFile::new(&format!("ggml/{name}"))
             };
             if let Some(knowledge) = tree.knowledge {
-                add_knowledge(&mut file, stem, knowledge, kernels, !omitted_mmq.is_empty());
+                add_guard(&mut file, stem, &repairs);
+                add_stand_ins(&mut file, stem, kernels, !omitted_mmq.is_empty());
+                add_knowledge(&mut file, stem, knowledge, kernels);
             }
             file.renames.extend(renames(ALWAYS_WRAPPED).filter(|_| stem == BACKEND_FILE));
             file
@@ -128,36 +138,47 @@ pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Res
 pub fn adapter(tree: &Tree) -> Option<KernelFile> {
     tree.knowledge.map(|_| KernelFile {
         is_host_only: true,
-        inputs: strings([KERNEL_SET_HEADER, HEAD_SIZES_HEADER]),
-        ..KernelFile::new(&format!("{KNOWLEDGE_DIR}adapter.hip"))
+        inputs: strings([KERNEL_SET_HEADER, HEAD_SIZES_HEADER, TREE_HEADER]),
+        ..KernelFile::new("native/guard/adapter.hip")
     })
 }
 
-fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, kernels: &KernelSet, omits_mmq: bool) {
-    let is_attention = stem.starts_with("fattn");
-    if let Some((header, mut defines)) = (knowledge.pruning)(&Vec::from_iter(stem.split('-'))) {
-        defines.extend((is_attention && !kernels.softcap).then(|| "OMITS_SOFTCAP".into()));
-        let defines = defines.iter().map(|define| format!("-DGGML_HIP_{define}"));
-        file.pruning = defines.chain(include("stubs.h")).chain(include(header)).collect();
+fn add_guard(file: &mut KernelFile, stem: &str, repairs: &[&Repair]) {
+    let name = base_name(&file.source);
+    let needed = repairs.iter().filter(|repair| repair.files.iter().any(|start| name.starts_with(start)));
+    let includes = Vec::from_iter(needed.flat_map(|repair| include("native/guard/", repair.header)));
+    match stem {
+        BACKEND_FILE => file.renames.extend(renames(ADAPTED).chain(includes)),
+        _ => file.flags.extend(includes),
     }
-    if is_attention && !kernels.has_every_head_size() {
-        file.flags.extend(include("head-sizes.h"));
-        file.inputs.push(HEAD_SIZES_HEADER.into());
-    } else {
-        let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem));
-        file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
-    }
-    // The adapter wraps these.
-    let wrapped: &[&str] = match stem {
-        BACKEND_FILE => &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"],
-        "mmq" if omits_mmq => &["ggml_cuda_should_use_mmq"],
-        _ => &[],
-    };
-    file.renames = renames(wrapped).collect();
 }
 
-fn include(header: &str) -> Vec<String> {
-    vec!["-include".into(), format!("{KNOWLEDGE_DIR}{header}")]
+fn add_stand_ins(file: &mut KernelFile, stem: &str, kernels: &KernelSet, omits_mmq: bool) {
+    if stem == BACKEND_FILE {
+        file.renames.extend((!kernels.mmf).then(|| "-iquotenative/sets/without-mmf".into()));
+        file.renames.extend((!kernels.has_attention()).then(|| "-iquotenative/sets/without-fattn".into()));
+        file.renames.extend(include("native/sets/", "quantised-calls.h").filter(|_| omits_mmq));
+    } else if stem == "mmq" && omits_mmq {
+        file.flags.extend(include("native/sets/", "quantised-cases.h"));
+        file.inputs.push(KERNEL_SET_HEADER.into());
+    } else if stem.starts_with("fattn") && !kernels.has_every_head_size() {
+        file.flags.extend(include("native/sets/", "head-sizes.h"));
+        file.inputs.push(HEAD_SIZES_HEADER.into());
+    }
+}
+
+fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, kernels: &KernelSet) {
+    if let Some((header, mut defines)) = (knowledge.pruning)(&Vec::from_iter(stem.split('-'))) {
+        defines.extend((stem.starts_with("fattn") && !kernels.softcap).then(|| "OMITS_SOFTCAP".into()));
+        let defines = defines.iter().map(|define| format!("-DGGML_HIP_{define}"));
+        file.pruning = defines.chain(include(KNOWLEDGE_DIR, "stubs.h")).chain(include(KNOWLEDGE_DIR, header)).collect();
+    }
+    let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem) && kernels.has_every_head_size());
+    file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
+}
+
+fn include(dir: &str, header: &str) -> impl Iterator<Item = String> + use<> {
+    ["-include".into(), format!("{dir}{header}")].into_iter()
 }
 
 fn renames(functions: &[&str]) -> impl Iterator<Item = String> {
@@ -188,7 +209,6 @@ fn is_wanted(stem: &str, kernels: &KernelSet, attention_pairs: &[String], omitte
         ["fattn", ..] => kernels.has_attention(),
         ["mmf", ..] => kernels.mmf,
         ["mmq", "instance", weights] => !omitted_mmq.iter().any(|omitted| omitted == weights),
-        ["mmq"] => !kernels.mmq.is_empty(),
         _ => true,
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! This layer uses `util` and `config`. It says what is to be compiled, but not with which compiler.
 
+pub mod faults;
 pub mod host;
 pub mod host_files;
 pub mod kernel_files;

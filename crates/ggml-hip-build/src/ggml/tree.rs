@@ -96,6 +96,12 @@ impl Tree {
         inside.map(|(name, content)| (name.as_str(), str::from_utf8(content).unwrap_or_default()))
     }
 
+    /// One file of the backend, with Unix line ends. A file that the tree lacks is empty.
+    pub(crate) fn backend_text(&self, name: &str) -> String {
+        let content = self.files.get(&format!("{BACKEND_DIR}{name}"));
+        content.map(|content| String::from_utf8_lossy(content).replace("\r\n", "\n")).unwrap_or_default()
+    }
+
     pub(crate) fn public_headers(&self) -> Contents {
         let headers = self.texts("include/").filter(|(name, _)| name.ends_with(".h"));
         headers.map(|(name, text)| (base_name(name).into(), text.into())).collect()

@@ -3,11 +3,14 @@
 use crate::config::kernels::{HEAD_SIZES, KernelSet};
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
-use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, KNOWLEDGE_DIR, Prelude};
+use crate::ggml::faults;
+use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, KNOWLEDGE_DIR, Prelude, TREE_HEADER};
+use crate::ggml::tree::Tree;
 use crate::plan::data::Kind;
 use crate::toolchain::gpu::Gpu;
 use ggml_hip_devices::chips::CHIPS;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 pub const CONFIG: &str = "generated/ggml-hip-config.h";
 pub const PROBE: &str = "generated/ggml-hip-probe.h";
@@ -49,19 +52,21 @@ pub fn headers(settings: &Settings, ggml_version: &str, gpu: &Gpu, compress: boo
 
 /// The headers that tell the stand-ins what they stand in for.
 pub fn kernel_set(kernels: &KernelSet, omitted_mmq: &[String]) -> [(String, String); 2] {
-    let each_omitted: Vec<_> = omitted_mmq.iter().map(|name| format!("X(GGML_TYPE_{})", name.to_uppercase())).collect();
+    let is_omitted = omitted_mmq.iter().map(|name| format!(" || type == GGML_TYPE_{}", name.to_uppercase()));
     let set = header(&[
-        ("GGML_HIP_OMITS_MMQ", flag(!omitted_mmq.is_empty())),
-        ("GGML_HIP_OMITS_ALL_MMQ", flag(kernels.mmq.is_empty())),
-        ("GGML_HIP_EACH_OMITTED_MMQ(X)", each_omitted.join(" ")),
+        ("GGML_HIP_OMITS_TYPE(type)", format!("(false{})", String::from_iter(is_omitted))),
         ("GGML_HIP_OMITS_MMF", flag(!kernels.mmf)),
-        ("GGML_HIP_OMITS_FLASH_ATTENTION", flag(!kernels.has_attention())),
         ("GGML_HIP_HAS_SOFTCAP", flag(kernels.softcap)),
         ("GGML_HIP_EVERY_HEAD_SIZE", Vec::from_iter(HEAD_SIZES.iter().map(u32::to_string)).join(", ")),
     ]);
     let has_size = String::from_iter(kernels.head_sizes.iter().map(|size| format!(" || size == {size}")));
     let sizes = header(&[("GGML_HIP_HAS_HEAD_SIZE(size)", format!("(false{has_size})"))]);
     [(KERNEL_SET_HEADER.into(), set), (HEAD_SIZES_HEADER.into(), sizes)]
+}
+
+/// The header that tells the guard what to decline.
+pub fn tree(tree: &Tree) -> (String, String) {
+    (TREE_HEADER.into(), header(&faults::macros(tree)))
 }
 
 /// Generates one source that includes all of `sources`, so that the headers they share are read once.
@@ -77,6 +82,6 @@ fn flag(on: bool) -> String {
     u8::from(on).to_string()
 }
 
-fn header(defines: &[(&str, String)]) -> String {
+fn header(defines: &[(impl Display, String)]) -> String {
     defines.iter().fold("#pragma once\n".into(), |text, (name, value)| format!("{text}#define {name} {value}\n"))
 }

@@ -21,8 +21,9 @@ pub fn add(
 ) -> Vec<String> {
     let tool = graph.add_tool(cuda.nvcc.clone().with_args(flags(settings, cuda, defines)));
     let add_one = |file: &KernelFile| {
-        // nvcc splits a define at its commas.
-        let flags: Vec<String> = file.flags.iter().chain(&file.renames).map(|flag| flag.replace(',', "\\,")).collect();
+        // nvcc splits a define at its commas, and leaves -iquote to the compiler that preprocesses for it.
+        let for_nvcc = |flag: &String| flag.replace(',', "\\,").replace("-iquote", "-Xcompiler=-iquote");
+        let flags = Vec::from_iter(file.flags.iter().chain(&file.renames).map(for_nvcc));
         let mut job = Job::compile(Kind::Cuda, tool, &file.source, &flags, "o");
         job.inputs.extend(file.inputs.iter().cloned());
         let index = graph.add_job(job);

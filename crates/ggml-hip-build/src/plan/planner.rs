@@ -126,6 +126,7 @@ impl Planner<'_> {
         let kernel_files = KernelFiles::choose(tree, &settings.kernels, &settings.options);
         let mut generated = generated::headers(settings, tree.version(), &toolchain.gpu, optimisations.compress);
         generated.extend(generated::kernel_set(&settings.kernels, &kernel_files.omitted_mmq));
+        generated.extend([generated::tree(tree)]);
         (Graph { generated, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
     }
 }

@@ -6,6 +6,7 @@
 mod attention;
 mod convolution;
 mod elementwise;
+mod faults;
 mod fused;
 mod layout;
 mod products;
@@ -125,6 +126,7 @@ pub fn all() -> Vec<Case> {
         ("recurrent", recurrent::all),
         ("training", training::all),
         ("fused", fused::all),
+        ("fault", faults::all),
     ];
     let mut cases = Cases { group: "", all: Vec::new() };
     for (group, add) in groups {

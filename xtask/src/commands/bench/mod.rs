@@ -142,9 +142,10 @@ fn compare_kernels(ours: &[CodeObject], theirs: &[CodeObject]) -> Result<()> {
     }
     // The built-in BLAS has no counterpart.
     all.different.retain(|name| !name.contains("ggml_hip"));
-    let Comparison { identical, relocated, pruned, different } = all;
+    let Comparison { identical, relocated, pruned, repaired, different } = all;
     println!(
-        "kernels: {identical} identical, {relocated} identical but for addresses, {pruned} pruned, {} different",
+        "kernels: {identical} identical, {relocated} identical but for addresses, {pruned} pruned, {repaired} repaired, \
+         {} different",
         different.len()
     );
     if different.is_empty() && identical > 0 {

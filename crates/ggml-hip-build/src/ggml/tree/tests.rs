@@ -1,6 +1,7 @@
 use crate::config::kernels::KernelSet;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{PINNED, assert_mentions, in_checkout};
+use crate::ggml::faults;
 use crate::ggml::kernel_files::{KNOWLEDGE_DIR, kernel_set_of};
 use crate::ggml::known::TREES;
 use crate::ggml::tree::{BACKEND_DIR, Tree};
@@ -39,6 +40,18 @@ fn a_known_tree_gets_the_headers_that_it_names_in_its_own_version() {
         let name = "quantised-products.h";
         assert!(staged[&format!("{KNOWLEDGE_DIR}{name}")] == files::read(&own.join(name)).unwrap());
     }
+}
+
+#[test]
+fn sizes_and_repairs_are_read_from_the_tree() {
+    let widths = |tree: &Tree| faults::macros(tree).into_iter().find(|(name, _)| name.contains("SSM_CONV")).unwrap().1;
+    assert_eq!(widths(&PINNED), "3, 4, 5, 9, 15");
+    assert_eq!(widths(&changed(|_, text| text.replace("constant<int, 5 >", "constant<int, 7 >"))), "3, 4, 7, 9, 15");
+
+    let repairs = |tree: &Tree| Vec::from_iter(faults::repairs(tree).iter().map(|repair| repair.header));
+    let needed = ["attention-barrier.h", "padded-scratch.h", "packed-views.h", "wave-size.h", "device-memory.h"];
+    assert_eq!(repairs(&changed(|_, text| text.replace('\n', "\r\n"))), needed);
+    assert_eq!(repairs(&changed(|_, text| text.replace("if (np > 1) {", "if (np > 1 || mended) {"))), needed[1..]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn kernel_sets_choose_their_files() {
     assert!(lean.iter().all(|name| !name.contains("instance") && !name.starts_with("fattn")), "{lean:?}");
     let mut added = ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,q4_K,q6_k")]);
     added.retain(|name| !lean.contains(name));
-    assert_eq!(added, ["mmq.cu", "mmq-instance-q4_k.cu", "mmq-instance-q6_k.cu"]);
+    assert_eq!(added, ["mmq-instance-q4_k.cu", "mmq-instance-q6_k.cu"]);
     assert_eq!(
         ggml_kernel_files(&[("GGML_HIP_KERNELS", "lean,mmq,mmf")]),
         ggml_kernel_files(&[("GGML_CUDA_FA", "OFF")])
@@ -78,6 +78,7 @@ fn a_weight_type_and_a_head_size_recompile_only_their_own_files() {
     assert!(changed(&set("q4_k,fattn128"), &set("q4_k,q5_0,fattn128")).iter().all(|name| name.contains("q5_0")));
     let mut added = changed(&set("q4_k"), &set("q4_k,fattn128"));
     added.retain(|name| !name.starts_with("attention-") || !name.contains("-prelude.h"));
+    assert_eq!(added.pop().unwrap(), "ggml-cuda.cu (host)");
     assert!(added.len() == 2 * 35 && added.iter().all(|name| name.starts_with("fattn")), "{added:?}");
 }
 
@@ -285,7 +286,8 @@ fn options_recompile_only_the_files_that_read_them() {
     assert_eq!(changed(&[], &[("GGML_HIP_BLAS", "builtin")]), [""; 0]);
     assert_eq!(changed(&[], &[("GGML_SCHED_MAX_COPIES", "1")]), ["ggml-backend.cpp"]);
     assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (gfx1103)", "ggml-cuda.cu (host)"]);
-    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), [""; 0]);
+    let choosers = ["ggml-cuda.cu (host)", "mmq.cu (gfx1103)", "mmq.cu (host)"];
+    assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), choosers);
 }
 
 #[test]

@@ -83,11 +83,7 @@ pub fn all(cases: &mut Cases) {
             add(cases, Full, Attention { widths, queries, heads: [group, 1], ..SMALLEST });
         }
     }
-    let (widths, extra) = ([LATENT_WIDTH, 512], Extra::OwnValues);
-    add(cases, Full, Attention { widths, extra, queries: 19, heads: [16, 1], ..SMALLEST });
     add(cases, Quick, Attention { extra: Extra::Unaligned, queries: 9, heads: [4, 1], ..SMALLEST });
-    // ggml offers this, and has no kernel for it.
-    add(cases, Quick, Attention { extra: Extra::Softcap, ..SMALLEST });
     // From 1,024 queries on, ggml first looks for blocks that the mask hides whole.
     add(cases, Full, Attention { queries: 1024, keys: 1024, heads: [2, 1], ..SMALLEST });
     add(cases, Full, Attention { widths: [128; 2], keys: 8192, heads: [8, 2], ..SMALLEST });
@@ -106,6 +102,19 @@ pub fn all(cases: &mut Cases) {
             });
         }
     }
+}
+
+/// Shapes that ggml has got wrong, or has offered without a kernel.
+pub fn faults(cases: &mut Cases) {
+    // With a 780M's 12 compute units, a block of these goes on to a second tile.
+    for (queries, heads) in [(40, [8, 1]), (33, [16, 2]), (64, [8, 1])] {
+        add(cases, Full, Attention { widths: [192, 128], queries, heads, ..SMALLEST });
+    }
+    add(cases, Full, Attention { widths: [LATENT_WIDTH, 512], queries: 3, heads: [2, 1], ..SMALLEST });
+    add(cases, Full, Attention { widths: [512; 2], queries: 3, heads: [3, 1], ..SMALLEST });
+    let (widths, extra) = ([LATENT_WIDTH, 512], Extra::OwnValues);
+    add(cases, Full, Attention { widths, extra, queries: 19, heads: [16, 1], ..SMALLEST });
+    add(cases, Quick, Attention { extra: Extra::Softcap, ..SMALLEST });
 }
 
 /// Each query sees the keys up to its own, and those with a random bias.

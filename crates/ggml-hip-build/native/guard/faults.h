@@ -3,6 +3,7 @@
 
 #include "ggml-cuda/common.cuh"
 #include "ggml-cuda/convert.cuh"
+#include "operand-layouts.h"
 #include "operand-types.h"
 
 static bool is_among(int64_t value, std::initializer_list<int64_t> values) {
@@ -10,15 +11,12 @@ static bool is_among(int64_t value, std::initializer_list<int64_t> values) {
 }
 
 // BLAS needs the weights dequantised first, which ggml can do only for some layouts.
-static bool can_dequantise(const ggml_tensor * weights, bool by_expert, bool is_one_matrix) {
+static bool can_dequantise(const ggml_tensor * weights) {
     // The MXFP4 kernel writes whole groups of QK_K values, whatever the size.
-    const int64_t values = is_one_matrix ? weights->ne[0] * weights->ne[1] : ggml_nelements(weights);
-    if (weights->type == GGML_TYPE_MXFP4 && values % QK_K != 0) {
+    if (weights->type == GGML_TYPE_MXFP4 && weights->ne[0] * weights->ne[1] % QK_K != 0) {
         return false;
     }
-    const bool is_dense = by_expert ? weights->nb[1] == ggml_row_size(weights->type, weights->ne[0]) :
-                                      ggml_is_contiguously_allocated(weights);
-    return is_dense || ggml_get_to_fp16_nc_cuda(weights->type) != nullptr;
+    return ggml_is_contiguously_allocated(weights) || ggml_get_to_fp16_nc_cuda(weights->type) != nullptr;
 }
 
 static bool product_is_faulty(const ggml_tensor * op, int cc) {
@@ -29,25 +27,25 @@ static bool product_is_faulty(const ggml_tensor * op, int cc) {
     const bool halves_scale = GGML_CUDA_CC_IS_CDNA3(cc) && std::string_view(ggml_type_name(weights->type)) == "nvfp4";
     // Only BLAS takes activations other than f32.
     const bool needs_blas = ggml_is_quantized(weights->type) && op->src[1]->type != GGML_TYPE_F32;
-    const bool has_no_kernel = weights->type == GGML_TYPE_Q8_K || (needs_blas && !can_dequantise(weights, false, false));
+    const bool has_no_kernel = weights->type == GGML_TYPE_Q8_K || (needs_blas && !can_dequantise(weights));
     return writes_past_result || halves_scale || has_no_kernel;
-}
-
-static bool has_softcap(const ggml_tensor * attention) {
-    return ggml_get_op_params_f32(attention, 2) != 0;
 }
 
 static bool attention_is_faulty(const ggml_tensor * op, int cc) {
     const ggml_tensor * keys = op->src[1], * values = op->src[2];
     // For the widest keys, the tile kernel exists only where enough heads share them.
-    const int64_t least_group = keys->ne[0] == 576 ? 4 : keys->ne[0] == 512 ? 2 : 1;
+    const int64_t least_group = keys->ne[0] == 576 ? 4 : keys->ne[0] != 512 ? 1 : GGML_TREE_HAS_PAIRS_OF_512 ? 2 : 4;
     if (GGML_CUDA_CC_IS_AMD(cc) && op->src[0]->ne[2] / keys->ne[2] % least_group != 0) {
         return true;
     }
-    // A soft cap traps, except for three sizes: those of the values in the tile kernel, and of the keys in the others.
+    // A soft cap traps, except for a few sizes: those of the values in the tile kernel, and of the keys in the others.
     const bool may_take_matrix_kernel =
-        !GGML_CUDA_CC_IS_AMD(cc) || amd_mfma_available(cc) || (amd_wmma_available(cc) && keys->ne[0] <= 256);
-    if (has_softcap(op) && !is_among((may_take_matrix_kernel ? keys : values)->ne[0], {128, 256, 512})) {
+        !GGML_CUDA_CC_IS_AMD(cc) || amd_mfma_available(cc) || (cc >= GGML_CUDA_CC_RDNA3 && keys->ne[0] <= 256);
+    const bool has_softcap = ggml_get_op_params_f32(op, 2) != 0;
+    if (has_softcap && !is_among((may_take_matrix_kernel ? keys : values)->ne[0], {GGML_TREE_SOFTCAP_SIZES})) {
+        return true;
+    }
+    if (!GGML_TREE_HAS_LARGE_MASKS && op->src[3] && ggml_nelements(op->src[3]) > INT32_MAX) {
         return true;
     }
     // With keys of 576, the matrix-unit kernel takes the values from the keys.
@@ -55,8 +53,14 @@ static bool attention_is_faulty(const ggml_tensor * op, int cc) {
     return keys->ne[0] == 576 && !(values->view_src && (values->view_src == keys || start_together));
 }
 
+// A head takes one block of threads, or one of twice the size.
+static bool has_wkv_kernel(int64_t head_size) {
+    return is_among(head_size, {GGML_TREE_WKV_BLOCK_SIZES}) ||
+           (head_size % 2 == 0 && is_among(head_size / 2, {GGML_TREE_WKV_BLOCK_SIZES}));
+}
+
 static bool is_faulty(const ggml_tensor * op, int cc) {
-    if (!kernels_take_types(op)) {
+    if (!kernels_take_types(op) || !kernels_take_layout(op)) {
         return true;
     }
     switch (op->op) {
@@ -72,15 +76,16 @@ static bool is_faulty(const ggml_tensor * op, int cc) {
         case GGML_OP_GET_ROWS:
             return op->src[1]->ne[3] != 1;
         case GGML_OP_SSM_CONV:
-            return !is_among(op->src[1]->ne[0], {3, 4, 5, 9, 15});
+            return !is_among(op->src[1]->ne[0], {GGML_TREE_SSM_CONV_SIZES});
         case GGML_OP_RWKV_WKV6:
             // When llama.cpp asks where to put a weight, only this operand has a real size.
-            return !is_among(op->src[3]->ne[0], {64, 128});
+            return !has_wkv_kernel(op->src[3]->ne[0]);
         case GGML_OP_RWKV_WKV7:
+            return !has_wkv_kernel(op->src[0]->ne[0]);
         case GGML_OP_GATED_LINEAR_ATTN:
-            return !is_among(op->src[0]->ne[0], {64, 128});
+            return !is_among(op->src[0]->ne[0], {GGML_TREE_LINEAR_ATTENTION_SIZES});
         default:
             return std::string_view(ggml_op_name(op->op)) == "GATED_DELTA_NET" &&
-                   !is_among(op->src[2]->ne[0], {16, 32, 64, 128});
+                   !is_among(op->src[2]->ne[0], {GGML_TREE_DELTA_NET_SIZES});
     }
 }

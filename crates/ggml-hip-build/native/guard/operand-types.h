@@ -1,6 +1,7 @@
 // The types that ggml's kernels can take. Its supports_op offers others too, which then abort or are misread.
 #pragma once
 
+#include "ggml-hip-tree.h"
 #include "ggml.h"
 
 #include <algorithm>
@@ -25,8 +26,12 @@ static std::string_view signature_of(const ggml_tensor * op) {
                   "OPT_STEP_ADAMW", "OPT_STEP_SGD", "PAD", "PAD_REFLECT_1D", "POOL_1D", "POOL_2D", "REPEAT_BACK",
                   "RMS_NORM", "RMS_NORM_BACK", "ROLL", "RWKV_WKV6", "RWKV_WKV7", "SILU_BACK", "SOFT_MAX_BACK",
                   "SOLVE_TRI", "SSM_CONV", "SUM", "SWIGLU_OAI", "TIMESTEP_EMBEDDING", "UPSCALE"});
-        add("=h=", {"CLAMP", "DIAG", "FILL", "LEAKY_RELU", "REPEAT", "SWIGLU_CLAMP", "XIELU"});
-        add("=b=", {"COS", "GLU", "LOG", "SIN", "SQR", "SQRT", "TRI", "UNARY"});
+        add("=h=", {"CLAMP", "DIAG", "FILL", "LEAKY_RELU", "REPEAT", "SWIGLU_CLAMP"});
+        add(GGML_TREE_HAS_BF16_XIELU ? "=b=" : "=h=", {"XIELU"});
+        add(GGML_TREE_HAS_BF16_SCALE ? "=b" : "f", {"SCALE"});
+        add(GGML_TREE_HAS_ANY_CONCAT ? "=.=" : "f", {"CONCAT"});
+        add(GGML_TREE_HAS_F16_DEPTHWISE ? "fhf" : "f", {"CONV_2D_DW"});
+        add(GGML_TREE_HAS_BF16_UNARY ? "=b=" : "=h=", {"COS", "GLU", "LOG", "SIN", "SQR", "SQRT", "TRI", "UNARY"});
         add("=.", {"CONT", "DUP"});
         add("=hif", {"ROPE", "ROPE_BACK"});
         add("if", {"ARGMAX", "ARGSORT", "TOP_K"});
@@ -83,7 +88,7 @@ static bool kernels_take_types(const ggml_tensor * op) {
         case GGML_OP_SUB:
         case GGML_OP_MUL:
         case GGML_OP_DIV:
-            return fits("=bf") || fits("=b=") || fits("fnf");
+            return fits("=hf") || fits("=h=") || fits("fnf") || (GGML_TREE_HAS_BF16_BINARY && (fits("=bf") || fits("=b=")));
         case GGML_OP_GET_ROWS:
             return fits("b.i") || fits("iii");
         default:

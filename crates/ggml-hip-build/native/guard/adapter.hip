@@ -1,9 +1,8 @@
 // Stands between a known tree's backend and its callers. It declines what ggml gets wrong or the kernel set cannot do,
 // so that ggml's scheduler gives that to the CPU, and it prepares each graph.
+#include "../sets/left-out.h"
 #include "faults.h"
 #include "ggml-backend-impl.h"
-#include "omitted.h"
-#include "slow-ways.h"
 
 #include <utility>
 #include <vector>
@@ -66,6 +65,9 @@ static bool needs_pruned_tiles(const ggml_tensor * op, int cc) {
            ggml_get_op_params_f32(op, 1) == 0 && std::any_of(op->src, op->src + 4, is_misaligned);
 }
 
+// See device-memory.h.
+thread_local bool ggml_hip_scratch_was_freed = false;
+
 static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
     const int cc = capability_of(backend->device);
     // These parameters were zero, and are changed for this run alone.
@@ -76,8 +78,9 @@ static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
         if (!is_among(node->op, {GGML_OP_NONE, GGML_OP_VIEW, GGML_OP_RESHAPE, GGML_OP_PERMUTE, GGML_OP_TRANSPOSE})) {
             show_operand_types(node);
         }
-        if (goes_to_blas_instead(node, cc) && node->op_params[0] == 0) {
-            node->op_params[0] = precision_for_blas(node);
+        if (experts_lack_kernel(node, cc) && node->op_params[0] == 0) {
+            // The kernels that are left out give their sums in f32, and BLAS would give them in f16.
+            node->op_params[0] = GGML_PREC_F32;
             changed.push_back(&node->op_params[0]);
         }
         if (needs_pruned_tiles(node, cc)) {
@@ -85,13 +88,17 @@ static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
             ggml_set_op_params_f32(node, 1, -1);
             changed.push_back(&node->op_params[1]);
         }
-        suggest_for_product(node, cc);
     }
     ggml_status status = GGML_STATUS_FAILED;
     with_end_marked(graph, [&](ggml_cgraph * marked) { status = upstream_of(backend).graph_compute(backend, marked); });
     for (int32_t * parameter : changed) {
         *parameter = 0;
     }
+#if GGML_TREE_KEEPS_SEVERAL_GRAPHS && defined(USE_CUDA_GRAPH)
+    if (std::exchange(ggml_hip_scratch_was_freed, false)) {
+        static_cast<ggml_backend_cuda_context *>(backend->context)->cuda_graphs.clear();
+    }
+#endif
     return status;
 }
 
@@ -106,8 +113,7 @@ static bool supports_op(ggml_backend_dev_t device, const ggml_tensor * op) {
     if (is_faulty(op, cc)) {
         return false;
     }
-    suggest_for_attention(op);
-    return upstream_supports_op(device, op) && set_can_compute(op, cc);
+    return set_can_compute(op, cc) && upstream_supports_op(device, op);
 }
 
 // ggml's functions are static, so they are replaced in each device. Every way to a device passes here.

@@ -1,0 +1,94 @@
+//! Which of ggml's known faults a tree has, as its own text tells. `native/guard` declines or repairs them.
+
+use crate::ggml::tree::Tree;
+
+/// A macro of ours, and a file of the backend with the text that makes it true. Most tell that a fault is mended, so
+/// that a tree which words it otherwise has the operation declined.
+const SIGNS: &[(&str, &str, &str)] = &[
+    ("ASKS_MMF_FOR_VECTORS", "mmvf.cu", "ggml_cuda_should_use_mmf("),
+    ("HAS_ANY_CONCAT", "concat.cu", "ggml_type_size(src0->type)"),
+    ("HAS_BF16_BINARY", "binbcast.cu", "GGML_TYPE_BF16"),
+    ("HAS_BF16_SCALE", "scale.cu", "GGML_TYPE_BF16"),
+    ("HAS_BF16_UNARY", "unary.cu", "GGML_TYPE_BF16"),
+    ("HAS_BF16_XIELU", "unary.cu", "xielu_cuda((const nv_bfloat16"),
+    ("HAS_F16_DEPTHWISE", "conv2d-dw.cu", "GGML_TYPE_F16"),
+    ("HAS_LARGE_MASKS", "fattn-common.cuh", "int64_t s31"),
+    ("HAS_LARGE_NORMS", "norm.cu", "UINT16_MAX"),
+    ("HAS_LARGE_PADS", "pad.cu", "65535"),
+    ("HAS_LARGE_TRANSPOSES", "cpy.cu", "grid_y > USHRT_MAX"),
+    ("HAS_PAIRS_OF_512", "fattn-tile.cuh", "CASE(512, 512,  2,"),
+    ("HAS_STRIDED_ROLL", "roll.cu", "nb00"),
+    ("HAS_STRIDED_ROPE", "rope.cu", "s03"),
+    ("HAS_STRIDED_UNARY", "unary.cu", "unary_cuda_strided"),
+    ("KEEPS_PRECISION_OF_EXPERTS", "ggml-cuda.cu", "memcpy(dst_slice.op_params"),
+    ("KEEPS_SEVERAL_GRAPHS", "common.cuh", "> cuda_graphs;"),
+    ("WANTS_DENSE_BINARY_ROWS", "binbcast.cu", "GGML_ASSERT(s10 == 1)"),
+];
+
+/// A macro that lists the sizes which have a kernel, the file of those kernels, and the texts that a size follows.
+const SIZES: &[(&str, &str, &[&str])] = &[
+    ("DELTA_NET_SIZES", "gated_delta_net.cu", &["case "]),
+    ("LINEAR_ATTENTION_SIZES", "gla.cu", &["C / H == "]),
+    ("SOFTCAP_SIZES", "fattn-mma-f16.cuh", &["softcap && !(DKQ == ", "|| DKQ == "]),
+    ("SSM_CONV_SIZES", "ssm-conv.cu", &["integral_constant<int, ", "(nc == "]),
+    ("WKV_BLOCK_SIZES", "wkv.cuh", &["CUDA_WKV_BLOCK_SIZE "]),
+];
+
+/// A header of `native/guard` that mends a fault in the files that read it first.
+pub struct Repair {
+    pub header: &'static str,
+    /// The starts of those files' names.
+    pub files: &'static [&'static str],
+    /// A file of the backend, and text that only trees with the fault have there.
+    sign: (&'static str, &'static str),
+}
+
+const REPAIRS: &[Repair] = &[
+    Repair {
+        header: "attention-barrier.h",
+        files: &["fattn.cu", "fattn-mma-f16-instance"],
+        sign: ("fattn-mma-f16.cuh", "        if (np > 1) {\n            __syncthreads();\n        }\n    }\n#else"),
+    },
+    Repair { header: "closing-barrier.h", files: &["cpy.cu"], sign: ("cpy.cu", "float tile[CUDA_CPY_TILE_DIM_2D][") },
+    Repair { header: "closing-barrier.h", files: &["ssm-scan.cu"], sign: ("ssm-scan.cu", "(d_state + 1) * 2) *") },
+    Repair {
+        header: "reduction-barrier.h",
+        files: &["norm.cu", "softmax.cu"],
+        sign: ("common.cuh", "T block_reduce(T val, T * shared_vals)"),
+    },
+    Repair { header: "padded-scratch.h", files: &["mmq.cu"], sign: ("mmq.cu", "get_mmq_x_max_host(cc)*sizeof") },
+    Repair { header: "padded-scratch.h", files: &["mmq.cu"], sign: ("mmq.cu", "ggml_cuda_mmq_get_J_max(") },
+    Repair { header: "packed-views.h", files: &["ggml-cuda.cu"], sign: ("scale.cu", "ggml_nelements(src0), stream);") },
+    Repair { header: "wave-size.h", files: &["ggml-cuda.cu"], sign: ("ggml-cuda.cu", "mmf(src0->type, cc, WARP_SIZE") },
+    Repair {
+        header: "device-memory.h",
+        files: &["ggml-cuda.cu"],
+        sign: ("ggml-cuda.cu", "CUDA_CHECK(cudaMemset((char"),
+    },
+    Repair {
+        header: "unchecked-fusions.h",
+        files: &["ggml-cuda.cu"],
+        sign: ("ggml-cuda.cu", "ggml_cuda_topk_moe_ops(/*with norm*/"),
+    },
+];
+
+pub fn repairs(tree: &Tree) -> Vec<&'static Repair> {
+    REPAIRS.iter().filter(|repair| tree.backend_text(repair.sign.0).contains(repair.sign.1)).collect()
+}
+
+/// The macros of the header that describes the tree to `native/guard`, each with its value.
+pub fn macros(tree: &Tree) -> Vec<(String, String)> {
+    let signs =
+        SIGNS.iter().map(|(name, file, text)| (name, u8::from(tree.backend_text(file).contains(text)).to_string()));
+    let sizes = SIZES.iter().map(|(name, file, starts)| (name, sizes(&tree.backend_text(file), starts).join(", ")));
+    signs.chain(sizes).map(|(name, value)| (format!("GGML_TREE_{name}"), value)).collect()
+}
+
+fn sizes<'a>(text: &'a str, starts: &[&str]) -> Vec<&'a str> {
+    let rests = starts.iter().flat_map(|start| text.split(start).skip(1));
+    let mut sizes = Vec::from_iter(rests.filter_map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next()));
+    sizes.retain(|size| !size.is_empty());
+    sizes.sort_by_key(|size| (size.len(), *size));
+    sizes.dedup();
+    sizes
+}
