@@ -4,6 +4,7 @@ use ggml_hip_whisper::{ProblemKind, register};
 use libtest_mimic::Arguments;
 use std::ffi::CStr;
 use std::process::{Command, Output};
+use support::distribution::run;
 use support::{assert_has, trials};
 use whisper_rs_sys::{ggml_backend_reg_count, ggml_backend_reg_dev_count, ggml_backend_reg_get, ggml_backend_reg_name};
 
@@ -17,11 +18,11 @@ fn main() {
         return (manner != "careful").then(|| unsafe { whisper_rs_sys::ggml_cpu_init() }).unwrap_or_default();
     }
     let mut all = trials![None; the_host_lists_the_backend_once_with_its_usable_gpus];
-    let needs = if has_problem(&as_app(Command::new(this_program()), "careful"), "cannot use an AMD GPU") {
-        Some("built without the HIP backend")
-    } else {
-        Command::new("qemu-x86_64").arg("--version").output().is_err().then_some("no qemu-x86_64")
-    };
+    let has_no_backend = has_problem(&as_app(Command::new(this_program()), "careful"), "cannot use an AMD GPU");
+    let needs = has_no_backend.then_some("built without the HIP backend");
+    let needs = needs.or((!cfg!(target_os = "linux")).then_some("it is written for Linux"));
+    all.extend(trials![needs; the_host_uses_the_registry_that_has_a_lock]);
+    let needs = needs.or(Command::new("qemu-x86_64").arg("--version").output().is_err().then_some("no qemu-x86_64"));
     // SAFETY: it has no preconditions.
     let needs = needs.or((unsafe { whisper_rs_sys::ggml_cpu_has_avx2() } == 0).then_some("the host needs no AVX2"));
     all.extend(trials![needs; an_old_cpu_is_told_what_it_lacks_and_never_dies_of_a_signal]);
@@ -56,6 +57,13 @@ fn the_host_lists_the_backend_once_with_its_usable_gpus() {
     // No such model exists, but the call links all of whisper.cpp.
     assert!(whisper_rs::WhisperContext::new_with_params("", Default::default()).is_err());
     assert!(whisper_rs::WhisperContextParameters::default().use_gpu);
+}
+
+/// Only the copy of the registry that has a lock has symbols with this prefix.
+fn the_host_uses_the_registry_that_has_a_lock() {
+    let symbols = run(Command::new("nm").arg(this_program()));
+    assert_has(&symbols, " unlocked_ggml_backend_dev_count\n");
+    assert_has(&symbols, " W ggml_backend_dev_count\n");
 }
 
 fn an_old_cpu_is_told_what_it_lacks_and_never_dies_of_a_signal() {

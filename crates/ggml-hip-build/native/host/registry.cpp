@@ -73,8 +73,16 @@ private:
 
 }
 
+// A linker may still take the host's object, for an instance of a template that another object wants. Its functions
+// then replace these, and the program links, though without the lock.
+#ifdef __ELF__
+#define YIELDING __attribute__((weak))
+#else
+#define YIELDING
+#endif
+
 #define LOCK(Result, name, parameters, arguments) \
-    Result locked_##name parameters __asm__(#name); \
+    YIELDING Result locked_##name parameters __asm__(#name); \
     Result locked_##name parameters { \
         const Turn turn; \
         return UNLOCKED(name) arguments; \

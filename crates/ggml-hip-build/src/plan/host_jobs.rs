@@ -154,7 +154,10 @@ impl HostJobs<'_> {
             ];
             objects.push(self.object("native/host/register.cpp", &[], &flags));
             objects.extend([self.required_features(&host.cpu_flags), self.for_any_cpu("native/cpu/host.c", &[])]);
-            objects.extend(host.whisper.is_none().then(|| self.locked_registry(host)));
+            if host.whisper.is_none() {
+                objects.push(self.locked_registry(host));
+                objects.extend((!host.is_shared).then(|| self.object("native/host/strings.cpp", &[], &[])));
+            }
         }
         let Gpu::Amd(rocm) = gpu else { return Ok(objects) };
         for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
