@@ -10,8 +10,8 @@ use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
 use crate::toolchain::Toolchain;
 use crate::{cargo_messages, hidden_warnings};
+use cargo_metadata::{Artifact, CrateType, MetadataCommand};
 use runtime::{Record, Sources};
-use serde_json::Value;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -39,11 +39,11 @@ pub fn run(
     let toolchain = toolchain()?;
 
     let mut build = build(&toolchain, &target_dir, cargo, rocblas);
-    let Some(messages) = cargo_messages::all(hidden_warnings::show(&mut build)?)? else {
+    let Some(built) = cargo_messages::read(hidden_warnings::show(&mut build)?)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let programs = programs_in(&messages)?;
-    let record = record_in(&messages)?;
+    let programs = programs_in(&built.artifacts)?;
+    let record = record_in(&built.out_dirs)?;
     let sources = Sources::of(&toolchain);
     let parts = runtime::parts(&record, &sources, rocblas)?;
 
@@ -70,12 +70,11 @@ fn target_dir(arguments: &[OsString]) -> Result<PathBuf> {
         .iter()
         .position(is_manifest)
         .map(|place| arguments[place..].iter().take(if arguments[place] == "--manifest-path" { 2 } else { 1 }));
-    let mut cargo = Command::new("cargo");
-    cargo.args(["metadata", "--format-version=1", "--no-deps"]).args(manifest.into_iter().flatten());
-    let output = cargo.stderr(Stdio::inherit()).output().doing("run", "cargo".as_ref())?;
-    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    let dir = metadata["target_directory"].as_str().map(|dir| Path::new(dir).join("bundle"));
-    dir.ok_or_else(|| Error::new("there is no project to bundle").fix("run this in a Cargo project's folder"))
+    let mut cargo = MetadataCommand::new().cargo_path("cargo").no_deps().cargo_command();
+    let output = cargo.args(manifest.into_iter().flatten()).stderr(Stdio::inherit()).output();
+    let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.doing("run", "cargo".as_ref())?.stdout));
+    let dir = metadata.map(|metadata| metadata.target_directory.join("bundle").into());
+    dir.map_err(|_| Error::new("there is no project to bundle").fix("run this in a Cargo project's folder"))
 }
 
 fn build(toolchain: &Toolchain, target_dir: &Path, arguments: &[OsString], rocblas: bool) -> Command {
@@ -88,29 +87,25 @@ fn build(toolchain: &Toolchain, target_dir: &Path, arguments: &[OsString], rocbl
 }
 
 /// The executables and C libraries that the project itself has built.
-fn programs_in(messages: &[Value]) -> Result<Vec<PathBuf>> {
+fn programs_in(artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
     let mut programs = Vec::new();
-    for message in
-        messages.iter().filter(|message| message["package_id"].as_str().is_some_and(|id| id.starts_with("path+")))
-    {
-        programs.extend(message["executable"].as_str());
-        if message["target"]["crate_types"].as_array().is_some_and(|kinds| kinds.contains(&"cdylib".into())) {
-            let names = message["filenames"].as_array().into_iter().flatten().filter_map(Value::as_str);
-            programs.extend(names.filter(|name| name.ends_with(".so")));
+    for artifact in artifacts.iter().filter(|artifact| artifact.package_id.repr.starts_with("path+")) {
+        programs.extend(&artifact.executable);
+        if artifact.target.crate_types.contains(&CrateType::CDyLib) {
+            programs.extend(artifact.filenames.iter().filter(|name| name.extension() == Some("so")));
         }
     }
     if programs.is_empty() {
         return Err(Error::new("Cargo built no program").fix("name one with --bin, --example or --package"));
     }
-    if let Some(program) = programs.iter().find(|program| program.ends_with(&format!("/{RUNTIME_DIR}"))) {
+    if let Some(program) = programs.iter().find(|program| program.ends_with(RUNTIME_DIR)) {
         return Err(Error::new(format!("{program} has the name of the bundle's folder")).fix("rename the program"));
     }
     Ok(programs.into_iter().map(PathBuf::from).collect())
 }
 
-fn record_in(messages: &[Value]) -> Result<Record> {
-    let dirs = messages.iter().filter_map(|message| Some(Path::new(message["out_dir"].as_str()?).join(DIR)));
-    let dir = dirs.into_iter().find(|dir| dir.join(RECORD).is_file()).ok_or_else(|| {
+fn record_in(out_dirs: &[PathBuf]) -> Result<Record> {
+    let dir = out_dirs.iter().map(|dir| dir.join(DIR)).find(|dir| dir.join(RECORD).is_file()).ok_or_else(|| {
         Error::new("this project builds no HIP backend that can be bundled")
             .fix("depend on ggml-hip-sys, ggml-hip-whisper or ggml-hip-llama, with the feature `runtime-loading`")
             .fix("if it does, run `cargo update`, and unset GGML_HIP_CHECK_ONLY")

@@ -42,7 +42,9 @@ fn generate(mut cargo: Command, arguments: &[&str]) -> Result<()> {
 }
 
 fn build(cargo: &mut Command) -> Result<PathBuf> {
-    cargo_messages::paths(cargo, "executable")?.pop().ok_or_else(|| Error::new("the build failed"))
+    let artifacts = cargo_messages::read(cargo)?.unwrap_or_default().artifacts;
+    let program = artifacts.into_iter().rev().find_map(|artifact| artifact.executable);
+    program.map(PathBuf::from).ok_or_else(|| Error::new("the build failed"))
 }
 
 fn list_code_objects(program: &Path) -> Result<()> {

@@ -27,7 +27,7 @@ pub fn write_bindings(toolchain: &Toolchain) -> Result<()> {
         cargo.args(["check", "--quiet", "--workspace", "--features=cli", "--example=devices"]);
         cargo.envs([("DOCS_RS", "1"), ("GGML_HIP_BINDINGS", "generate"), ("GGML_HIP_FLAGS", ""), ("HIP_PLATFORM", "")]);
         cargo.env("BINDGEN_EXTRA_CLANG_ARGS", format!("--target={target}"));
-        let out_dirs = cargo_messages::paths(cargo.current_dir(xtask::checkout()), "out_dir")?;
+        let out_dirs = cargo_messages::read(cargo.current_dir(xtask::checkout()))?.unwrap_or_default().out_dirs;
         let is_ours = |dir: &PathBuf| dir.join("built.rs").is_file() && dir.join("bindings.rs").is_file();
         let out_dir = out_dirs.into_iter().rfind(is_ours);
         let out_dir = out_dir.ok_or_else(|| Error::new(format!("cannot generate the bindings for {target}")))?;

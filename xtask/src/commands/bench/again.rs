@@ -23,8 +23,8 @@ impl Bench {
         };
         let entries = || Store::at(&cache).files().len();
         let before = entries();
-        let out_dir = cargo_messages::paths(&mut cargo("100G"), "out_dir")?
-            .pop()
+        let out_dir = cargo_messages::read(&mut cargo("100G"))?
+            .and_then(|mut built| built.out_dirs.pop())
             .filter(|dir| dir.to_string_lossy().contains("ggml-hip-sys-"))
             .ok_or_else(|| Error::new("Cargo named no output folder"))?;
         files::remove_dir(&out_dir)?;
