@@ -36,9 +36,11 @@ fn interface() -> Command {
                 .default_missing_value("")
                 .help("Instead, build and run apps on the real inference crates"),
         ),
-        Command::new("exec")
-            .about("Run a command with the installed or the private ROCm")
-            .args([rocm, words("COMMAND").required(true)]),
+        Command::new("exec").about("Run a command with the installed or the private ROCm").args([
+            rocm,
+            flag("rocblas", "Add rocBLAS to it, which takes 4.1 GB"),
+            words("COMMAND").required(true),
+        ]),
         Command::new("doctor")
             .about("Check the toolchain, without building ggml")
             .args([flag("json", "Print JSON"), ggml.clone()]),
@@ -64,6 +66,7 @@ fn interface() -> Command {
         ]),
         Command::new("package").about("Make the .crate files, with ggml's sources and ready bindings"),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
+        Command::new("pins").about("Move the pinned toolchain to the newest packages that fit"),
         Command::new("cache").about("Show the cache of compiled objects").arg(flag("clear", "Empty it")),
     ])
 }
@@ -80,13 +83,15 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
             None => commands::test::run(runner(), rocm())?,
         },
         "exec" => {
-            return commands::exec::run(arguments.get_many("COMMAND").expect("clap requires it").collect(), rocm());
+            let words = arguments.get_many("COMMAND").expect("clap requires it").collect();
+            return commands::exec::run(words, rocm(), arguments.get_flag("rocblas"));
         }
         "doctor" => return commands::doctor::run(arguments.get_flag("json"), tree),
         "bench" => return commands::bench::run(arguments, tree()?),
         "export" => return commands::export::run(arguments, &tree()?),
         "package" => commands::package::run()?,
         "vendor" => commands::vendor::run()?,
+        "pins" => commands::pins::run()?,
         "cache" => commands::cache::run(arguments.get_flag("clear"))?,
         other => unreachable!("clap accepted {other}"),
     }

@@ -4,7 +4,10 @@
 
 pub mod bundle;
 pub mod cargo_messages;
+mod disk;
 pub mod hidden_warnings;
+pub mod mirrors;
+pub mod pinned;
 pub mod private_rocm;
 pub mod toolchain;
 

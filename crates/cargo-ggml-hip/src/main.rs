@@ -1,7 +1,8 @@
 //! `cargo ggml-hip`: Cargo with a ROCm, and bundles for machines without one.
 
+use cargo_ggml_hip::pinned::PinnedToolchain;
 use cargo_ggml_hip::private_rocm::Needs;
-use cargo_ggml_hip::toolchain::{Toolchain, hand_over};
+use cargo_ggml_hip::toolchain::{Toolchain, hand_over, is_rocblas_set_and_there};
 use cargo_ggml_hip::{bundle, hidden_warnings};
 use clap::{Parser, Subcommand, value_parser};
 use ggml_hip_build::Result;
@@ -13,17 +14,17 @@ use std::process::{Command, ExitCode};
 const AFTER_HELP: &str =
     "Any other command, such as build, run, test, check or clippy, goes to Cargo with its arguments.";
 
-/// Runs Cargo with the installed ROCm, or else with a private one that it downloads
+/// Runs Cargo with the installed ROCm, or else with a toolchain that it downloads
 #[derive(Parser)]
 #[command(bin_name = "cargo ggml-hip", version, arg_required_else_help = true, after_help = AFTER_HELP)]
 struct Options {
     /// Use a private ROCm of this major version, 6 or 7, even if one is installed
     #[arg(long, global = true, value_name = "MAJOR", value_parser = value_parser!(u32).range(6..))]
     rocm: Option<u32>,
-    /// Add rocBLAS to the private ROCm, and to a bundle
+    /// Use rocBLAS, also in a bundle. A private ROCm with it takes 5.7 GB
     #[arg(long, global = true)]
     rocblas: bool,
-    /// Add these of Debian's packages to the private ROCm, such as libasound2-dev
+    /// Use a private ROCm with these of Debian's packages, such as libasound2-dev
     #[arg(long, global = true, value_name = "PACKAGE", value_delimiter = ',')]
     with: Vec<String>,
     #[command(subcommand)]
@@ -32,6 +33,12 @@ struct Options {
 
 #[derive(Subcommand)]
 enum Action {
+    /// Download the toolchain, after which plain Cargo builds. The other commands do it too
+    Setup {
+        /// Take the packages from this folder, and keep there those that are downloaded
+        #[arg(long, value_name = "FOLDER", conflicts_with_all = ["rocm", "rocblas", "with"])]
+        files: Option<PathBuf>,
+    },
     /// Build, and write a folder that needs only the amdgpu driver
     Bundle {
         /// The folder
@@ -75,13 +82,23 @@ fn ours_first(arguments: Vec<OsString>) -> Vec<OsString> {
 
 fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
     let env = Env::of_process();
-    let rocblas = rocblas || env.text("GGML_HIP_BLAS")?.is_some_and(|choice| choice.eq_ignore_ascii_case("rocblas"));
-    // The inference crates build with CMake, which is among the test tools.
-    let toolchain = || Toolchain::ensure(&env, Needs { major: rocm, rocblas, test_tools: true, packages: &with });
+    let needs = || {
+        let rocblas = rocblas || is_rocblas_set_and_there(&env)?;
+        let needs = Needs { major: rocm, rocblas, test_tools: false, packages: &with };
+        // A private ROCm hides the system's CMake, which the inference crates build with.
+        Ok(Needs { test_tools: needs.go_beyond_hip() || !PinnedToolchain::runs_here(), ..needs })
+    };
+    let toolchain = || Toolchain::ensure(&env, needs()?);
     match action {
-        Action::Bundle { out, cargo } => bundle::run(toolchain, &out, &cargo, rocblas),
+        Action::Setup { files } => set_up(&env, needs()?, files),
+        Action::Bundle { out, cargo } => {
+            let needs = needs()?;
+            bundle::run(|| Toolchain::for_bundle(&env, needs), &out, &cargo, needs.rocblas)
+        }
         Action::Exec { command } => {
-            hand_over(hidden_warnings::show(toolchain()?.command(&command[0]).args(&command[1..]))?)
+            let ran = hand_over(hidden_warnings::show(toolchain()?.command(&command[0]).args(&command[1..]))?);
+            let where_it_is = "the pinned toolchain has no hipcc; `cargo ggml-hip --rocm 6 exec -- hipcc` brings one";
+            ran.map_err(|error| if command[0] == "hipcc" { error.fix(where_it_is) } else { error })
         }
         Action::Relay { file, parent } => hidden_warnings::relay(&file, parent).map(|()| ExitCode::SUCCESS),
         // Nothing is downloaded for a mistyped command, or for its help.
@@ -90,6 +107,31 @@ fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
         }
         Action::Cargo(words) => hand_over(hidden_warnings::show(toolchain()?.command("cargo").args(words))?),
     }
+}
+
+fn set_up(env: &Env, needs: Needs, files: Option<PathBuf>) -> Result<ExitCode> {
+    let toolchain = match files {
+        None if needs.go_beyond_hip() => Toolchain::ensure(env, needs)?,
+        files => Toolchain::pinned(env, files.map(|folder| with_home(env, folder)).as_deref())?,
+    };
+    match (toolchain, Toolchain::of_plain_cargo(env)) {
+        (Toolchain::Pinned(pinned), plain) => {
+            let users = match plain {
+                Ok(Toolchain::Pinned(_)) => "Plain `cargo build` finds it.".into(),
+                Ok(_) => "Bundles use it; other builds use the installed ROCm.".into(),
+                Err(reason) => format!("Only `cargo ggml-hip` uses it, because {}.", reason.headline()),
+            };
+            println!("The pinned toolchain is in {}. {users}", pinned.root().display());
+        }
+        (Toolchain::Private(_), _) => println!("The private ROCm is ready. Give each command the same options."),
+        (Toolchain::Installed { .. }, _) => println!("ROCm is installed, so there is nothing to set up."),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// No shell expands the `~` in `--files=~/packages`.
+fn with_home(env: &Env, path: PathBuf) -> PathBuf {
+    path.to_str().map(|text| env.with_home(text).into()).unwrap_or(path)
 }
 
 fn is_cargos(command: &OsString) -> bool {

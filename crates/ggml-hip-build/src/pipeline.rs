@@ -13,7 +13,7 @@ use crate::output::instructions::Instructions;
 use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
 use crate::output::modules::{Module, Naming};
-use crate::output::{bundle, export, guest, msvc, self_contained, static_library};
+use crate::output::{bundle, export, guest, msvc, static_library};
 use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::host_jobs::HostJobs;
 use crate::plan::isa::dump;
@@ -76,7 +76,6 @@ impl<'a> Pipeline<'a> {
         }
         settings.export.iter().try_for_each(|wanted| export::check(wanted, tree, &toolchain.gpu))?;
         bundle::check(&settings, &toolchain)?;
-        self_contained::check(&settings, &toolchain)?;
         if settings.rpc && tree.texts(RPC_DIR).next().is_none() {
             return Err(Error::new(format!("the feature `rpc` is on, but the {tree:?} has no {RPC_DIR}"))
                 .fix("run `cargo xtask vendor`, or name a complete copy in GGML_HIP_SOURCE_DIR"));
@@ -172,10 +171,6 @@ impl<'a> Pipeline<'a> {
         if let Some(wanted) = &settings.export {
             let needs = export::list_of_needs(wanted);
             warnings.add(format!("exported to {}; {} lists what else to ship", wanted.dir.display(), needs.display()));
-        }
-        if self_contained::is_wanted(settings, &toolchain.gpu) {
-            let dir = self_contained::write(settings, &toolchain.host, &self.workspace.dir, out_dir)?;
-            lines.add("rustc-link-search", &format!("native={}", files::text(&dir)?));
         }
         bundle::write(settings, self.tree, toolchain, &self.workspace.dir, out_dir)?;
         lines.link_ggml(settings, &self.plan.archives, &lib_dir)?;

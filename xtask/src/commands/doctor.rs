@@ -15,7 +15,7 @@ pub fn run(as_json: bool, tree: impl Fn() -> Result<Tree>) -> Result<ExitCode> {
     let env = Env::of_process();
     let is_inside = env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some();
     let private = Rocm::existing_private(&env).map(Toolchain).filter(|_| !is_inside);
-    if let (Err(reason), Some(private)) = (Rocm::installed(&env), private) {
+    if let (Err(reason), Some(private)) = (Rocm::of_plain_cargo(&env), private) {
         eprintln!(
             "A plain `cargo build` has no ROCm here: {reason}\nChecking the private ROCm of `cargo xtask exec`.\n"
         );

@@ -2,6 +2,7 @@
 
 use crate::toolchain::Toolchain;
 use cargo_ggml_hip::private_rocm::Needs;
+use cargo_ggml_hip::toolchain::is_rocblas_set_and_there;
 use clap::ArgMatches;
 use ggml_hip_build::{Config, Tree};
 use std::fs::File;
@@ -21,7 +22,8 @@ pub fn run(arguments: &ArgMatches, tree: &Tree) -> Result<ExitCode> {
     let config = configure(arguments, &env, scratch.path())?;
     let settings = Settings::read(&config)?;
     if matches!(&settings.gpu, GpuSettings::Amd { chips, .. } if !matches!(chips.request, Some((_, Request::None)))) {
-        let toolchain = Toolchain::ensure(&env, Needs { rocblas: settings.rocblas, ..Needs::default() })?;
+        let toolchain =
+            Toolchain::ensure(&env, Needs { rocblas: is_rocblas_set_and_there(&env)?, ..Needs::default() })?;
         if toolchain.is_private() {
             // This process becomes the other, and would never remove the folder.
             drop(scratch);

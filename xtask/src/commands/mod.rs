@@ -5,6 +5,7 @@ pub mod doctor;
 pub mod exec;
 pub mod export;
 pub mod package;
+pub mod pins;
 pub mod portability;
 pub mod test;
 pub mod vendor;

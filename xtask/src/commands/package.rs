@@ -10,7 +10,7 @@ use xtask::engine::files;
 
 pub fn run() -> Result<()> {
     super::vendor::run()?;
-    let toolchain = Toolchain::ensure(&Env::of_process(), Needs::default())?;
+    let toolchain = Toolchain::ensure(&Env::of_process(), Needs { test_tools: true, ..Needs::default() })?;
     write_bindings(&toolchain)?;
     // To Cargo, the files that git ignores make the tree dirty.
     let mut cargo = toolchain.command("cargo");

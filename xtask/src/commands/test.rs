@@ -1,6 +1,7 @@
 //! `cargo xtask test`
 
 use crate::toolchain::{self, Toolchain};
+use cargo_ggml_hip::pinned::PinnedToolchain;
 use cargo_ggml_hip::private_rocm::Needs;
 use xtask::engine::env::Env;
 use xtask::engine::error::Result;
@@ -17,6 +18,9 @@ pub fn run(runner: Option<&str>, major: Option<u32>) -> Result<()> {
     // One test runs a program on an old CPU.
     let packages = &["qemu-user".into()];
     let toolchain = Toolchain::ensure(&env, Needs { major, rocblas: true, test_tools: true, packages })?;
+    if PinnedToolchain::runs_here() {
+        cargo_ggml_hip::toolchain::Toolchain::pinned(&env, None)?;
+    }
     super::package::write_bindings(&toolchain)?;
     let cargo = |subcommand: &str| {
         let mut command = toolchain.cargo(&env, runner)?;

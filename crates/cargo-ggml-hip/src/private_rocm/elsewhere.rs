@@ -1,7 +1,12 @@
 //! Other systems can neither run Debian's programs nor mount them, so there the private ROCm is only an error.
 
 use crate::engine::error::{Error, Result};
+use crate::pinned::pins::Pin;
 use std::{ffi::OsStr, path::Path, path::PathBuf, process::Command};
+
+pub fn look_up(_names: &[String], _scratch: &Path) -> Result<Vec<Pin>> {
+    Err(Error::new("reading Debian's index needs Linux"))
+}
 
 /// It has no values, as none can be set up.
 pub enum PrivateRocm {}

@@ -24,3 +24,10 @@ pub struct Needs<'a> {
     /// More of Debian's packages, such as the libraries that an app links.
     pub packages: &'a [String],
 }
+
+impl Needs<'_> {
+    /// Whether any of it is missing from the pinned toolchain.
+    pub fn go_beyond_hip(&self) -> bool {
+        self.major.is_some() || self.rocblas || self.test_tools || !self.packages.is_empty()
+    }
+}

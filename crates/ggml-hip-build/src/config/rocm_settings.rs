@@ -1,5 +1,6 @@
 //! The variables that say where ROCm is.
 
+use crate::config::cache_settings::user_cache_dir;
 use crate::util::env::Env;
 use crate::util::error::{Result, Warnings};
 use std::path::PathBuf;
@@ -12,6 +13,10 @@ pub struct RocmSettings {
     pub bitcode: Option<(&'static str, Vec<PathBuf>)>,
     pub prefixes: Vec<PathBuf>,
     pub cmake_prefixes: Vec<PathBuf>,
+    /// Where `cargo ggml-hip setup` puts the pinned toolchain.
+    pub user_cache_dir: Option<PathBuf>,
+    /// Whether rocBLAS was asked for by name, and not only by the default feature.
+    pub insists_on_rocblas: bool,
 }
 
 impl RocmSettings {
@@ -38,6 +43,8 @@ impl RocmSettings {
             bitcode,
             prefixes: env.paths("GGML_HIP_PREFIXES")?,
             cmake_prefixes: cmake_prefixes.filter(|prefix| prefix.is_absolute()).collect(),
+            user_cache_dir: user_cache_dir(env),
+            insists_on_rocblas: env.text("GGML_HIP_BLAS")?.is_some_and(|it| it.eq_ignore_ascii_case("rocblas")),
         })
     }
 

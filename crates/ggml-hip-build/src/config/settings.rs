@@ -43,9 +43,6 @@ pub struct Settings {
     pub rpc: bool,
     /// Whether `cargo ggml-hip bundle` runs the build.
     pub is_bundle: bool,
-    /// Whether programs hold their C++ runtime and ask for an old glibc, if the user has said.
-    pub self_contained: Option<bool>,
-    pub is_in_private_rocm: bool,
     pub export: Option<Export>,
     /// Whether each file is one ordinary compiler command, with none of our optimisations.
     pub plain: bool,
@@ -88,6 +85,13 @@ impl Settings {
         // Shared libraries hold ggml's base too, so only a build of the whole can make them.
         let is_whole = config.scope == Scope::Whole;
         let is_bundle = env.switch("GGML_HIP_BUNDLE")?.unwrap_or(false);
+        // It takes another linker, which only the command that starts Cargo can choose.
+        if env.switch("GGML_HIP_SELF_CONTAINED")? == Some(true) && !is_bundle && platform.is_linux() {
+            return Err(Error::new(
+                "GGML_HIP_SELF_CONTAINED is on, but only a bundle's programs can be self-contained",
+            )
+            .fix("unset it, and take the program from `cargo ggml-hip bundle`; it starts without the rest too"));
+        }
         let settings = Settings {
             platform: platform.clone(),
             scope: config.scope,
@@ -105,8 +109,6 @@ impl Settings {
             shared: is_whole && features.contains(&Feature::Shared),
             rpc: is_whole && features.contains(&Feature::Rpc),
             is_bundle,
-            self_contained: env.switch("GGML_HIP_SELF_CONTAINED")?,
-            is_in_private_rocm: env.unwatched("GGML_HIP_PRIVATE_ROCM").is_some(),
             export: read_export(env)?.filter(|_| is_whole),
             plain: env.switch("GGML_HIP_PLAIN")?.unwrap_or(false),
             compress: env.switch("GGML_HIP_COMPRESS")?.unwrap_or(true),

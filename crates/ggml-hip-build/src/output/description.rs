@@ -48,8 +48,8 @@ impl Description {
             patched,
             abi_defines: strings(settings.flags.abi_defines()),
             shared: settings.shared,
-            runtime_loading: compiler.is_some() && settings.runtime_loading,
-            rocblas: compiler.is_some() && settings.rocblas,
+            runtime_loading: gpu.rocm().is_some_and(|rocm| rocm.is_loaded_at_run_time),
+            rocblas: gpu.rocm().is_some_and(|rocm| rocm.has_rocblas),
             libclang: compiler
                 .and_then(|compiler| Some((compiler.libclang_dir()?, compiler.resource_dir.join("include")))),
             how_to_install_libclang: system.distribution().install_libclang(),

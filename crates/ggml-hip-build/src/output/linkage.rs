@@ -19,7 +19,8 @@ pub struct Linkage {
 
 impl Linkage {
     pub fn new(settings: &Settings, toolchain: &Toolchain) -> Linkage {
-        let system_root = match toolchain.gpu.rocm() {
+        let rocm = toolchain.gpu.rocm();
+        let system_root = match rocm {
             Some(rocm) => rocm.install.is_system.then_some(rocm.install.root.as_path()),
             None => Some(Path::new("/usr/lib")),
         };
@@ -27,12 +28,18 @@ impl Linkage {
             system_root.is_some_and(|root| dir.starts_with(root))
                 && !dir.ancestors().any(|dir| dir.ends_with("rocm") || dir.ends_with("stubs"))
         };
-        let libraries = toolchain.gpu.libraries();
+        // The loader opens the pinned runtime by its path, so no linker or other program needs to know the folder.
+        let is_pinned = rocm.is_some_and(|rocm| rocm.pinned_runtime.is_some());
+        let libraries = if is_pinned { &[] } else { toolchain.gpu.libraries() };
         let mut dirs =
             Vec::from_iter(libraries.iter().map(Library::dir).filter(|dir| !is_standard(dir)).map(PathBuf::from));
         dirs.dedup();
         Linkage {
-            gpu_libraries: if settings.runtime_loading { Vec::new() } else { libraries.into() },
+            gpu_libraries: if rocm.is_some_and(|rocm| rocm.is_loaded_at_run_time) {
+                Vec::new()
+            } else {
+                libraries.into()
+            },
             run_path: dirs
                 .iter()
                 .filter(|dir| !settings.platform.is_windows() && !dir.ends_with("stubs"))

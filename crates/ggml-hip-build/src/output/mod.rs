@@ -14,5 +14,4 @@ pub mod modules;
 pub mod msvc;
 pub mod needs;
 pub mod packages;
-pub mod self_contained;
 pub mod static_library;

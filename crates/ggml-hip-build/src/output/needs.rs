@@ -26,10 +26,10 @@ pub fn describe(settings: &Settings, version: &str, gpu: &Gpu, backend: &Path, l
             true => format!("amdhip64_{major}.dll, which AMD's driver installs"),
             false => format!("the amdgpu driver, and HIP {major} with its libamd_comgr"),
         };
-        let optional = if settings.runtime_loading { "only to use a GPU: " } else { "" };
+        let optional = if rocm.is_loaded_at_run_time { "only to use a GPU: " } else { "" };
         need(format!("{optional}{runtime}"));
-        if settings.rocblas {
-            let optional = if settings.runtime_loading { "optionally: " } else { "" };
+        if rocm.has_rocblas {
+            let optional = if rocm.is_loaded_at_run_time { "optionally: " } else { "" };
             need(format!("{optional}hipBLAS and rocBLAS of ROCm {major}, with the folder rocblas/library"));
         }
     }

@@ -37,9 +37,9 @@ pub fn headers(settings: &Settings, ggml_version: &str, gpu: &Gpu, compress: boo
     let config = [
         ("GGML_HIP_CHIP_FAMILIES", quoted(&families.join(","))),
         ("GGML_HIP_BUILT_TARGETS", quoted(&gpu.targets().join(","))),
-        ("GGML_HIP_WITH_ROCBLAS", flag(settings.rocblas)),
+        ("GGML_HIP_WITH_ROCBLAS", flag(rocm.has_rocblas)),
         ("GGML_HIP_WITH_RCCL", flag(settings.options.rccl)),
-        ("GGML_HIP_RUNTIME_LOADING", flag(settings.runtime_loading)),
+        ("GGML_HIP_RUNTIME_LOADING", flag(rocm.is_loaded_at_run_time)),
         ("GGML_HIP_COMPRESSED_BUNDLES", flag(compress)),
     ];
     let hip = rocm.install.version;

@@ -160,7 +160,7 @@ impl HostJobs<'_> {
             }
         }
         let Gpu::Amd(rocm) = gpu else { return Ok(objects) };
-        for part in ["runtime"].into_iter().chain(self.settings.runtime_loading.then_some("loader")) {
+        for part in ["runtime"].into_iter().chain(rocm.is_loaded_at_run_time.then_some("loader")) {
             let unit = generated::add_unit(self.graph, &format!("{part}.cpp"), &native::sources_in(part, ".cpp"));
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.
             objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Og"])));

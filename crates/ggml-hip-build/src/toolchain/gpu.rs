@@ -67,7 +67,7 @@ impl Gpu {
         if wanted.items.is_empty() {
             return Ok((Gpu::None, wanted.origin));
         }
-        let install = match install::choose(places, system, warnings) {
+        let install = match install::choose(places, &settings.platform, system, warnings) {
             Err(error) if wanted.optional && !places.names_an_install() => {
                 return Ok((Gpu::None, Wanted::fall_back_to_none(error.headline(), warnings).origin));
             }
@@ -75,7 +75,10 @@ impl Gpu {
         };
         let compiler = Compiler::find(places, &install, system)?;
         let targets = wanted.targets(&compiler.chips, &settings.platform, warnings)?;
-        let rocm = Rocm::complete(install, compiler, targets, settings, system, warnings)?;
+        let rocm = match install.is_pinned {
+            true => Rocm::pinned(install, compiler, targets, settings, places)?,
+            false => Rocm::complete(install, compiler, targets, settings, system, warnings)?,
+        };
         Ok((Gpu::Amd(rocm.into()), wanted.origin))
     }
 

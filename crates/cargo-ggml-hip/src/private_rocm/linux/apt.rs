@@ -4,10 +4,12 @@ use std::io::{IsTerminal, stderr};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::mirror::{self, Mirror};
 use super::packages::{self, Package};
-use super::{host, mirror, output_of};
+use super::{host, output_of};
 use crate::engine::error::{Error, Result};
 use crate::engine::files;
+use crate::mirrors::{DEBIAN, without_credentials};
 
 /// Where to look for a ROCm, the steadiest first. ROCm comes from the last suite of a row, and the rest from the first.
 const SOURCES: [&[&str]; 2] = [&["forky"], &["sid", "experimental"]];
@@ -57,7 +59,7 @@ impl Apt {
             "{}. Choose one of those with --rocm, or name a mirror of an earlier date, such as one of \
              snapshot.debian.org, in {}.",
             offers.join(", and "),
-            mirror::SETTING
+            DEBIAN.setting
         )
     }
 
@@ -109,10 +111,7 @@ impl Apt {
             command.args(["-o", "quiet=0"]).stdout(stderr());
         }
         let Err(error) = output_of(&mut command) else { return Ok(()) };
-        bail!(
-            "{}\nRun the command again: finished downloads are kept.",
-            mirror::without_credentials(&error.to_string())
-        )
+        bail!("{}\nRun the command again: finished downloads are kept.", without_credentials(&error.to_string()))
     }
 
     pub fn archive(&self, package: &Package) -> PathBuf {
@@ -123,21 +122,27 @@ impl Apt {
         let mut failures = String::new();
         for mirror in mirror::candidates()? {
             let Err(error) = self.update(&mirror) else { return Ok(()) };
-            failures += &format!("cannot get Debian {}'s index from {mirror}: {error}\n", self.suite());
+            failures += &format!("cannot get Debian {}'s index from {}: {error}\n", self.suite(), mirror.address);
         }
-        let failures = mirror::without_credentials(&failures);
-        bail!("{failures}Check the network, or name another Debian mirror in {}.", mirror::SETTING)
+        let failures = without_credentials(&failures);
+        bail!("{failures}Check the network, or name another Debian mirror in {}.", DEBIAN.setting)
     }
 
-    fn update(&self, mirror: &str) -> Result<()> {
+    fn update(&self, Mirror { address: mirror, may_be_expired }: &Mirror) -> Result<()> {
         let sources: String = self.suites.iter().map(|suite| format!("deb {mirror} {suite} main\n")).collect();
         files::write(&self.folder.join("sources.list"), sources)?;
         match output_of(self.tool("apt-get").arg("update")) {
             Err(error) if error.to_string().contains(" is expired (invalid since") => {
+                if !may_be_expired {
+                    bail!(
+                        "it is past its date, so the clock is wrong or someone serves an old copy. To accept that, \
+                         set Acquire::Check-Valid-Until to false in apt's configuration."
+                    );
+                }
                 eprintln!(
                     "The index at {} is past its date, so it may lack recent fixes. Using it with \
                      Acquire::Check-Valid-Until=false; signatures are still checked.",
-                    mirror::without_credentials(mirror)
+                    without_credentials(mirror)
                 );
                 output_of(self.tool("apt-get").args(["update", "-o", "Acquire::Check-Valid-Until=false"])).map(drop)
             }
@@ -145,7 +150,7 @@ impl Apt {
         }
     }
 
-    fn describe(&self, names: &[String]) -> Result<Vec<Package>> {
+    pub fn describe(&self, names: &[String]) -> Result<Vec<Package>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }

@@ -3,38 +3,44 @@
 use std::process::Command;
 
 use super::{host, output_of};
+use crate::engine::env::Env;
 use crate::engine::error::Result;
+use crate::mirrors::{DEBIAN, without_credentials};
 
-pub const SETTING: &str = "GGML_HIP_DEBIAN_MIRROR";
+/// apt checks signatures, and so needs no certificates, which a fresh container lacks.
 const DEFAULT: &str = "http://deb.debian.org/debian";
 
+pub struct Mirror {
+    pub address: String,
+    /// An old index has valid signatures too, so whoever serves one can hold back fixes. It takes the user's word.
+    pub may_be_expired: bool,
+}
+
 /// The mirrors to try, in order. The machine's own may carry only its release, so Debian's comes after it.
-pub fn candidates() -> Result<Vec<String>> {
-    if let Some(setting) = std::env::var_os(SETTING).filter(|setting| !setting.is_empty()) {
-        return Ok(vec![from_setting(&setting.to_string_lossy())?]);
-    }
-    let mut mirrors: Vec<String> = configured().into_iter().chain([DEFAULT.to_owned()]).collect();
-    mirrors.dedup();
-    Ok(mirrors)
+pub fn candidates() -> Result<Vec<Mirror>> {
+    let checks_dates = ["shell", "checks", "Acquire::Check-Valid-Until/b"];
+    let apt_ignores_dates = output_of(Command::new("apt-config").args(checks_dates))?.contains("false");
+    Ok(choose(DEBIAN.mirror(&Env::of_process())?, configured, apt_ignores_dates))
 }
 
-/// `text` with the user and password of every address left out.
-pub fn without_credentials(text: &str) -> String {
-    let mut parts = text.split("://");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |shown, part| {
-        let authority = part.split(['/', ' ', '\n']).next().unwrap_or_default();
-        shown + "://" + &part[authority.rfind('@').map_or(0, |at| at + 1)..]
-    })
+fn choose(named: Option<String>, configured: impl Fn() -> Option<String>, apt_ignores_dates: bool) -> Vec<Mirror> {
+    if let Some(named) = named {
+        return vec![Mirror {
+            may_be_expired: apt_ignores_dates || !is_debians_own(&named),
+            address: normalise(&named),
+        }];
+    }
+    let mut addresses: Vec<String> = configured().into_iter().chain([DEFAULT.to_owned()]).collect();
+    addresses.dedup();
+    addresses.into_iter().map(|address| Mirror { address, may_be_expired: apt_ignores_dates }).collect()
 }
 
-fn from_setting(setting: &str) -> Result<String> {
-    let address = setting.trim();
-    let has_scheme = address.starts_with(|first: char| first.is_ascii_alphabetic()) && address.contains(":/");
-    if !has_scheme || address.contains(char::is_whitespace) {
-        bail!("{SETTING} must be one address, such as {DEFAULT}, not `{}`", without_credentials(address));
-    }
-    Ok(normalise(address))
+/// Debian's hosts are never frozen, but for its archive of past days, where the address itself asks for an old index.
+fn is_debians_own(address: &str) -> bool {
+    let address = without_credentials(address).to_lowercase();
+    let host = address.split_once("://").and_then(|(_, rest)| rest.split(['/', ':']).next()).unwrap_or_default();
+    let host = host.trim_end_matches('.');
+    (host == "debian.org" || host.ends_with(".debian.org")) && host != "snapshot.debian.org"
 }
 
 fn normalise(address: &str) -> String {
@@ -88,15 +94,17 @@ mod tests {
     }
 
     #[test]
-    fn the_setting_is_one_address() {
-        assert_eq!(from_setting(" file:/srv/debian/\n").unwrap(), "copy:/srv/debian");
-        for bad in ["mirror.example", "[trusted=yes] http://mirror.example", "http://a.example\ndeb http://b.example"] {
-            assert!(from_setting(bad).unwrap_err().to_string().contains(SETTING), "{bad}");
+    fn an_expired_index_needs_the_users_word() {
+        let allowed = |named: Option<&str>, apt_ignores_dates| {
+            let mirrors = choose(named.map(String::from), || Some("http://own.example".into()), apt_ignores_dates);
+            Vec::from_iter(mirrors.iter().map(|mirror| mirror.may_be_expired))
+        };
+        assert_eq!([allowed(None, false), allowed(None, true)], [[false; 2], [true; 2]]);
+        for debians in [DEFAULT, "https://me:pw@FTP.de.Debian.org.:443/debian"] {
+            assert_eq!(allowed(Some(debians), false), [false], "{debians}");
         }
-    }
-
-    #[test]
-    fn passwords_are_not_shown() {
-        assert_eq!(without_credentials("at https://me:pw@m.example/a@b now"), "at https://m.example/a@b now");
+        for frozen in ["file:/srv/debian", "http://own.example/deb.debian.org", "http://snapshot.debian.org/archive"] {
+            assert_eq!(allowed(Some(frozen), false), [true], "{frozen}");
+        }
     }
 }

@@ -7,13 +7,13 @@ macro_rules! bail {
 
 mod apt;
 mod bubblewrap;
-mod disk;
 mod entry;
 mod environment;
 mod host;
 mod mirror;
 pub mod namespace;
 mod packages;
+mod removal;
 mod setup;
 mod store;
 mod unpack;
@@ -25,6 +25,8 @@ use std::process::Command;
 
 use super::Needs;
 use crate::engine::error::{IoContext, Result};
+use crate::mirrors::DEBIAN;
+use crate::pinned::pins::Pin;
 use entry::Entry;
 use packages::{Group, Groups};
 use store::Store;
@@ -75,6 +77,18 @@ impl PrivateRocm {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         self.entry.command(&self.store.root(), program.as_ref())
     }
+}
+
+/// These packages of Debian testing, as its signed index has them now. apt keeps its state in `scratch`.
+pub fn look_up(names: &[String], scratch: &Path) -> Result<Vec<Pin>> {
+    host::check_tools()?;
+    let pin = |package: &packages::Package| Pin {
+        name: package.name().into(),
+        bytes: package.download_bytes(),
+        sha256: package.field("SHA256").into(),
+        addresses: vec![format!("{}/{}", DEBIAN.address, package.field("Filename"))],
+    };
+    Ok(apt::Apt::with_index(scratch, None)?.describe(names)?.iter().map(pin).collect())
 }
 
 /// Returns a tool's standard output alone, so that it can be parsed. A failure carries the tool's last lines.

@@ -74,7 +74,7 @@ impl Package {
         paragraphs.map(|paragraph| Package { paragraph: paragraph.to_owned() }).collect()
     }
 
-    fn field(&self, name: &str) -> &str {
+    pub fn field(&self, name: &str) -> &str {
         self.paragraph.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or("")
     }
 

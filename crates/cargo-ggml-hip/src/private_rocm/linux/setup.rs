@@ -3,11 +3,11 @@
 use std::fs;
 
 use super::apt::Apt;
-use super::disk::{self, human_size};
 use super::entry::Entry;
 use super::packages::{self, Groups, Package};
 use super::store::Store;
-use super::{Needs, host, output_of, unpack};
+use super::{Needs, host, output_of, removal, unpack};
+use crate::disk::{self, human_size};
 use crate::engine::error::{Error, Result};
 
 /// Room for the package index and apt's caches of it.
@@ -45,7 +45,7 @@ pub fn install(store: &Store, needs: Needs, mut wanted: Groups, entry: Entry) ->
     match (plan.extends, store.complete_groups()) {
         (true, _) => {}
         // It is replaced after the download; say now if it cannot be.
-        (false, Some(_)) => disk::check_unused(&store.root())?,
+        (false, Some(_)) => removal::check_unused(&store.root())?,
         // What an interrupted set-up left is of no use, and must not count against the free space.
         (false, None) => store.discard_root()?,
     }
@@ -64,7 +64,7 @@ pub fn install(store: &Store, needs: Needs, mut wanted: Groups, entry: Entry) ->
         Error::new(format!("the private ROCm in {} does not work: {error}", store.folder.display()))
     })?;
     store.finish(&plan.packages)?;
-    disk::remove_tree(&store.downloads())?;
+    removal::remove_tree(&store.downloads())?;
     Ok(wanted)
 }
 

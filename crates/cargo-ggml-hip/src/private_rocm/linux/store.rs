@@ -1,10 +1,11 @@
 //! The folder in the cache: where things lie, and the record of how far set-up got.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::disk;
 use super::packages::{self, Group, Groups, Package};
+use super::removal;
+use crate::disk;
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
 
@@ -46,16 +47,8 @@ impl Store {
         self.folder.join("downloads")
     }
 
-    /// Keeps other set-ups out until the file is dropped or the process dies.
     pub fn lock(&self) -> Result<File> {
-        let path = self.folder.join("lock");
-        let file = File::create(&path).doing("create", &path)?;
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            eprintln!("Waiting for another set-up of the private ROCm in {}", self.folder.display());
-        }
-        // On Linux this returns at once if the attempt above took the lock.
-        file.lock().doing("lock", &path)?;
-        Ok(file)
+        disk::lock(&self.folder.join("lock"))
     }
 
     /// What the root holds, if it is complete.
@@ -89,10 +82,10 @@ impl Store {
 
     pub fn discard_root(&self) -> Result<()> {
         // This is checked before the record changes, so that a refusal leaves a working root.
-        disk::check_unused(&self.root())?;
+        removal::check_unused(&self.root())?;
         self.remove(COMPLETE)?;
         self.remove(STATUS)?;
-        disk::remove_tree(&self.root())
+        removal::remove_tree(&self.root())
     }
 
     /// Records that `added` is unpacked, and that the root is whole again.
@@ -154,14 +147,5 @@ mod tests {
         let store = complete_store(cache.path());
         fs::remove_dir_all(store.root()).unwrap();
         assert_eq!((store.complete_groups(), store.status()), (None, String::new()));
-    }
-
-    #[test]
-    fn the_lock_keeps_others_out() {
-        let cache = tempfile::tempdir().unwrap();
-        let store = Store::create(cache.path(), None).unwrap();
-        let _lock = store.lock().unwrap();
-        let other = File::open(store.folder.join("lock")).unwrap();
-        assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
     }
 }

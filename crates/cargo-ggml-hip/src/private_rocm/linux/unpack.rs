@@ -55,7 +55,8 @@ fn extract(archive: &Path, root: &Path) -> Result<()> {
         let decompress =
             scope.spawn(|| output_of(Command::new("dpkg-deb").arg("--fsys-tarfile").arg(archive).stdout(writer)));
         // Not `dpkg-deb --extract`, which as root would leave set-user-ID programs in the cache.
-        let options = ["-x", "-f", "-", "--no-same-owner", "--no-same-permissions"];
+        // Files get the present time and not the package's, or Cargo would not see that a new root has other headers.
+        let options = ["-x", "-f", "-", "--touch", "--no-same-owner", "--no-same-permissions"];
         let written =
             output_of(Command::new("tar").args(options).env_remove("TAR_OPTIONS").current_dir(root).stdin(reader));
         // When one fails the other usually does too, and either may hold the cause.
@@ -103,6 +104,20 @@ mod tests {
         let error = extract_all(std::slice::from_ref(&archive), folder.path()).unwrap_err().to_string();
         assert!(error.contains("broken.deb"), "{error}");
         assert!(!archive.exists());
+    }
+
+    #[test]
+    fn unpacked_files_are_new_to_cargo() {
+        let folder = tempfile::tempdir().unwrap();
+        let [source, archive, root] = ["source", "a.deb", "root"].map(|name| folder.path().join(name));
+        let control = "Package: aa\nVersion: 1\nArchitecture: all\nMaintainer: a\nDescription: a\n";
+        files::write(&source.join("DEBIAN/control"), control).unwrap();
+        files::write(&source.join("include/hip.h"), "").unwrap();
+        let mut build = Command::new("dpkg-deb");
+        output_of(build.env("SOURCE_DATE_EPOCH", "1000000000").arg("--build").args([&source, &archive])).unwrap();
+        extract(&archive, &files::create_dir(&root).unwrap()).unwrap();
+        let modified = |path: &Path| path.metadata().unwrap().modified().unwrap();
+        assert!(["include", "include/hip.h"].iter().all(|name| modified(&root.join(name)) >= modified(&archive)));
     }
 
     #[test]

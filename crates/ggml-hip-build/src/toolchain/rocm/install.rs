@@ -1,6 +1,8 @@
 //! Chooses one ROCm install. Every part is then taken from it, so that two versions are never mixed.
 
+use crate::config::platform::Platform;
 use crate::config::rocm_settings::RocmSettings;
+use crate::toolchain::rocm::pinned;
 use crate::toolchain::rocm::version::{self, MINIMUM, Version};
 use crate::util::error::{Error, Result, Warnings};
 use crate::util::files;
@@ -17,12 +19,16 @@ pub struct Install {
     pub prefixes: Vec<PathBuf>,
     /// Whether it is the distribution's own, in the folders that every compiler and linker searches.
     pub is_system: bool,
+    pub is_pinned: bool,
 }
 
-pub fn choose(settings: &RocmSettings, system: &System, warnings: &Warnings) -> Result<Install> {
+pub fn choose(settings: &RocmSettings, platform: &Platform, system: &System, warnings: &Warnings) -> Result<Install> {
     let mut tried = Vec::new();
     let mut too_old = None;
-    for (group, newest_wins) in candidates(settings, system) {
+    let can_be_pinned = pinned::serves(&platform.host, &platform.target);
+    let cache_dir = settings.user_cache_dir.as_ref().filter(|_| can_be_pinned && !settings.names_an_install());
+    let pinned_root = cache_dir.map(|dir| dir.join(pinned::name())).filter(|root| pinned::name_in(root).is_some());
+    for (group, newest_wins) in candidates(settings, system).into_iter().chain([(Vec::from_iter(pinned_root), false)]) {
         let mut found: Vec<_> = group.iter().filter_map(|root| Some((Version::in_prefix(root)?, root))).collect();
         if newest_wins {
             found.sort_by_key(|(version, _)| std::cmp::Reverse(*version));
@@ -30,7 +36,7 @@ pub fn choose(settings: &RocmSettings, system: &System, warnings: &Warnings) -> 
         match found.first() {
             Some(&(version, root)) if version >= MINIMUM => {
                 warnings_for_skipped(too_old.as_ref(), root, warnings);
-                return Ok(describe(root, version, settings, system));
+                return describe(root, version, settings, platform, system);
             }
             Some(&(version, root)) => {
                 too_old.get_or_insert((version, root.clone()));
@@ -42,7 +48,7 @@ pub fn choose(settings: &RocmSettings, system: &System, warnings: &Warnings) -> 
             None => tried.extend(group.iter().map(|root| root.join("include").join(version::HEADER))),
         }
     }
-    let error = match (too_old, &settings.root) {
+    let error = match (&too_old, &settings.root) {
         (Some((version, root)), _) => Error::new(format!(
             "the ROCm in {} has HIP {version}, and ggml needs {}.{} or later",
             root.display(),
@@ -53,10 +59,15 @@ pub fn choose(settings: &RocmSettings, system: &System, warnings: &Warnings) -> 
             .fix(format!("correct or unset {variable}")),
         (None, None) => Error::new("no ROCm was found"),
     };
+    let error = match cache_dir.map(|dir| pinned::others_in(dir).pop()) {
+        Some(Some(other)) if too_old.is_none() => pinned::of_another_release(&other),
+        Some(_) => error.fix("run `cargo ggml-hip setup`, of the crate cargo-ggml-hip, which downloads a toolchain"),
+        None if platform.is_linux() => error.fix("build with `cargo ggml-hip build`, which brings its own toolchain"),
+        None => error,
+    };
     Err(error
         .tried(tried.iter().map(|path| path.display()))
         .fix(system.distribution().install_rocm())
-        .fix("or on Linux, build with `cargo ggml-hip build`, of the crate cargo-ggml-hip, which brings its own ROCm")
         .fix("or set ROCM_PATH to an install elsewhere; GGML_HIP_ARCHS=none builds for the CPU only"))
 }
 
@@ -111,7 +122,25 @@ fn pip_root(system: &System) -> Option<PathBuf> {
     output.lines().map(PathBuf::from).find(|path| path.is_absolute() && path.is_dir())
 }
 
-fn describe(root: &Path, version: Version, settings: &RocmSettings, system: &System) -> Install {
+fn describe(
+    root: &Path,
+    version: Version,
+    settings: &RocmSettings,
+    platform: &Platform,
+    system: &System,
+) -> Result<Install> {
+    match pinned::name_in(root) {
+        Some(name) if name != pinned::name() => return Err(pinned::of_another_release(root)),
+        Some(_) if !pinned::serves(&platform.host, &platform.target) => {
+            return Err(Error::new(format!("the pinned toolchain cannot build for {}", platform.target))
+                .fix(format!("build for {}, or set ROCM_PATH to a ROCm for that target", pinned::LINUX.triple)));
+        }
+        Some(_) => {
+            let prefixes = vec![root.into()];
+            return Ok(Install { root: root.into(), version, prefixes, is_system: false, is_pinned: true });
+        }
+        None => {}
+    }
     let mut prefixes: Vec<PathBuf> = settings.root.iter().map(|(_, root)| root.clone()).collect();
     prefixes.push(root.into());
     prefixes.extend(settings.prefixes.iter().cloned());
@@ -125,5 +154,5 @@ fn describe(root: &Path, version: Version, settings: &RocmSettings, system: &Sys
     prefixes.extend(settings.cmake_prefixes.iter().filter(|prefix| Version::in_prefix(prefix).is_none()).cloned());
     prefixes.dedup();
     let is_system = root.canonicalize().ok() == system.path("usr").canonicalize().ok();
-    Install { root: root.into(), version, prefixes, is_system }
+    Ok(Install { root: root.into(), version, prefixes, is_system, is_pinned: false })
 }

@@ -3,11 +3,13 @@
 pub mod compiler;
 pub mod install;
 pub mod parts;
+pub mod pinned;
 #[cfg(all(test, unix))]
 mod tests;
 pub mod version;
 
 use crate::config::platform::Platform;
+use crate::config::rocm_settings::RocmSettings;
 use crate::config::settings::Settings;
 use crate::config::target::Target;
 use crate::toolchain::rocm::compiler::Compiler;
@@ -33,6 +35,11 @@ pub struct Rocm {
     pub include_dirs: Vec<PathBuf>,
     /// In link order; the HIP runtime is last.
     pub libraries: Vec<Library>,
+    pub has_rocblas: bool,
+    /// Whether the program finds the libraries when it runs, and links none.
+    pub is_loaded_at_run_time: bool,
+    /// For the pinned toolchain: the folder of the runtime that comes with it.
+    pub pinned_runtime: Option<PathBuf>,
 }
 
 impl Rocm {
@@ -81,6 +88,42 @@ impl Rocm {
             compiler,
             include_dirs,
             libraries,
+            has_rocblas: settings.rocblas,
+            is_loaded_at_run_time: settings.runtime_loading,
+            pinned_runtime: None,
+        })
+    }
+
+    /// The pinned toolchain has HIP alone. That lies where no loader looks, and a build script cannot give a dependent
+    /// a run path, so it is always loaded at run time.
+    pub fn pinned(
+        install: Install,
+        compiler: Compiler,
+        targets: Vec<Target>,
+        settings: &Settings,
+        asked: &RocmSettings,
+    ) -> Result<Rocm> {
+        if asked.insists_on_rocblas {
+            return Err(Error::new("GGML_HIP_BLAS=rocblas, but the pinned toolchain has only the built-in BLAS")
+                .fix("unset it, install ROCm with rocBLAS, or build with `cargo ggml-hip --rocblas build`"));
+        }
+        if settings.options.rccl {
+            return Err(Error::new("RCCL is asked for, but the pinned toolchain has none")
+                .fix("set GGML_HIP_RCCL=off, or install ROCm with RCCL"));
+        }
+        let runtime = install.root.join(pinned::RUNTIME_DIR);
+        let hip = runtime.join(format!("libamdhip64.so.{}", install.version.major));
+        Ok(Rocm {
+            release: None,
+            gcc_dir: None,
+            include_dirs: vec![install.root.join("include")],
+            libraries: vec![Library { name: "amdhip64", file: hip }],
+            has_rocblas: false,
+            is_loaded_at_run_time: true,
+            pinned_runtime: Some(runtime),
+            targets,
+            install,
+            compiler,
         })
     }
 
@@ -109,6 +152,9 @@ impl Rocm {
         args.push(format!("--rocm-device-lib-path={}", files::text(&self.compiler.bitcode)?));
         if let Some(dir) = &self.gcc_dir {
             args.push(format!("--gcc-install-dir={}", files::text(dir)?));
+        }
+        if self.install.is_pinned {
+            args.extend(pinned::LINUX.clang_flags(&self.install.root)?);
         }
         args.extend(platform.clang_flags());
         Ok(args)

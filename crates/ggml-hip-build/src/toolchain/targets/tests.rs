@@ -211,7 +211,7 @@ fn auto_builds_the_features_chips_only_where_there_is_a_rocm() {
         assert_mentions(on(FakeMachine::new().building_for("aarch64-apple-darwin")), &["none from auto"]);
     }
     let without_auto = chosen(&FakeMachine::new().with_features(&["rdna4"]), &[]);
-    assert_mentions(without_auto, &["refused: no ROCm was found", "cargo ggml-hip build"]);
+    assert_mentions(without_auto, &["refused: no ROCm was found", "cargo ggml-hip"]);
 }
 
 #[test]

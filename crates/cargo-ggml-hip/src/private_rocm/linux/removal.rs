@@ -1,41 +1,11 @@
-//! Checks that a disk can take the root, and that nothing uses a root before it is deleted.
+//! Deletes a root, once nothing uses it.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{StatVfsMountFlags, statvfs, syncfs};
-
-use crate::engine::error::{IoContext, Result};
+use crate::engine::error::Result;
 use crate::engine::files;
-
-pub fn human_size(bytes: u64) -> String {
-    match bytes {
-        ..1_000_000_000 => format!("{} MB", bytes.div_ceil(1_000_000)),
-        _ => format!("{:.1} GB", bytes as f64 / 1e9),
-    }
-}
-
-/// Fails unless the disk of `folder` can hold `bytes` more, and run programs.
-pub fn check_room(folder: &Path, bytes: u64) -> Result<()> {
-    let facts = statvfs(folder).map_err(io::Error::from).doing("measure the free space in", folder)?;
-    let (free, folder) = (facts.f_bavail.saturating_mul(facts.f_frsize), folder.display());
-    if facts.f_flag.contains(StatVfsMountFlags::NOEXEC) {
-        bail!("{folder} is mounted noexec, so no compiler can run from it. Use another cache folder.");
-    }
-    if free < bytes {
-        let (needed, free) = (human_size(bytes), human_size(free));
-        let cause = format!("the private ROCm needs {needed} in {folder}, but only {free} is free");
-        bail!("{cause}. Free some space, or use a cache folder on another disk.");
-    }
-    Ok(())
-}
-
-/// Puts what was written on the disk, so that a power cut cannot leave a marker without its files.
-pub fn flush(folder: &Path) -> Result<()> {
-    File::open(folder).and_then(|file| Ok(syncfs(file)?)).doing("flush", folder)
-}
 
 /// Fails if something is mounted in `folder`, or if a process runs with it as its private root.
 pub fn check_unused(folder: &Path) -> Result<()> {
@@ -86,12 +56,5 @@ mod tests {
         let idle = tempfile::tempdir().unwrap();
         fs::create_dir_all(idle.path().join("usr/bin")).unwrap();
         assert_eq!(process_inside(idle.path()), None);
-    }
-
-    #[test]
-    fn a_full_disk_is_refused_with_the_size() {
-        let error =
-            check_room(Path::new(env!("CARGO_MANIFEST_DIR")), 9_000_000_000_000_000_000).unwrap_err().to_string();
-        assert!(error.contains("needs 9000000000.0 GB"), "{error}");
     }
 }
