@@ -57,7 +57,7 @@ pub struct Job<K> {
     pub output: String,
     /// The jobs that make the inputs.
     pub after: Vec<usize>,
-    /// The job that precompiles this one's header, which may itself start from another.
+    /// The job that precompiles this one's header.
     pub precompiled: Option<usize>,
     /// Changed copies of the inputs, which are made just before it starts.
     pub copies: Vec<ChangedCopy>,
@@ -100,13 +100,6 @@ impl<K> Job<K> {
             copies: Vec::new(),
             cost: 1,
         }
-    }
-}
-
-impl<K> Graph<K> {
-    /// The jobs that precompile a job's header, and the headers below that.
-    pub fn headers_of(&self, job: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.jobs[job].precompiled, |header| self.jobs[*header].precompiled)
     }
 }
 

@@ -158,10 +158,8 @@ impl<'a, K> Run<'a, K> {
             let key = self.key(index)?;
             if !self.restore(index, &key)? {
                 self.states[index] = State::Missing(Some(key));
-                for header in self.graph.headers_of(index) {
-                    if matches!(self.states[header], State::Unneeded) {
-                        self.states[header] = State::Missing(None);
-                    }
+                if let Some(header) = job.precompiled.filter(|header| matches!(self.states[*header], State::Unneeded)) {
+                    self.states[header] = State::Missing(None);
                 }
             }
         }
@@ -172,7 +170,7 @@ impl<'a, K> Run<'a, K> {
         let job = &self.graph.jobs[index];
         let mut hasher = Hasher::new();
         hasher.update(self.identities[job.tool].digest.as_bytes());
-        for job in [job].into_iter().chain(self.graph.headers_of(index).map(|header| &self.graph.jobs[header])) {
+        for job in [job].into_iter().chain(job.precompiled.map(|header| &self.graph.jobs[header])) {
             hasher.update(job.args.join("\0").as_bytes());
             for input in &job.inputs {
                 hasher.update(blake3::hash(&files::read(&self.runner.work_dir.join(input))?).as_bytes());
@@ -247,8 +245,8 @@ impl<'a, K> Run<'a, K> {
     fn store(&mut self, index: usize, key: &Hash, own: Option<Vec<String>>) -> Result<()> {
         let job = &self.graph.jobs[index];
         let own = if job.protocol.reads_headers() { own } else { Some(Vec::new()) };
-        let inherited = self.graph.headers_of(index).map(|header| self.precompiled_dependencies[&header].clone());
-        let inherited = inherited.collect::<Option<Vec<_>>>().map(|lists| lists.concat());
+        let inherited =
+            job.precompiled.map_or(Some(Vec::new()), |header| self.precompiled_dependencies[&header].clone());
         let fingerprints = &mut self.fingerprints[job.tool];
         let list = own.zip(inherited).map(|(own, inherited)| fingerprints.list(own.into_iter().chain(inherited)));
         let Some(dependencies) = list.filter(|list| fingerprints.are_settled(list)) else {

@@ -52,8 +52,6 @@ pub struct KernelFile {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Prelude {
     Common,
-    /// One of `Knowledge::preludes`, which is precompiled on top of the common one.
-    Known(&'static str),
     Probe,
 }
 

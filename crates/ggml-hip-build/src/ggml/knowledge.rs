@@ -17,8 +17,6 @@ pub struct Knowledge {
     pub joined_units: &'static [&'static str],
     /// The instances whose kernels no AMD chip launches, and that no other file names once it is pruned.
     pub idle_files: &'static [&'static str],
-    /// The start of a file's name, and the header of ours that reads what such files share once they are pruned.
-    pub preludes: &'static [(&'static str, &'static str)],
     /// The start of a file's name, and its cost. The first match counts.
     pub costs: &'static [(&'static str, Cost)],
 }

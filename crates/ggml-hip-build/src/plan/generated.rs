@@ -4,7 +4,7 @@ use crate::config::kernels::{HEAD_SIZES, KernelSet};
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
 use crate::ggml::faults;
-use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, KNOWLEDGE_DIR, Prelude, TREE_HEADER};
+use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, Prelude, TREE_HEADER};
 use crate::ggml::tree::Tree;
 use crate::plan::data::Kind;
 use crate::toolchain::gpu::Gpu;
@@ -19,7 +19,6 @@ pub const VERSION: &str = "generated/ggml-version.h";
 pub fn prelude_file(prelude: Prelude) -> String {
     match prelude {
         Prelude::Common => "generated/prelude.cuh".into(),
-        Prelude::Known(header) => format!("{KNOWLEDGE_DIR}{header}"),
         Prelude::Probe => "native/probe/prelude.h".into(),
     }
 }

@@ -179,19 +179,15 @@ impl<'a> HipJobs<'a> {
         if let Some(job) = self.precompiled.get(&(prelude, flags.into())) {
             return *job;
         }
-        let base =
-            matches!(prelude, Prelude::Known(_)).then(|| self.precompile(Prelude::Common, compiler, flags, target));
         let header = &generated::prelude_file(prelude);
         let emit = ["-cuid=prelude", "-Xclang", "-emit-pch", "-Xclang", "-fpch-instantiate-templates", "-S", header];
-        let start = base.map_or(vec![relative_file_names()], |base| self.flags_to_use(base));
         let job = Job::compile(Kind::Precompile, compiler, header, &[], "");
         let variant = blake3::hash(format!("{header} {flags:?}").as_bytes());
         let job = self.graph.add_job(Job {
             protocol: Protocol::Precompile,
             name: format!("{} ({})", job.name, side_name(target)),
-            args: [flags, &start, &strings(emit)].concat(),
+            args: [flags, &[relative_file_names()], &strings(emit)].concat(),
             output: format!("temporary/{:.16}.pch", variant.to_hex()),
-            precompiled: base,
             ..job
         });
         self.precompiled.insert((prelude, flags.into()), job);

@@ -1,8 +1,7 @@
-//! Makes fewer jobs of a known tree's kernel files, and has them share more headers: each job starts several programs,
-//! and reads all that is not precompiled.
+//! Makes fewer jobs of a known tree's kernel files, since each job starts several programs and reads headers.
 
 use crate::exec::job::Graph;
-use crate::ggml::kernel_files::{KernelFile, Prelude};
+use crate::ggml::kernel_files::KernelFile;
 use crate::ggml::knowledge::Knowledge;
 use crate::plan::data::Kind;
 use crate::plan::generated;
@@ -11,10 +10,6 @@ use crate::util::tool::strings;
 
 pub fn apply(files: &mut Vec<KernelFile>, knowledge: &Knowledge, is_pruned: bool, graph: &mut Graph<Kind>) {
     files.retain(|file| !(is_pruned && knowledge.idle_files.contains(&short_name(&file.source))));
-    for file in files.iter_mut().filter(|_| is_pruned) {
-        let shared = knowledge.preludes.iter().find(|(start, _)| base_name(&file.source).starts_with(start));
-        file.prelude = shared.map(|(_, header)| Prelude::Known(header)).or(file.prelude);
-    }
     for line in knowledge.joined_units {
         let names = Vec::from_iter(line.split(' '));
         // A file with flags of its own stays apart.

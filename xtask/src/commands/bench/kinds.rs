@@ -23,8 +23,6 @@ const KINDS: &[(&str, &str, &[&str])] = &[
     // Upstream has no counterpart to these, so none may be left out.
     ("precompiled headers", "generated/prelude", &[]),
     ("precompiled headers", "native/cpu/ggml-hip-prelude", &[]),
-    ("precompiled headers", "native/shortcuts/attention", &[]),
-    ("precompiled headers", "native/shortcuts/mmq", &[]),
     ("our own", "", &[]),
 ];
 

@@ -28,21 +28,18 @@ fn the_longest_job_starts_first() {
 }
 
 #[test]
-fn a_chain_of_precompiled_headers_is_made_in_order_when_needed_and_is_all_in_the_key() {
-    // The first header also reads a file that is no input.
+fn a_precompiled_header_is_made_first_when_needed_and_is_in_the_key() {
+    // The header also reads a file that is no input.
     let reads_more = "echo 'object: 0 more' >\"$rule\"; rule=/dev/null";
-    let mut build = SmallBuild::scripted(&[(reads_more, 1), ("", 9), ("", 99)]);
+    let mut build = SmallBuild::scripted(&[(reads_more, 1), ("", 9)]);
     build.machine.file("work/more", "");
-    for header in 0..2 {
-        build.graph.jobs[header].protocol = Protocol::GccPrecompile;
-        build.graph.jobs[header + 1].precompiled = Some(header);
-    }
-    assert_eq!([build.run().unwrap(), build.run().unwrap()], [3, 0]);
-    assert_eq!(build.read("log"), "start 0\nend 0\nstart 1\nend 1\nstart 2\nend 2\n");
+    (build.graph.jobs[0].protocol, build.graph.jobs[1].precompiled) = (Protocol::GccPrecompile, Some(0));
+    assert_eq!([build.run().unwrap(), build.run().unwrap()], [2, 0]);
+    assert_eq!(build.read("log"), "start 0\nend 0\nstart 1\nend 1\n");
     build.machine.file("work/more", "changed");
-    assert_eq!([build.run().unwrap(), build.run().unwrap()], [3, 0]);
+    assert_eq!([build.run().unwrap(), build.run().unwrap()], [2, 0]);
     build.graph.jobs[0].args.insert(0, "-DCHANGED".into());
-    assert_eq!(build.run().unwrap(), 3);
+    assert_eq!(build.run().unwrap(), 2);
 }
 
 #[test]

@@ -27,14 +27,6 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
         "ncols_13 ncols_14 ncols_15 ncols_16",
     ],
     idle_files: &["ncols1_1-ncols2_8", "ncols1_2-ncols2_4", "ncols1_4-ncols2_2", "ncols1_8-ncols2_1"],
-    preludes: &[
-        ("mmq", "mmq-prelude.h"),
-        ("mmvq", "mmq-prelude.h"),
-        ("ggml-cuda", "mmq-prelude.h"),
-        ("fattn-mma", "attention-matrix-prelude.h"),
-        ("fattn-tile-instance", "attention-plain-prelude.h"),
-        ("fattn-vec", "attention-plain-prelude.h"),
-    ],
     costs: &[
         ("joined-mmq", cost(10, 180)),
         ("joined-mmf", cost(8, 100)),

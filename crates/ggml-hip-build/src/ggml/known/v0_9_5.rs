@@ -10,7 +10,6 @@ pub const KNOWLEDGE: Knowledge = Knowledge {
     split_units: None,
     joined_units: &[],
     idle_files: &[],
-    preludes: &[],
     costs: &[
         ("mmf.cu", cost(20, 700)),
         ("fattn-tile-instance", cost(5, 150)),

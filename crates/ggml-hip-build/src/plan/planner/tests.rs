@@ -77,7 +77,6 @@ fn a_weight_type_and_a_head_size_recompile_only_their_own_files() {
     let set = |set| [("GGML_HIP_KERNELS", set)];
     assert!(changed(&set("q4_k,fattn128"), &set("q4_k,q5_0,fattn128")).iter().all(|name| name.contains("q5_0")));
     let mut added = changed(&set("q4_k"), &set("q4_k,fattn128"));
-    added.retain(|name| !name.starts_with("attention-") || !name.contains("-prelude.h"));
     assert_eq!(added.pop().unwrap(), "ggml-cuda.cu (host)");
     assert!(added.len() == 2 * 35 && added.iter().all(|name| name.starts_with("fattn")), "{added:?}");
 }
