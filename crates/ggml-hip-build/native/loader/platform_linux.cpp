@@ -183,7 +183,7 @@ bool is_privileged() {
 }
 
 bool run_before_libraries_end(void (*callback)()) {
-    // Exit handlers and the libraries' destructors share one list, which runs backwards. dlclose runs a module's own.
+    // Exit handlers and the libraries' destructors share one list, which runs backwards.
     std::atexit(callback);
     return true;
 }

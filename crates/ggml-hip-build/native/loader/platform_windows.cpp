@@ -14,10 +14,10 @@ namespace ggml_hip {
 
 namespace {
 
-HMODULE own_module(DWORD flags) {
+HMODULE own_module() {
     static const char inside = 0;
     HMODULE module = nullptr;
-    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | flags, &inside, &module);
+    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT, &inside, &module);
     return module;
 }
 
@@ -72,7 +72,7 @@ Loaded load_library(const fs::path & file, const Bind & bind) {
 }
 
 std::vector<fs::path> program_folders() {
-    const fs::path module = file_of_module(own_module(GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT));
+    const fs::path module = file_of_module(own_module());
     return {module.parent_path(), fs::path(file_of_module(nullptr)).parent_path()};
 }
 
@@ -103,7 +103,7 @@ bool is_privileged() {
 
 bool run_before_libraries_end(void (*callback)()) {
     // At exit a DLL ends after the ones that it loaded itself.
-    if (own_module(GET_MODULE_HANDLE_EX_FLAG_PIN) != GetModuleHandleW(nullptr)) {
+    if (own_module() != GetModuleHandleW(nullptr)) {
         return false;
     }
     std::atexit(callback);

@@ -149,6 +149,11 @@ Inventory gather() {
     const HipRuntime & hip = hip_runtime();
     all.fault = hip.fault;
     if (hip.library) {
+        // With a GPU, HIP starts threads that never end. Unloading would take a linked HIP from under them, and giving
+        // kernels back waits for one that may itself be waiting for the system's loader.
+        if (may_have_amd_gpu()) {
+            stay_loaded();
+        }
         list_gpus(all, *hip.library, circumstances);
         load_kernels(all, *hip.library, circumstances.built);
     }

@@ -27,7 +27,7 @@ struct HipRuntime {
 const HipRuntime & hip_runtime();
 
 // Makes `callback` run when this module goes, if the libraries would be torn down before its own destructors. Where
-// they end first whatever we do, it returns false, and keeps the module for the life of the process.
+// they end first whatever we do, it returns false.
 bool run_before_libraries_end(void (*callback)());
 
 // What is wrong with a runtime that reports this version. Asking for the version starts it, so this comes late.

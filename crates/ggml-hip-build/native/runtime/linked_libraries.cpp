@@ -6,8 +6,6 @@
 
 #if !GGML_HIP_RUNTIME_LOADING
 
-#include "driver.h"
-
 #if GGML_HIP_WITH_ROCBLAS
 #include "hipblas_functions.h"
 #endif
@@ -17,14 +15,8 @@
 namespace ggml_hip {
 
 const HipRuntime & hip_runtime() {
-    static const HipRuntime * const runtime = [] {
-        const SharedLibrary hip = SharedLibrary::linked("amdhip64_" + std::to_string(HIP_VERSION_MAJOR) + ".dll");
-        // With a GPU, HIP starts threads that never end. It must not be unloaded along with a plug-in that links it.
-        if (may_have_amd_gpu()) {
-            SharedLibrary::keep(hip.file_with("hipGetDeviceCount"));
-        }
-        return new HipRuntime{hip, std::nullopt};
-    }();
+    static const HipRuntime * const runtime =
+        new HipRuntime{SharedLibrary::linked("amdhip64_" + std::to_string(HIP_VERSION_MAJOR) + ".dll"), std::nullopt};
     return *runtime;
 }
 

@@ -124,7 +124,7 @@ Unpack * zstd_function() {
     for (const fs::path & file : loaded_files()) {
         name = contains(to_text(file.filename()), "zstd.so") ? file : name;
     }
-    const std::optional<SharedLibrary> zstd = SharedLibrary::keep(name);
+    const std::optional<SharedLibrary> zstd = SharedLibrary::open(name);
     return zstd ? zstd->function<Unpack>("ZSTD_decompress") : nullptr;
 }
 

@@ -55,8 +55,8 @@ public:
     // One that the program is linked to. Only Windows needs the name: Linux looks in all libraries.
     static SharedLibrary linked(const std::string & dll_name);
 
-    // Loads a file unless the process has it, and keeps it even if whoever loaded it is unloaded.
-    static std::optional<SharedLibrary> keep(const fs::path & file);
+    // Loads a file, unless the process has it.
+    static std::optional<SharedLibrary> open(const fs::path & file);
 
     // Null if there is none. On Linux it may be in a library that this one needs.
     template <typename Function> Function * function(const char * name) const {
@@ -71,6 +71,9 @@ private:
 
     void * handle;
 };
+
+// Keeps the library that this code is linked into until the process ends, whoever closes it.
+void stay_loaded();
 
 // The program and every library in this process.
 std::vector<fs::path> loaded_files();

@@ -13,7 +13,7 @@ SharedLibrary SharedLibrary::linked(const std::string &) {
     return SharedLibrary(RTLD_DEFAULT);
 }
 
-std::optional<SharedLibrary> SharedLibrary::keep(const fs::path & file) {
+std::optional<SharedLibrary> SharedLibrary::open(const fs::path & file) {
     void * handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
     return handle ? std::optional(SharedLibrary(handle)) : std::nullopt;
 }
@@ -28,6 +28,15 @@ fs::path SharedLibrary::file_with(const char * name) const {
     Dl_info library;
     void * address = symbol(name);
     return address && dladdr(address, &library) ? library.dli_fname : "";
+}
+
+void stay_loaded() {
+    static const char inside = 0;
+    Dl_info own;
+    // This fails for the program itself, which needs none, and that must not show in its next dlerror.
+    if (dladdr(&inside, &own) && !dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) {
+        dlerror();
+    }
 }
 
 std::vector<fs::path> loaded_files() {

@@ -16,7 +16,7 @@ SharedLibrary SharedLibrary::linked(const std::string & dll_name) {
     return SharedLibrary(GetModuleHandleA(dll_name.c_str()));
 }
 
-std::optional<SharedLibrary> SharedLibrary::keep(const fs::path & file) {
+std::optional<SharedLibrary> SharedLibrary::open(const fs::path & file) {
     HMODULE module = LoadLibraryExW(file.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     return module ? std::optional(SharedLibrary(module)) : std::nullopt;
 }
@@ -27,6 +27,12 @@ void * SharedLibrary::symbol(const char * name) const {
 
 fs::path SharedLibrary::file_with(const char * name) const {
     return symbol(name) ? file_of_module(static_cast<HMODULE>(handle)) : L"";
+}
+
+void stay_loaded() {
+    static const char inside = 0;
+    HMODULE module = nullptr;
+    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN, &inside, &module);
 }
 
 std::vector<fs::path> loaded_files() {
