@@ -28,6 +28,7 @@ jobs:
         with:
           path: |
             ~/.cache/ggml-hip-sys/objects-v1
+            ~/.cache/ggml-hip-sys/toolchain-*
             ~/.cache/huggingface/hub
           key: objects-${{ matrix.rocm }}-${{ github.sha }}
           restore-keys: objects-${{ matrix.rocm }}-

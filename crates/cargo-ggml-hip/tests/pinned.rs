@@ -23,6 +23,7 @@ fn main() {
     all.extend(trials![pinned().is_none().then_some("no pinned toolchain; `cargo xtask test` sets it up");
         the_engine_builds_with_it_and_links_no_rocm,
         a_program_without_ggml_starts_from_glibc_2_28,
+        its_linker_finds_the_systems_libraries_and_takes_the_systems_objects,
     ]);
     libtest_mimic::run(&Arguments::from_args(), all).exit();
 }
@@ -98,4 +99,16 @@ fn a_program_without_ggml_starts_from_glibc_2_28() {
     let minor = |rest: &str| rest.split(|c: char| !c.is_ascii_digit()).next().unwrap().parse::<u32>().unwrap();
     assert!(listing.split("GLIBC_2.").skip(1).map(minor).max().unwrap() <= 28, "{listing}");
     assert!(!listing.contains("libstdc++") && !listing.contains("libgcc_s"), "{listing}");
+}
+
+/// Another ROCm compiles against the system's headers, which from glibc 2.38 on rename `strtol` and `sscanf`.
+fn its_linker_finds_the_systems_libraries_and_takes_the_systems_objects() {
+    let dir = tempfile::tempdir().unwrap();
+    let source = "long __isoc23_strtol(const char *, char **, int);\nint __isoc23_sscanf(const char *, const char *, ...);\n\
+        int main(void) { int n = 0; __isoc23_sscanf(\"42\", \"%d\", &n); return n != __isoc23_strtol(\"2a\", 0, 16); }\n";
+    files::write(&dir.path().join("main.c"), source).unwrap();
+    // Every system has this library, and the sysroot has not.
+    let arguments = ["main.c", "-l:libgcc_s.so.1", "-o", "main"];
+    run(Command::new(pinned().unwrap().root().join("portable/cc")).args(arguments).current_dir(&dir));
+    run(&mut Command::new(dir.path().join("main")));
 }

@@ -22,8 +22,6 @@ const FILES_SETTING: &str = "GGML_HIP_TOOLCHAIN_FILES";
 /// These would steer the build to parts of another ROCm.
 const OTHER_ROCM: [&str; 6] =
     ["HIP_PATH", "HIPCC", "HIPCXX", "HIP_CLANG_PATH", "HIP_DEVICE_LIB_PATH", "DEVICE_LIB_PATH"];
-/// Under `/`: where bindgen finds a libclang without being told.
-const SYSTEM_LIBCLANG: [&str; 4] = ["usr/lib*", "usr/lib*/*", "usr/lib*/llvm*/lib*", "usr/local/lib*"];
 
 /// A whole one.
 pub struct PinnedToolchain {
@@ -72,8 +70,7 @@ impl PinnedToolchain {
 
     /// For the bindgen of other crates, such as the hosts, on a system without a libclang of its own.
     pub fn lend_libclang(&self, command: &mut Command) {
-        let has_one = |dir: &&str| !files::matching("/".as_ref(), &format!("{dir}/libclang[.-]*so*")).is_empty();
-        if std::env::var_os("LIBCLANG_PATH").is_none() && !SYSTEM_LIBCLANG.iter().any(has_one) {
+        if std::env::var_os("LIBCLANG_PATH").is_none() && !has_libclang("/".as_ref()) {
             command.env("LIBCLANG_PATH", self.root.join("lib")).env("CLANG_PATH", self.root.join("bin/clang"));
         }
     }
@@ -81,5 +78,29 @@ impl PinnedToolchain {
     /// Makes all that this Cargo builds start from glibc 2.28, without the system's C++ library.
     pub fn make_portable(&self, cargo: &mut Command) {
         portable_compilers::give_to(cargo, &self.root);
+    }
+}
+
+/// Whether bindgen finds one without being told. Mesa brings `libclang-cpp`, which is another library.
+fn has_libclang(system_root: &Path) -> bool {
+    ["usr/lib*", "usr/lib*/*", "usr/lib*/llvm*/lib*", "usr/local/lib*"].iter().any(|dir| {
+        let names = ["libclang.so*", "libclang-[0-9]*.so*"];
+        names.iter().any(|name| !files::matching(system_root, &format!("{dir}/{name}")).is_empty())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_libclang_itself_counts_as_the_systems() {
+        let counts = |file: &str| {
+            let root = tempfile::tempdir().unwrap();
+            files::write(&root.path().join(file), "").unwrap();
+            has_libclang(root.path())
+        };
+        assert!(["usr/lib64/libclang.so", "usr/lib/x86_64-linux-gnu/libclang-14.so.13"].into_iter().all(counts));
+        assert!(!counts("usr/lib/llvm-14/lib/libclang-cpp.so.14"));
     }
 }

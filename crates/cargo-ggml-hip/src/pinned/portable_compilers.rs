@@ -41,7 +41,8 @@ pub fn write(root: &Path) -> Result<()> {
     output_of(Command::new(cc(root)).args(flags).current_dir(dir)).map(drop)
 }
 
-/// A configuration file of clang's. Its options come before the command's own, but for those that start with `$`.
+/// A configuration file of clang's. Its options come before the command's own. Those that start with `$` come after,
+/// and must be the linker's.
 fn options(root: &Path) -> Result<String> {
     let (here, above) = (files::text(root)?, "<CFGDIR>/..");
     let mut lines = LINUX.clang_flags(root)?;
@@ -51,7 +52,7 @@ fn options(root: &Path) -> Result<String> {
     lines.iter_mut().for_each(|line| *line = line.replacen(here, above, 1));
     lines.push("-fuse-ld=lld".into());
     lines.extend(SYSTEM_HEADERS.map(|dir| format!("-idirafter{dir}")));
-    lines.extend(SYSTEM_LIBRARIES.map(|dir| format!("$-L{dir}")));
+    lines.extend(SYSTEM_LIBRARIES.map(|dir| format!("$-Wl,-L{dir}")));
     // The system's libraries ask for symbols of its own glibc. A user's copies of them will ask for the user's.
     lines.push("$-Wl,--allow-shlib-undefined".into());
     Ok(lines.join("\n") + "\n")

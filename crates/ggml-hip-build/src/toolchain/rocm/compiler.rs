@@ -65,6 +65,11 @@ impl Compiler {
             })?;
             return Compiler::inspect(program, env, settings, install, system);
         }
+        if install.is_pinned {
+            return Compiler::inspect(install.root.join("bin/clang++"), env, settings, install, system).map_err(
+                |error| error.fix(format!("delete {}, and run `cargo ggml-hip setup`", install.root.display())),
+            );
+        }
         let mut candidates: Vec<PathBuf> = newest_matches(&install.prefixes, COMPILERS);
         candidates.extend(["hipcc", "amdclang++", "clang++"].iter().filter_map(|name| system.which(name)));
         let mut first_failure = None;
