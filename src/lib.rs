@@ -31,7 +31,8 @@
 /// ```
 pub mod devices {
     pub use ggml_hip_devices::{
-        Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Reporter, Runtime, Verdict, report,
+        Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Reporter, Runtime, Verdict,
+        add_library_folder, report,
     };
 }
 

@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
     let mut all = trials![needs_program.or(needs_backend());
         an_integrated_gpu_shows_both_pools,
         the_reason_for_leaving_a_gpu_out_can_be_read,
+        a_gpu_on_which_hip_cannot_make_a_stream_is_not_called_usable,
         the_kernels_and_the_firmwares_versions_are_shown,
         no_usable_gpu_is_a_failure,
         only_relevant_variables_are_shown,
@@ -85,6 +86,12 @@ fn the_reason_for_leaving_a_gpu_out_can_be_read() {
     let left_out = &run.json()["devices"][0];
     assert_eq!((&left_out["name"], &left_out["problem"]["kind"]), (&json!("GPU 0"), &json!("no-code")));
     assert_has(&machine.doctor(&[]).stdout, &format!("left out  it is a {}", foreign()));
+}
+
+fn a_gpu_on_which_hip_cannot_make_a_stream_is_not_called_usable() {
+    let run = Machine::new(&[built()]).set("FAKE_HAS_NO_COPY_KERNELS", "1").doctor(&[]);
+    assert_has(&run.stdout, "left out  HIP cannot make a stream on it");
+    assert_eq!(run.status.code(), Some(1));
 }
 
 fn the_kernels_and_the_firmwares_versions_are_shown() {

@@ -2,8 +2,10 @@
 
 use crate::compile::compile;
 use crate::libraries::*;
-use crate::machine::{Machine, Run, built, foreign, needs_backend, needs_rocblas};
+use crate::machine::{Machine, Run, built, built_chip, foreign, needs_backend, needs_rocblas};
 use crate::{assert_has, trials};
+use cargo_ggml_hip::portable_runtime::copy_kernels::Mode;
+use ggml_hip_sys::chips::Chip;
 use ggml_hip_sys::{KERNELS, LINKS_ROCBLAS, RUNTIME_LOADING, SHARED, TARGETS};
 use libtest_mimic::Trial;
 use object::Object;
@@ -27,6 +29,8 @@ pub fn all() -> Vec<Trial> {
         without_an_amd_gpu_nothing_of_rocm_is_loaded,
         without_rocm_it_runs_on_the_cpu_and_says_what_it_tried,
         an_unknown_folder_is_found_through_the_setting,
+        a_bundle_is_found_where_a_package_puts_it_or_where_it_is_named,
+        a_stand_in_without_the_copy_kernels_gives_way,
         each_place_is_searched_in_its_turn,
         the_working_directory_is_never_searched,
         a_privileged_program_ignores_what_its_user_controls,
@@ -176,6 +180,43 @@ fn an_unknown_folder_is_found_through_the_setting() {
         let run = assert_gpu_works(&machine.set(SETTING, list), "builtin");
         assert_eq!(loaded(&run), [&HSA.name, &HIP.name, &COMGR.name]);
     }
+}
+
+fn with_bundle(machine: Machine, folder: &str, program: &str) -> Machine {
+    machine.write(&format!("{folder}/rocm/CONTENTS.txt"), format!("\n\n      bytes  file\n         12  {program}\n"));
+    machine.install(&format!("{folder}/rocm"), &[&HSA, &HIP])
+}
+
+fn a_bundle_is_found_where_a_package_puts_it_or_where_it_is_named() {
+    let of_another = || with_bundle(without_rocm().with_programs_in("usr/bin"), "usr/lib/Another App", "another");
+    assert_runs_on_the_cpu(&of_another(), "no-runtime");
+    for (folder, listed) in [("usr/lib/My App", "ggml-hip"), ("usr/lib/ggml-hip", "renamed")] {
+        let found = attempt(&with_bundle(of_another(), folder, listed), "HIP", "loaded");
+        assert_has(found["path"].as_str().unwrap(), &format!("{folder}/rocm/"));
+    }
+    let (machine, folder) = (of_another(), "usr/lib/Another App");
+    let folder = machine.path(folder);
+    let machine = machine.set("APP_FOLDER", &folder);
+    assert_eq!(machine.run("folder-from-code").gpus_with("kernel"), [0]);
+    assert_gpu_works(&machine.set(SETTING, &folder), "builtin");
+}
+
+fn a_stand_in_without_the_copy_kernels_gives_way() {
+    let machine = with_bundle(with_rocm().with_programs_in("bin"), "bin", "app").set("TMPDIR", "/not/needed");
+    let library = fs::read(&COMGR.file).unwrap();
+    machine.write("bin/rocm/own_amd_comgr.so", &library);
+    for chip in TARGETS.iter().map(|target| Chip::find(target).unwrap()) {
+        for has_images in [false, true] {
+            machine.write(&format!("bin/rocm/{}", Mode::usual(chip, has_images).file()), &library);
+        }
+    }
+    assert_eq!(attempt(&machine, "HIP", "loaded")["origin"], "program");
+    assert_gpu_works(&machine, "builtin");
+
+    let missing = Mode::usual(built_chip(), true).file();
+    let machine = machine.without(&format!("bin/rocm/{missing}")).set("TMPDIR", env::temp_dir());
+    assert_eq!(attempt(&machine, "HIP", "loaded")["origin"], "usual");
+    assert_has(&assert_runs_on_the_cpu(&machine.without("opt"), "broken-runtime").0, &format!("lacks {missing}"));
 }
 
 fn each_place_is_searched_in_its_turn() {

@@ -21,6 +21,11 @@ pub fn run(scenario: &str) {
         "kernel-set" => kernel_set::check_what_is_supported(),
         "multiply" => (0..gpus().len()).for_each(multiply),
         "multiply-only" => return (0..gpus().len()).for_each(multiply),
+        "folder-from-code" => {
+            assert!(devices::add_library_folder(std::env::var_os("APP_FOLDER").unwrap()));
+            multiply(0);
+            assert!(!devices::add_library_folder("/too/late"));
+        }
         "threads" => multiply_on_new_threads(),
         "free-at-exit" => return free_at_exit(),
         "cpu" => add_on_the_best_device(),

@@ -1,25 +1,28 @@
 //! `cargo ggml-hip bundle`: a folder with the programs, and beside them all of ROCm that they load.
 
 mod contents;
-mod elf;
+mod install;
+mod installed;
 mod licences;
-mod runtime;
+mod pinned;
+mod record;
+mod sources;
 
-use crate::engine::bundle::{DIR, RECORD};
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
 use crate::toolchain::Toolchain;
 use crate::{cargo_messages, hidden_warnings};
 use cargo_metadata::{Artifact, CrateType, MetadataCommand};
-use runtime::{Record, Sources};
+use install::Destination;
+use record::Record;
+use sources::Sources;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 
-/// The folder beside the programs. They look in it if it has `CONTENTS`, which also marks it as ours to replace.
+/// The folder beside the programs.
 const RUNTIME_DIR: &str = "rocm";
-const CONTENTS: &str = "CONTENTS.txt";
 
 pub fn run(
     toolchain: impl Fn() -> Result<Toolchain>,
@@ -27,39 +30,28 @@ pub fn run(
     cargo: &[OsString],
     rocblas: bool,
 ) -> Result<ExitCode> {
-    let runtime_dir = out.join(RUNTIME_DIR);
-    if runtime_dir.symlink_metadata().is_ok() && !runtime_dir.join(CONTENTS).is_file() {
-        return Err(Error::new(format!("{} exists, and is not a bundle's", runtime_dir.display()))
-            .fix("move it away, or give --out another folder"));
-    }
     let target_dir = target_dir(cargo)?;
-    // A folder that cannot be written is found before the long build, and an interrupted one leaves nothing in it.
-    let new_stage = || tempfile::Builder::new().prefix(".partial").tempdir_in(out).doing("write to", out);
-    files::create_dir(out).and_then(|_| new_stage())?;
+    let destination = Destination::open(out)?;
     let toolchain = toolchain()?;
 
     let mut build = build(&toolchain, &target_dir, cargo, rocblas);
     let Some(built) = cargo_messages::read(hidden_warnings::show(&mut build)?)? else {
         return Ok(ExitCode::FAILURE);
     };
-    let programs = programs_in(&built.artifacts)?;
-    let record = record_in(&built.out_dirs)?;
-    let sources = Sources::of(&toolchain);
-    let parts = runtime::parts(&record, &sources, rocblas)?;
-
-    let stage = new_stage()?;
-    let staged = stage.path().join(RUNTIME_DIR);
-    for part in &parts {
-        files::write(&staged.join(&part.name), part.content(&parts)?)?;
-    }
-    let licences = licences::copy(&parts, &record, &sources, &staged)?;
-    let summary = contents::write(&programs, &parts, &licences, &record, &staged)?;
-    for program in &programs {
-        files::copy(program, &out.join(program.file_name().unwrap_or_default()))?;
-    }
-    files::remove_dir(&runtime_dir)?;
-    fs::rename(&staged, &runtime_dir).doing("create", &runtime_dir)?;
-    println!("Bundled in {}: {summary}\n{} lists every file.", out.display(), runtime_dir.join(CONTENTS).display());
+    let (programs, record) = (programs_in(&built.artifacts)?, Record::find(&built.out_dirs)?);
+    let summary = destination.replace(|new| {
+        programs.iter().try_for_each(|(name, program)| files::copy(program, &new.join(name)))?;
+        let notes = match &toolchain {
+            Toolchain::Pinned(pinned) => pinned::write(&pinned.runtime_dir(), &record, new)?,
+            _ => installed::write(&Sources::of(&toolchain), &record, rocblas, new)?,
+        };
+        let licences = new.join(RUNTIME_DIR).join("licences");
+        record.licences.iter().try_for_each(|(name, text)| files::write(&licences.join(name), text))?;
+        let summary = contents::summary(new, &record)?;
+        contents::write(new, &summary, &notes).map(|()| summary)
+    })?;
+    let list = out.join(contents::CONTENTS);
+    println!("Bundled in {}: {summary}\n{} lists every file.", out.display(), list.display());
     Ok(ExitCode::SUCCESS)
 }
 
@@ -86,29 +78,54 @@ fn build(toolchain: &Toolchain, target_dir: &Path, arguments: &[OsString], rocbl
     cargo
 }
 
-/// The executables and C libraries that the project itself has built.
-fn programs_in(artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
-    let mut programs = Vec::new();
-    for artifact in artifacts.iter().filter(|artifact| artifact.package_id.repr.starts_with("path+")) {
-        programs.extend(&artifact.executable);
-        if artifact.target.crate_types.contains(&CrateType::CDyLib) {
-            programs.extend(artifact.filenames.iter().filter(|name| name.extension() == Some("so")));
+/// The executables and C libraries that the project itself has built, by name. Tests and benchmarks are none.
+fn programs_in(artifacts: &[Artifact]) -> Result<BTreeMap<&str, &Path>> {
+    let mut programs = BTreeMap::new();
+    let is_shipped = |artifact: &&Artifact| {
+        let Artifact { package_id, profile, target, .. } = artifact;
+        package_id.repr.starts_with("path+") && !profile.test && !target.is_test() && !target.is_bench()
+    };
+    for artifact in artifacts.iter().filter(is_shipped) {
+        let is_cdylib = artifact.target.crate_types.contains(&CrateType::CDyLib);
+        let libraries = artifact.filenames.iter().filter(|name| is_cdylib && name.extension() == Some("so"));
+        for file in artifact.executable.iter().chain(libraries) {
+            let name = file.file_name().unwrap_or_default();
+            if name == RUNTIME_DIR {
+                return Err(Error::new(format!("{file} has the name of the bundle's folder")).fix("rename the program"));
+            }
+            if let Some(other) = programs.insert(name, file.as_std_path()) {
+                return Err(Error::new(format!("two programs are called {name}: {} and {file}", other.display()))
+                    .fix("rename one, or choose with --bin, --example or --package"));
+            }
         }
     }
     if programs.is_empty() {
         return Err(Error::new("Cargo built no program").fix("name one with --bin, --example or --package"));
     }
-    if let Some(program) = programs.iter().find(|program| program.ends_with(RUNTIME_DIR)) {
-        return Err(Error::new(format!("{program} has the name of the bundle's folder")).fix("rename the program"));
-    }
-    Ok(programs.into_iter().map(PathBuf::from).collect())
+    Ok(programs)
 }
 
-fn record_in(out_dirs: &[PathBuf]) -> Result<Record> {
-    let dir = out_dirs.iter().map(|dir| dir.join(DIR)).find(|dir| dir.join(RECORD).is_file()).ok_or_else(|| {
-        Error::new("this project builds no HIP backend that can be bundled")
-            .fix("depend on ggml-hip-sys, ggml-hip-whisper or ggml-hip-llama, with the feature `runtime-loading`")
-            .fix("if it does, run `cargo update`, and unset GGML_HIP_CHECK_ONLY")
-    })?;
-    Record::read(dir)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn artifact(kind: &str, file: &str, is_test: bool) -> Artifact {
+        let profile = serde_json::json!({
+            "opt_level": "0", "debug_assertions": true, "overflow_checks": true, "test": is_test,
+        });
+        let message = serde_json::json!({
+            "package_id": "path+file:///app#0.1.0", "features": [], "filenames": [file], "executable": file,
+            "fresh": true, "profile": profile, "target": { "name": "app", "kind": [kind], "src_path": "" },
+        });
+        serde_json::from_value(message).unwrap()
+    }
+
+    #[test]
+    fn tests_are_left_out_and_two_programs_of_one_name_are_refused() {
+        let mut all = vec![artifact("bin", "/app", false), artifact("bin", "/deps/app-12", true)];
+        all.extend([artifact("test", "/deps/it-34", false), artifact("bench", "/deps/speed-56", false)]);
+        assert_eq!(programs_in(&all).unwrap(), BTreeMap::from([("app", Path::new("/app"))]));
+        all.push(artifact("example", "/examples/app", false));
+        assert!(programs_in(&all).unwrap_err().to_string().contains("two programs are called app"));
+    }
 }

@@ -5,9 +5,11 @@
 pub mod bundle;
 pub mod cargo_messages;
 mod disk;
+mod elf;
 pub mod hidden_warnings;
 pub mod mirrors;
 pub mod pinned;
+pub mod portable_runtime;
 pub mod private_rocm;
 pub mod toolchain;
 

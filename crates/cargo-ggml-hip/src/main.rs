@@ -93,7 +93,7 @@ fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
         Action::Setup { files } => set_up(&env, needs()?, files),
         Action::Bundle { out, cargo } => {
             let needs = needs()?;
-            bundle::run(|| Toolchain::for_bundle(&env, needs), &out, &cargo, needs.rocblas)
+            bundle::run(|| Toolchain::for_bundle(&env, needs), &with_home(&env, out), &cargo, needs.rocblas)
         }
         Action::Exec { command } => {
             let ran = hand_over(hidden_warnings::show(toolchain()?.command(&command[0]).args(&command[1..]))?);
@@ -129,7 +129,7 @@ fn set_up(env: &Env, needs: Needs, files: Option<PathBuf>) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// No shell expands the `~` in `--files=~/packages`.
+/// No shell expands the `~` in `--out=~/dist`.
 fn with_home(env: &Env, path: PathBuf) -> PathBuf {
     path.to_str().map(|text| env.with_home(text).into()).unwrap_or(path)
 }

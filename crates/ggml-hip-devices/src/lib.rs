@@ -11,5 +11,5 @@ mod memory;
 mod native;
 mod report;
 
-pub use native::{Order, Reporter, register, register_with, report};
+pub use native::{Order, Reporter, add_library_folder, register, register_with, report};
 pub use report::*;

@@ -6,8 +6,9 @@
 use crate::Outcome::*;
 use crate::ProblemKind::*;
 use crate::{Attempt, Blas, Device, Outcome, Problem, ProblemKind, Report, Runtime, Verdict};
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::{MaybeUninit, transmute};
+use std::path::Path;
 use std::ptr::NonNull;
 
 /// Examines the machine. It never panics or aborts for want of a GPU, and writes nothing to ggml's log.
@@ -18,6 +19,23 @@ use std::ptr::NonNull;
 #[inline]
 pub fn report() -> Report {
     Reporter::linked().report()
+}
+
+/// Names a folder in which a `runtime-loading` program looks for ROCm, such as that of its bundle in an installed app.
+/// It must be an absolute path, and comes after `GGML_HIP_LIBRARY_PATH` and before all other places.
+///
+/// Call it before [`report()`], [`register()`] and ggml. Returns `false` if that is too late, if the build is linked to
+/// ROCm or has no backend, or if the path holds a NUL.
+#[inline]
+pub fn add_library_folder(folder: impl AsRef<Path>) -> bool {
+    unsafe extern "C" {
+        fn ggml_hip_add_library_folder(folder: *const c_char) -> bool;
+    }
+    // Windows's side takes UTF-8, and would throw on anything else.
+    let folder = Some(folder.as_ref().as_os_str()).filter(|folder| cfg!(unix) || folder.to_str().is_some());
+    let folder = folder.and_then(|folder| CString::new(folder.as_encoded_bytes()).ok());
+    // SAFETY: the argument is a C string, which the function copies.
+    folder.is_some_and(|folder| unsafe { ggml_hip_add_library_folder(folder.as_ptr()) })
 }
 
 /// Which backend gets a GPU that both HIP and the host's Vulkan backend can serve. The other gets only the rest.

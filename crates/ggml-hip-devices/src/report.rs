@@ -66,7 +66,7 @@ pub struct Runtime {
 pub struct Attempt {
     /// `HIP`, `comgr`, `rocBLAS` or `hipBLAS`.
     pub library: String,
-    /// Why there: a variable's name, or `process`, `program`, `rocm`, `system` or `usual`.
+    /// Why there: a variable's name, or `process`, `app`, `program`, `rocm`, `system`, `usual` or `toolchain`.
     pub origin: String,
     /// The file, or the folder if it has none.
     pub path: PathBuf,
@@ -120,6 +120,12 @@ impl Device {
     /// The chip in [`Device::target`], without its features. [`crate::chips::Chip::find`] tells more about it.
     pub fn chip(&self) -> &str {
         self.target.split_once(':').map_or(&self.target, |(chip, _)| chip)
+    }
+
+    /// For the doctor, which tries more than the native library does.
+    #[doc(hidden)]
+    pub fn leave_out_for_its_runtime(&mut self, cause: String, fix: String) {
+        self.verdict = Verdict::LeftOut(Problem { kind: ProblemKind::BrokenRuntime, cause, fix });
     }
 
     /// Why the device is left out, if it is.

@@ -14,8 +14,8 @@
 //! A program that also uses llama-cpp-2 takes `ggml-hip-llama` with its feature `whisper`, in place of this crate.
 
 pub use ggml_hip_devices::{
-    Attempt, Blas, Device, Memory, Order, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict, chips,
-    register, register_with,
+    Attempt, Blas, Device, Memory, Order, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict,
+    add_library_folder, chips, register, register_with,
 };
 
 // Naming the host links it, and puts it after the backend that calls it.

@@ -1,10 +1,11 @@
 //! `ggml-hip doctor`: what was built, what the machine has, and how to mend what is wrong.
 
 mod json;
+mod stream;
 mod text;
 mod versions;
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use ggml_hip_sys::devices;
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Write};
@@ -17,10 +18,15 @@ pub fn command() -> Command {
         .about("Shows which GPUs this build can use, and the fix for each problem")
         .after_help("The exit status is 1 if no GPU is usable.")
         .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print JSON"))
+        .arg(Arg::new(stream::OPTION).long(stream::OPTION).value_parser(value_parser!(i32)).hide(true))
 }
 
 pub fn run(arguments: &ArgMatches) -> io::Result<ExitCode> {
-    let report = devices::report();
+    if let Some(device) = arguments.get_one(stream::OPTION) {
+        return Ok(stream::make(*device));
+    }
+    let mut report = devices::report();
+    stream::leave_out_those_that_fail(&mut report)?;
     let mut output = io::stdout().lock();
     let written = if arguments.get_flag("json") {
         writeln!(output, "{:#}", json::describe(&report, &settings()))

@@ -312,6 +312,9 @@ hipError_t hipMemSetAccess(void *, size_t, const hipMemAccessDesc * access, size
 }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t * stream, unsigned) {
+    if (getenv("FAKE_HAS_NO_COPY_KERNELS")) {
+        abort();
+    }
     *stream = new ihipStream_t{fake::current_gpu()};
     return report("stream", current_device);
 }

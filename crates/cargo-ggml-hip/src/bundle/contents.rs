@@ -1,54 +1,75 @@
 //! The list of what a bundle holds, and of what it needs.
 
-use super::runtime::{Part, Record};
-use super::{CONTENTS, RUNTIME_DIR, elf};
+use super::RUNTIME_DIR;
+use super::record::Record;
+use crate::elf;
 use crate::engine::error::{IoContext, Result};
 use crate::engine::files;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path};
 
-/// Writes the list into `dir`, which has the runtime's files, and returns its first part.
-pub fn write(
-    programs: &[PathBuf],
-    parts: &[Part],
-    licences: &BTreeMap<String, String>,
-    record: &Record,
-    dir: &Path,
-) -> Result<String> {
-    let size = |file: &Path| file.metadata().map(|metadata| metadata.len()).doing("read", file);
-    let (mut rows, mut program_bytes, mut runtime_bytes) = (String::new(), 0, 0);
-    let (mut glibc, mut system_libraries) = (0, BTreeSet::new());
-    for program in programs {
-        let (needs, bytes) = (elf::needs_of(program)?, size(program)?);
-        (glibc, program_bytes) = (glibc.max(needs.glibc), program_bytes + bytes);
-        system_libraries.extend(needs.libraries);
-        rows += &format!("{bytes:>11}  {}\n", program.file_name().unwrap_or_default().display());
-    }
+/// A program looks into `rocm` only if this is there.
+pub const CONTENTS: &str = "rocm/CONTENTS.txt";
+const HEADING: &str = "\n\n      bytes  file\n";
+
+/// What the list says of each library after its name, by that name. It starts with `(licence: `.
+pub type Notes = BTreeMap<String, String>;
+
+fn size(file: &Path) -> Result<u64> {
+    file.metadata().map(|metadata| metadata.len()).doing("read", file)
+}
+
+/// What the bundle in `dir` is, and needs.
+pub fn summary(dir: &Path, record: &Record) -> Result<String> {
+    let (mut program_bytes, mut runtime_bytes, mut glibc, mut glibc_for_gpu) = (0, 0, 0, 0);
+    let mut system_libraries = BTreeSet::new();
     for name in files::names(dir, "**/*") {
-        let (part, bytes) = (parts.iter().find(|part| part.name == name), size(&dir.join(&name))?);
-        let licence = part.map(|part| licences.get(&part.owner).map_or("NOT FOUND", String::as_str));
-        let licence = licence.map(|file| format!(" (licence: {file})")).unwrap_or_default();
-        let unused = part.iter().flat_map(|part| &part.unused);
-        let changes: String = unused.map(|(library, _)| format!(" (changed to load without {library})")).collect();
-        let origin = part.filter(|part| part.is_renamed()).map(|part| format!(" (renamed from {})", part.owner));
-        rows += &format!("{bytes:>11}  {RUNTIME_DIR}/{name}{licence}{}{changes}\n", origin.unwrap_or_default());
-        runtime_bytes += bytes;
+        let file = dir.join(&name);
+        if name.contains('/') {
+            runtime_bytes += size(&file)?;
+            if file.parent() == Some(&dir.join(RUNTIME_DIR)) {
+                glibc_for_gpu = glibc_for_gpu.max(elf::needs_of(&file)?.glibc);
+            }
+        } else {
+            let needs = elf::needs_of(&file)?;
+            (glibc, program_bytes) = (glibc.max(needs.glibc), program_bytes + size(&file)?);
+            system_libraries.extend(needs.libraries);
+        }
     }
-
     let megabytes = |bytes: u64| (bytes + 500_000) / 1_000_000;
     let [targets, hip, cpu, instructions] = ["targets", "hip", "cpu", "instructions"].map(|key| record.value(key));
     let mut others: String = system_libraries.iter().map(|name| format!(", {name}")).collect();
     others.extend((!instructions.is_empty()).then(|| format!(", and a CPU with {instructions}")));
-    let summary = format!(
+    Ok(format!(
         "{} MB, of which {} MB are HIP {hip} and its libraries.\n\
          Chips: {targets}. CPU levels: {cpu}.\n\
          To start, it needs glibc 2.{glibc}{others}.\n\
          To use a GPU, it needs the amdgpu driver and glibc 2.{}. On an older glibc it uses the system's ROCm, or the CPU.",
         megabytes(program_bytes + runtime_bytes),
         megabytes(runtime_bytes),
-        parts.iter().map(|part| part.glibc).fold(glibc, u64::max),
-    );
-    let note = "The libraries are changed to ask for the renamed ones, and their unique symbols are made weak.";
-    files::write(&dir.join(CONTENTS), format!("{summary}\n{note}\n\n      bytes  file\n{rows}"))?;
-    Ok(summary)
+        glibc.max(glibc_for_gpu),
+    ))
+}
+
+/// Lists every file in `dir`, the programs first.
+pub fn write(dir: &Path, summary: &str, notes: &Notes) -> Result<()> {
+    let (mut names, mut list) = (files::names(dir, "**/*"), format!("{summary}{HEADING}"));
+    names.sort_by_key(|name| name.contains('/'));
+    for name in names {
+        let note = notes.get(&name).map(|note| format!(" {note}")).unwrap_or_default();
+        list += &format!("{:>11}  {name}{note}\n", size(&dir.join(&name))?);
+    }
+    files::write(&dir.join(CONTENTS), list)
+}
+
+/// The size of each file that a list names within its bundle, or `None` for any other text.
+pub fn files_in(list: &[u8]) -> Option<BTreeMap<String, u64>> {
+    let list = String::from_utf8_lossy(list).replace('\r', "");
+    let rows = list.split_once(HEADING)?.1.lines().filter_map(|row| {
+        let (size, rest) = row.trim_start().split_once("  ")?;
+        let name = rest.split_once(" (licence: ").filter(|_| rest.contains('/')).map_or(rest, |(name, _)| name);
+        let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        Some((name.into(), size.parse().ok().filter(|_| is_inside)?))
+    });
+    Some(rows.collect())
 }

@@ -1,7 +1,7 @@
 //! Finds each library's licence among the documents of its package.
 
-use super::runtime::{Part, Record, Sources};
-use crate::engine::bundle::RECORD;
+use super::record::Record;
+use super::sources::Sources;
 use crate::engine::error::Result;
 use crate::engine::files;
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,9 +25,8 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
 const COMMON: &str = "/usr/share/common-licenses/";
 
 /// Copies them to `dir/licences`, and returns the file for each library that has one.
-pub fn copy(parts: &[Part], record: &Record, sources: &Sources, dir: &Path) -> Result<BTreeMap<String, String>> {
-    let mut texts =
-        files::read_all(&record.dir, files::names(&record.dir, "*").into_iter().filter(|name| name != RECORD))?;
+pub fn copy(libraries: &[String], record: &Record, sources: &Sources, dir: &Path) -> Result<BTreeMap<String, String>> {
+    let mut texts = files::Contents::new();
     let install = Path::new(record.value("amdhip64")).ancestors().skip(2).take(2);
     let shares: BTreeSet<PathBuf> =
         install.chain(["/usr".as_ref()]).map(|prefix| sources.path(prefix.join("share"))).collect();
@@ -38,7 +37,7 @@ pub fn copy(parts: &[Part], record: &Record, sources: &Sources, dir: &Path) -> R
         .collect();
 
     let mut found = BTreeMap::new();
-    for library in parts.iter().map(|part| &part.owner).collect::<BTreeSet<_>>() {
+    for library in libraries {
         let name = library.split(".so").next().unwrap_or_default();
         let is_its =
             |package: &&PathBuf| is_package_of(&package.file_name().unwrap_or_default().to_string_lossy(), name);

@@ -2,13 +2,14 @@
 
 use super::download::Downloader;
 use super::pins::Pin;
-use super::recipe::{DISK_BYTES, LINKS, PACKAGES};
+use super::recipe::{DISK_BYTES, LINKS, PACKAGES, RUNTIME_SOURCES};
 use super::{portable_compilers, unpack};
 use crate::disk::{self, human_size};
 use crate::engine::env::Env;
 use crate::engine::error::{Error, IoContext, Result};
-use crate::engine::rocm::pinned::{self, MARKER};
+use crate::engine::rocm::pinned::{self, MARKER, RUNTIME_DIR};
 use crate::engine::{files, tool};
+use crate::portable_runtime::{self, copy_kernels::Compiler};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Mutex;
@@ -68,6 +69,12 @@ fn fill(root: &Path, packages: Vec<(Pin, PathBuf)>) -> Result<()> {
             .fix("it needs glibc, with its loader in /lib64; on NixOS turn on nix-ld, or install ROCm")
     })?;
     portable_compilers::write(root)?;
+    let sources = root.join(RUNTIME_SOURCES);
+    let bitcode = files::matching(root, "lib/clang/*/amdgcn/bitcode").pop().expect("the recipe keeps it");
+    let compiler = Compiler { clang: &root.join("bin/clang"), bitcode: &bitcode };
+    eprintln!("Compiling HIP's copy kernels...");
+    portable_runtime::write(&sources, Command::new(portable_compilers::cxx(root)), compiler, &root.join(RUNTIME_DIR))?;
+    files::remove_dir(&sources)?;
     disk::flush(root)?;
     files::write(&root.join(MARKER), pinned::name() + "\n")
 }

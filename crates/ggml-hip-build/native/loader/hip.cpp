@@ -1,12 +1,16 @@
 // The HIP runtime, loaded at the first call that needs it, and our definitions of its functions.
 
+#include "../runtime/copy_kernels.h"
 #include "../runtime/driver.h"
 #include "../runtime/registration.h"
+#include "../runtime/targets.h"
 #include "../runtime/text.h"
 #include "folders.h"
 #include "forward.h"
 #include "functions.h"
 #include "search.h"
+
+#include "ggml-hip-config.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -51,15 +55,46 @@ Problem fault_after(const Search & search) {
         const char * fix = contains(cause, "GLIBC_2") ? "Use a system with that glibc" : "Repair it";
         return {GGML_HIP_BROKEN_RUNTIME, cause, fix + (". Or " + how_to_get_hip())};
     }
+    if (const Attempt * unfit = search.first_refusal(GGML_HIP_NOT_USED)) {
+        return {GGML_HIP_BROKEN_RUNTIME, unfit->detail, "Use a whole bundle of this program. Or " + how_to_get_hip()};
+    }
     if (search.first_refusal()) {
         return wrong_runtime(search.failure());
     }
     return {GGML_HIP_NO_RUNTIME, search.failure(), "To use an AMD GPU, " + how_to_get_hip()};
 }
 
+// As HIP reads one of its switches.
+bool is_on(const char * name, bool by_default) {
+    const std::optional<std::string> value = variable(name);
+    return value ? *value == "true" || std::atoi(value->c_str()) != 0 : by_default;
+}
+
+// HIP crashes at a GPU's first stream if a stand-in for comgr has no copy kernels for the mode that it is in. Whether
+// it wants those for images is known only once it runs.
+std::optional<std::string> missing_copy_kernels(const fs::path & folder) {
+    for (const std::string & target : split(GGML_HIP_BUILT_TARGETS, ',')) {
+        const std::string chip = chip_of(target);
+        for (const bool has_images : {false, true}) {
+            const CopyMode mode = {
+                !is_on("GPU_ENABLE_WAVE32_MODE", true), !is_on("GPU_ENABLE_WGP_MODE", true),
+                is_on("DEBUG_CLR_BLIT_KERNARG_OPT", starts_with(chip, "gfx94")), has_images};
+            const std::string file = copy_kernels_file(chip, mode);
+            if (is_present(folder / comgr_stand_in) && !read_linkage(folder / file)) {
+                return "the HIP in " + to_text(folder) + " lacks " + file + ", its copy kernels for this chip and mode";
+            }
+        }
+    }
+    return std::nullopt;
+}
+
 // HIP loads its code object manager by name when it starts, and would miss one in a folder unknown to the system.
 void load_comgr_beside(const Candidate & hip) {
     if (hip.origin == origins::process || hip.origin == origins::system) {
+        return;
+    }
+    if (const fs::path stand_in = hip.file.parent_path() / comgr_stand_in; is_present(stand_in)) {
+        load_library(stand_in, [](const SharedLibrary &) { return nullptr; });
         return;
     }
     Search search({"comgr", "amd_comgr", 0}, {{origins::rocm, hip.file.parent_path(), ""}});
@@ -77,7 +112,9 @@ struct LoadedHip {
         const auto bind = [&](const SharedLibrary & library) { return bind_hip(library, functions); };
         Search search(hip_name, places_for(hip_name, {}));
         while (const std::optional<Candidate> candidate = search.next()) {
-            if ((runtime.library = search.load(*candidate, bind))) {
+            if (const auto gap = missing_copy_kernels(candidate->file.parent_path())) {
+                search.turn_down(*candidate, GGML_HIP_NOT_USED, *gap);
+            } else if ((runtime.library = search.load(*candidate, bind))) {
                 runtime.file = candidate->file;
                 loaded_hip_major = candidate->major ? candidate->major : hip_name.major;
                 load_comgr_beside(*candidate);

@@ -8,11 +8,13 @@ namespace ggml_hip {
 // The values of ggml_hip_attempt_report::origin.
 namespace origins {
 constexpr const char * process = "process";
+constexpr const char * app = "app";
 constexpr const char * setting = "GGML_HIP_LIBRARY_PATH";
 constexpr const char * program = "program";
 constexpr const char * rocm = "rocm";
 constexpr const char * system = "system";
 constexpr const char * usual = "usual";
+constexpr const char * toolchain = "toolchain";
 }
 
 struct Place {

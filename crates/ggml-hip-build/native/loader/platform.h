@@ -22,8 +22,8 @@ using Bind = std::function<const char *(const SharedLibrary &)>;
 // unloaded again.
 Loaded load_library(const fs::path & file, const Bind & bind);
 
-// The folders of the module that this code is linked into, and of the executable.
-std::vector<fs::path> program_folders();
+// The module that this code is linked into, and the executable.
+std::vector<fs::path> program_files();
 
 // Where the system would look for a library whose file name contains `stem`, in its order. Some may be relative.
 std::vector<fs::path> system_folders(const std::string & stem);

@@ -130,14 +130,14 @@ Loaded load_library(const fs::path & file, const Bind & bind) {
     return {SharedLibrary(handle), ""};
 }
 
-std::vector<fs::path> program_folders() {
-    std::vector<fs::path> folders;
+std::vector<fs::path> program_files() {
+    std::vector<fs::path> files;
     for (uintptr_t address : {reinterpret_cast<uintptr_t>(&file_mapped_at), uintptr_t(getauxval(AT_ENTRY))}) {
         if (const fs::path file = file_mapped_at(address); !file.empty()) {
-            folders.push_back(file.parent_path());
+            files.push_back(file);
         }
     }
-    return folders;
+    return files;
 }
 
 std::vector<fs::path> system_folders(const std::string & stem) {

@@ -32,7 +32,7 @@ bool is_available(const std::string & name, const fs::path & needed_by) {
     const auto has_it = [&](const fs::path & folder) { return read_linkage(folder / wide).has_value(); };
     // Windows's API sets are names without files.
     return starts_with(name, "api-") || starts_with(name, "ext-") || GetModuleHandleW(wide.c_str()) ||
-           has_it(needed_by.parent_path()) || has_it(program_folders().back()) || has_it(system32());
+           has_it(needed_by.parent_path()) || has_it(program_files().back().parent_path()) || has_it(system32());
 }
 
 std::string describe_failure(DWORD error, const fs::path & file) {
@@ -71,9 +71,8 @@ Loaded load_library(const fs::path & file, const Bind & bind) {
     return {SharedLibrary(module), ""};
 }
 
-std::vector<fs::path> program_folders() {
-    const fs::path module = file_of_module(own_module());
-    return {module.parent_path(), fs::path(file_of_module(nullptr)).parent_path()};
+std::vector<fs::path> program_files() {
+    return {file_of_module(own_module()), file_of_module(nullptr)};
 }
 
 std::vector<fs::path> system_folders(const std::string &) {

@@ -30,3 +30,7 @@ bool ggml_hip_report_problem(int32_t index, ggml_hip_problem_report * report) {
     }
     return index == 0;
 }
+
+bool ggml_hip_add_library_folder(const char *) {
+    return false;
+}

@@ -52,4 +52,8 @@ std::vector<Attempt> attempts_so_far() {
 
 }
 
+bool ggml_hip_add_library_folder(const char *) {
+    return false;
+}
+
 #endif

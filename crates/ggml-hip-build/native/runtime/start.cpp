@@ -1,5 +1,6 @@
 #include "start.h"
 
+#include "copy_kernels.h"
 #include "targets.h"
 #include "text.h"
 #include "verdicts.h"
@@ -130,6 +131,10 @@ private:
 }
 
 std::optional<Problem> temporary_folder_problem() {
+    const std::vector<fs::path> files = loaded_files();
+    if (std::any_of(files.begin(), files.end(), [](const fs::path & file) { return file.filename() == comgr_stand_in; })) {
+        return std::nullopt;
+    }
     // This is LLVM's order. It takes an empty value for the working directory.
     std::string folder = "/tmp", origin;
     for (const char * name : {"TEMPDIR", "TEMP", "TMP", "TMPDIR"}) {

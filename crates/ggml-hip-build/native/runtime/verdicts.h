@@ -81,7 +81,8 @@ struct ggml_hip_runtime_report {
 struct ggml_hip_attempt_report {
     // "HIP", "comgr", "rocBLAS" or "hipBLAS".
     const char * library;
-    // Why it looked there: a variable's name, or "process", "program", "rocm", "system" or "usual".
+    // Why it looked there: a variable's name, or "process", "app", "program", "rocm", "system", "usual" or
+    // "toolchain".
     const char * origin;
     // The file, or the folder if it has none.
     const char * path;
@@ -132,6 +133,10 @@ GGML_HIP_VERDICTS_API bool ggml_hip_report_problem(int32_t index, struct ggml_hi
 // The BLAS that one of ggml's devices uses now, as GGML_HIP_BLAS spells it. Empty if there is no such device.
 // NVIDIA's platform has no guard to report devices, but answers this: its choice is the same for every number.
 GGML_HIP_VERDICTS_API const char * ggml_hip_report_blas(int32_t ggml_index);
+
+// Names a folder for run-time loading to look in, after GGML_HIP_LIBRARY_PATH. On Windows it is UTF-8. Returns false
+// if the search has been made, or if this build makes none. It does not start HIP.
+GGML_HIP_VERDICTS_API bool ggml_hip_add_library_folder(const char * folder);
 
 // The warnings with which the build said that it is not what was asked for. Null past the last. It does not start HIP.
 GGML_HIP_VERDICTS_API const char * ggml_hip_report_build_warning(int32_t index);

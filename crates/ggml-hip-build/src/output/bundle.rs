@@ -4,6 +4,7 @@ use crate::config::settings::Settings;
 use crate::ggml::tree::Tree;
 use crate::output::instructions::Instructions;
 use crate::toolchain::gpu::Toolchain;
+use crate::toolchain::rocm::compiler::Compiler;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use std::path::Path;
@@ -23,7 +24,7 @@ pub fn check(settings: &Settings, toolchain: &Toolchain) -> Result<()> {
     } else if toolchain.gpu.rocm().is_none() {
         let why = format!("it has no HIP backend ({})", toolchain.origin);
         refuse(&why, "name the chips, as in GGML_HIP_ARCHS=rdna2,rdna3,rdna3.5,rdna4")
-    } else if !settings.runtime_loading {
+    } else if toolchain.gpu.rocm().is_some_and(|rocm| !rocm.is_loaded_at_run_time) {
         let fix = "turn on the feature `runtime-loading` of ggml-hip-sys, ggml-hip-whisper or ggml-hip-llama";
         refuse("it is linked to ROCm, and would not start where that cannot be loaded", fix)
     } else if settings.has_shared_ggml() {
@@ -39,6 +40,8 @@ pub fn write(settings: &Settings, tree: &Tree, toolchain: &Toolchain, work_dir: 
     let mut record = format!("targets={}\nhip={}\n", gpu.targets().join(","), rocm.install.version);
     let (levels, instructions) = Instructions { settings, tools: &toolchain.host, work_dir }.describe()?;
     record += &format!("cpu={levels}\ninstructions={}\n", instructions.join(", "));
+    let Compiler { clang, bitcode, .. } = &rocm.compiler;
+    record += &format!("clang={}\nbitcode={}\n", files::text(clang)?, files::text(bitcode)?);
     for library in &rocm.libraries {
         record += &format!("{}={}\n", library.name, files::text(&library.file)?);
     }

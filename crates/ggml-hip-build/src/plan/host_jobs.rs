@@ -10,7 +10,7 @@ use crate::plan::{generated, native};
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::toolchain::host_tools::HostTools;
 use crate::util::error::Result;
-use crate::util::files::base_name;
+use crate::util::files::{self, base_name};
 use crate::util::tool::strings;
 
 /// These files load models, register backends and describe graphs. None computes, so `-O3` would only cost time.
@@ -163,7 +163,13 @@ impl HostJobs<'_> {
         for part in ["runtime"].into_iter().chain(rocm.is_loaded_at_run_time.then_some("loader")) {
             let unit = generated::add_unit(self.graph, &format!("{part}.cpp"), &native::sources_in(part, ".cpp"));
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.
-            objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Og"])));
+            let mut flags = strings(["-Og"]);
+            if part == "loader" {
+                let runtime =
+                    rocm.pinned_runtime.as_deref().filter(|_| !self.settings.is_bundle).map(files::text).transpose()?;
+                flags.push(format!("-DGGML_HIP_TOOLCHAIN_RUNTIME={}", c_string(runtime.unwrap_or_default())));
+            }
+            objects.push(self.object(&unit, &rocm.header_flags()?, &flags));
             // As an input it is part of the key, so builds for other chips keep entries of their own.
             self.last_job().inputs.push(generated::CONFIG.into());
         }

@@ -25,6 +25,12 @@ pub fn files_for(tree: &Tree) -> Contents {
     files
 }
 
+/// One of them, by its name within `native/`.
+#[cfg(feature = "internals")]
+pub fn file(name: &str) -> Option<&'static [u8]> {
+    FILES.iter().find(|(listed, _)| listed.strip_prefix("native/") == Some(name)).map(|(_, content)| *content)
+}
+
 /// The names of the sources with this ending in one folder of `native/`.
 pub fn sources_in(folder: &str, ending: &str) -> Vec<&'static str> {
     let names = FILES.iter().map(|(name, _)| *name);

@@ -95,6 +95,7 @@ fn functions_match_the_header() {
         has_type("&ggml_hip_report_device", &item_at(|it| it.device)),
         has_type("&ggml_hip_report_attempt", &item_at(|it| it.attempt)),
         has_type("&ggml_hip_report_problem", &item_at(|it| it.problem)),
+        has_type("&ggml_hip_add_library_folder", "bool (*)(const char *)"),
         has_type("&ggml_hip_register", "void (*)(bool)"),
         has_type("&ggml_hip_registered_device", &item_at(|it| it.device)),
         has_type("&ggml_hip_registered_problem", &item_at(|it| it.problem)),

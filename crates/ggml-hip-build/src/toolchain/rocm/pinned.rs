@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 /// The packages. They lie here, and not in the tool, because they name the folder that this release builds with.
 pub const PINS: &str = include_str!("pins.txt");
 /// Raise it whenever set-up makes other files of the same packages, as after a change to the runtime that it writes.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// Written last, with the toolchain's name in it.
 pub const MARKER: &str = "pinned-toolchain.txt";
