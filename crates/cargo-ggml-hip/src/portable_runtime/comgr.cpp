@@ -285,12 +285,10 @@ Status amd_comgr_get_data_isa_name(Data * code, size_t * size, char * name) {
 
 // HIP asks only how many registers a kernel can address.
 Status amd_comgr_get_isa_metadata(const char * isa, Node ** node) {
-    const std::string chip = chip_in(isa);
-    const bool has_accumulators = chip == "gfx90a" || chip.compare(0, 5, "gfx94") == 0 || chip == "gfx950";
-    const char * scalars = ggml_hip::is_rdna(chip) ? "106" : "102", * vectors = has_accumulators ? "512" : "256";
+    const char * scalars = ggml_hip::is_rdna(chip_in(isa)) ? "106" : "102";
     const auto text = [](const char * text) { return Value{string_node, text}; };
     const Node document = std::make_shared<Value>(
-        Value{map_node, "", {text("AddressableNumSGPRs"), text(scalars), text("AddressableNumVGPRs"), text(vectors)}});
+        Value{map_node, "", {text("AddressableNumSGPRs"), text(scalars), text("AddressableNumVGPRs"), text("256")}});
     return give_node(document, document.get(), node);
 }
 
