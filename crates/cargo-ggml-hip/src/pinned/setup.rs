@@ -22,7 +22,7 @@ const UNFINISHED: &str = "unfinished-toolchain";
 pub fn is_whole(root: &Path) -> bool {
     // A cleaner of caches may have taken some files and left the marker.
     let has_programs = LINKS.iter().all(|(link, _)| root.join(link).is_file());
-    has_programs && pinned::name_in(root) == Some(pinned::name())
+    has_programs && root.join(RUNTIME_DIR).is_dir() && pinned::name_in(root) == Some(pinned::name())
 }
 
 /// Fills `root`, unless it is whole. The packages come from `users_folder`, which gets those that it lacks.
