@@ -11,6 +11,7 @@ pub fn all() -> Vec<Trial> {
         a_gpu_without_code_may_come_first,
         no_variable_is_set_or_changed,
         a_temporary_folder_that_cannot_be_used_is_named,
+        a_table_beside_the_runtime_names_the_gpu,
         no_gpu_has_code,
         a_runtime_that_cannot_read_the_code_leaves_the_cpu,
         gpus_that_differ_in_sramecc_share_one_code,
@@ -77,6 +78,14 @@ fn no_variable_is_set_or_changed() {
 fn a_temporary_folder_that_cannot_be_used_is_named() {
     let run = Machine::new(&[built()]).set("TMPDIR", "/no/such folder").run("cpu");
     assert_has(run.only_line("no GPU is used"), "in /no/such folder, which TMPDIR names: No such file");
+}
+
+fn a_table_beside_the_runtime_names_the_gpu() {
+    let machine = Machine::new(&[built(), built()]);
+    machine.write("opt/rocm/lib/amdgpu.ids", "# A list\n1.0.0\n15BF,\tC0,\tAnother\n15BF,\tC1,\tAMD Radeon 780M\n");
+    machine.write("sys/bus/pci/devices/0000:c0:00.0/device", "0x15bf\n");
+    machine.write("sys/bus/pci/devices/0000:c0:00.0/revision", "0xc1\n");
+    assert_eq!(machine.run("list").json()["ggml"], json!(["AMD Radeon 780M", "GPU 1"]));
 }
 
 fn no_gpu_has_code() {

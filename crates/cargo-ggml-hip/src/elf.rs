@@ -186,10 +186,11 @@ impl Library {
         Ok(())
     }
 
-    /// `new` must be no longer than `old`.
-    pub fn replace_string(&mut self, old: &str, new: &str) -> Result<()> {
+    /// Puts `new`, which must be no longer, for each file name that ends with `old`.
+    pub fn replace_file_name(&mut self, old: &str, new: &str) -> Result<()> {
         self.edit(&format!("opens {new} in place of {old}"), |file, place_of| {
-            let found = section(file, ".rodata")?.split(|byte| *byte == 0).filter(|text| *text == old.as_bytes());
+            let found =
+                section(file, ".rodata")?.split(|byte| *byte == 0).filter(|text| text.ends_with(old.as_bytes()));
             Ok(found.map(|text| (place_of(text.as_ptr()), format!("{new}\0").into())).collect())
         })
     }

@@ -14,6 +14,7 @@ use std::process::Command;
 
 pub const HIP: &str = "libamdhip64.so.6";
 pub const STAND_IN: &str = "own_amd_comgr.so";
+const GPU_NAMES: &str = "amdgpu.ids";
 const COMGR: &str = "libamd_comgr.so.3";
 
 /// Has a line for each library: its name, a tab, and what follows that in a bundle's list.
@@ -33,8 +34,12 @@ pub fn write(sources: &Path, cxx: Command, compiler: Compiler, out: &Path) -> Re
     for (name, bytes) in libraries {
         let mut library = Library::new(&name, bytes);
         if name == HIP {
-            library.replace_string(COMGR, STAND_IN)?;
+            library.replace_file_name(COMGR, STAND_IN)?;
             library.drop_precompiled_headers()?;
+        }
+        // libdrm would complain at each start that the folder in which it was built is gone. Our runtime reads the table.
+        if name.starts_with("libdrm_amdgpu") {
+            library.replace_file_name(&format!("/share/libdrm/{GPU_NAMES}"), "/dev/null")?;
         }
         library.strip()?;
         library.drop_c23_imports()?;
@@ -46,7 +51,8 @@ pub fn write(sources: &Path, cxx: Command, compiler: Compiler, out: &Path) -> Re
         notes += &format!("{}\t(licence: licences/{licence}){}\n", elf::private_name(&name), library.changes());
         files::write(&out.join(elf::private_name(&name)), library.bytes)?;
     }
-    files::write(&out.join(NOTES), notes)
+    files::copy(&sources.join(GPU_NAMES), &out.join(GPU_NAMES))?;
+    files::write(&out.join(NOTES), format!("{notes}{GPU_NAMES}\t(licence: licences/libdrm_amdgpu)\n"))
 }
 
 /// Compiles it in a folder within `dir`, and returns the library.

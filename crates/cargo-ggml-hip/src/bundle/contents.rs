@@ -27,7 +27,7 @@ pub fn summary(dir: &Path, record: &Record) -> Result<String> {
         let file = dir.join(&name);
         if name.contains('/') {
             runtime_bytes += size(&file)?;
-            if file.parent() == Some(&dir.join(RUNTIME_DIR)) {
+            if file.parent() == Some(&dir.join(RUNTIME_DIR)) && name.contains(".so") {
                 glibc_for_gpu = glibc_for_gpu.max(elf::needs_of(&file)?.glibc);
             }
         } else {

@@ -92,6 +92,7 @@ pub const PACKAGES: &[Package] = &[
     Package { name: "libdrm", origin: ANY, keep: &[
         runtime("lib/libdrm.so.2*", "libdrm.so.2", CONDA_LICENCE),
         runtime("lib/libdrm_amdgpu.so.1*", "libdrm_amdgpu.so.1", CONDA_LICENCE),
+        runtime("share/libdrm/amdgpu.ids", "amdgpu.ids", CONDA_LICENCE),
     ] },
     Package { name: "elfutils", origin: ANY, keep: &[runtime("lib/libelf-*.so", "libelf.so.1", CONDA_LICENCE)] },
     Package { name: "libnuma", origin: ANY, keep: &[runtime("lib/libnuma.so.1*", "libnuma.so.1", CONDA_LICENCE)] },

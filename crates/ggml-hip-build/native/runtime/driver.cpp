@@ -74,6 +74,20 @@ static std::string first_word_of(const fs::path & file) {
     return word;
 }
 
+std::string product_at(const std::string & pci_bus_id, const fs::path & table) {
+    const fs::path device = fs::path("/sys/bus/pci/devices") / lower_case(pci_bus_id);
+    const std::string id = first_word_of(device / "device"), revision = first_word_of(device / "revision");
+    std::ifstream rows(table);
+    for (std::string row; std::getline(rows, row);) {
+        const std::vector<std::string> fields = split(row, ',');
+        const auto is = [&](size_t field, const std::string & hex) { return "0x" + lower_case(trimmed(fields[field])) == hex; };
+        if (fields.size() == 3 && is(0, id) && is(1, revision)) {
+            return trimmed(fields[2]);
+        }
+    }
+    return "";
+}
+
 bool may_have_amd_gpu() {
     for (const fs::path & device : entries_in("/sys/bus/pci/devices")) {
         // PCI's classes of displays and of accelerators. The vendor also makes sound and bridge chips.
@@ -165,6 +179,10 @@ std::optional<Problem> driver_problem() {
 #else
 
 std::string ggml_hip::hardware_chip_at(const std::string &) {
+    return "";
+}
+
+std::string ggml_hip::product_at(const std::string &, const fs::path &) {
     return "";
 }
 

@@ -9,6 +9,9 @@ namespace ggml_hip {
 // The real chip at a PCI address such as "0000:c1:00.0", whatever HSA_OVERRIDE_GFX_VERSION says. Empty on WSL.
 std::string hardware_chip_at(const std::string & pci_bus_id);
 
+// The product at that address in a table like libdrm's amdgpu.ids, or empty.
+std::string product_at(const std::string & pci_bus_id, const fs::path & table);
+
 // The real chip of each GPU that the driver offers for computing.
 std::vector<std::string> hardware_chips();
 

@@ -4,6 +4,7 @@
 #include "inventory.h"
 #include "log.h"
 
+#include <cstdio>
 #include <mutex>
 
 using namespace ggml_hip;
@@ -69,7 +70,12 @@ hipError_t ggml_hip_set_device(int device) {
 }
 
 hipError_t ggml_hip_get_device_properties(hipDeviceProp_t * properties, int device) {
-    return with_runtime_numbers([&](int number) { return hipGetDeviceProperties(properties, number); }, device);
+    const auto describe = [&](int number) {
+        const hipError_t status = hipGetDeviceProperties(properties, number);
+        std::snprintf(properties->name, sizeof properties->name, "%s", inventory().gpus[number].name.c_str());
+        return status;
+    };
+    return with_runtime_numbers(describe, device);
 }
 
 hipError_t ggml_hip_device_get(hipDevice_t * handle, int device) {

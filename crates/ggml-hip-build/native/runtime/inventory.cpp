@@ -56,7 +56,9 @@ Gpu describe(const Inventory & all, int device) {
         (void) hipGetLastError();
         return gpu;
     }
-    gpu.name = properties.name;
+    // A bundle's libdrm knows no names, since only a variable could tell it where its table is.
+    const std::string product = product_at(pci_bus_id, fs::u8path(all.runtime_library).replace_filename("amdgpu.ids"));
+    gpu.name = product.empty() ? properties.name : product;
     gpu.target = properties.gcnArchName;
     gpu.pci_bus_id = pci_bus_id;
     gpu.hardware_chip = hardware_chip_at(pci_bus_id);
