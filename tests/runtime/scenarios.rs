@@ -5,7 +5,6 @@ mod device_calls;
 mod kernel_set;
 mod memory;
 mod own_libraries;
-mod shapes;
 
 use ggml_hip_sys::devices::{self, Verdict};
 use ggml_hip_sys::*;
@@ -30,7 +29,6 @@ pub fn run(scenario: &str) {
         "free-at-exit" => return free_at_exit(),
         "cpu" => add_on_the_best_device(),
         "plug-in" => return own_libraries::use_plug_in(),
-        "shapes" => return shapes::launch_each(),
         "large-weights" => return memory::multiply_large_weights(),
         "few-tokens" => return memory::multiply_few_tokens_by_experts(),
         "outgrown-scratch" => return memory::outgrow_the_scratch_of_a_recorded_graph(),

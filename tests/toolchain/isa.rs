@@ -100,7 +100,10 @@ fn an_unedited_dump_gives_the_same_machine_code() {
         assert!(compiled.len() >= names.len() && compiled.len() == assembled.len());
         for (compiled, assembled) in compiled.iter().zip(&assembled) {
             let comparison = kernels::compare(std::slice::from_ref(assembled), std::slice::from_ref(compiled));
-            assert!(comparison.identical > 0 && comparison.different.is_empty(), "{comparison:?}");
+            assert!(
+                comparison.identical > 0 && comparison.pruned == 0 && comparison.different.is_empty(),
+                "{comparison:?}"
+            );
 
             let read =
                 |name: &str| fs::read_to_string(dump.path(&compiled.target.replace(':', "_")).join(name)).unwrap();

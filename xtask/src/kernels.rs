@@ -11,19 +11,13 @@ const ENTRY_OFFSET: std::ops::Range<usize> = 16..24;
 /// RDNA gives every wave all scalar registers. The compiler still fills in this field, and the assembler does not.
 const UNUSED_SGPR_COUNT: [u8; 2] = [0xc0, 0x03];
 
-const PRECISION_Q4: u32 = 40;
-const TYPE_Q2_K: u32 = 10;
-
-/// The types of keys and values that have bf16 and nothing quantised, as ggml numbers them.
-const FLOAT_CACHES: [[u32; 2]; 3] = [[30, 30], [1, 30], [30, 1]];
-
 #[derive(Debug, Default)]
 pub struct Comparison {
     /// The same instructions and descriptor.
     pub identical: usize,
     /// The same, but for the distance from the code to the file's constants or functions.
     pub relocated: usize,
-    /// Given a trivial body or left out by us, and never launched on this chip.
+    /// Given a trivial body or left out by us. `dispatch` proves that ggml never launches those.
     pub pruned: usize,
     /// Has a barrier that the other lacks, as our repairs of races add one.
     pub repaired: usize,
@@ -57,13 +51,12 @@ type Compiled<'a> = (&'a [u8], Option<Vec<u8>>);
 
 /// Both are for one chip. Each of our copies of a kernel must be the same as one of theirs.
 pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
-    let family = theirs.first().and_then(|object| Chip::find(&object.target)).map(|chip| chip.family);
     let (ours, theirs) = (copies_by_name(ours), copies_by_name(theirs));
     let mut comparison = Comparison::default();
     // Pruning leaves stubs for sizes that do not exist, which no host code names.
     let added = ours.iter().filter(|(name, _)| !theirs.contains_key(*name));
-    let may_be_added = |name: &str| ["mul_mat_q", "mul_mat_f", "flash_attn"].iter().any(|it| name.contains(it));
-    let added = added.filter(|(name, copies)| !(may_be_added(name) && is_stub(copies[0].0)));
+    let may_be_pruned = |name: &str| name.contains("mul_mat_") || name.contains("flash_attn");
+    let added = added.filter(|(name, copies)| !(may_be_pruned(name) && is_stub(copies[0].0)));
     comparison.different.extend(added.map(|(name, _)| name.clone()));
     for (name, theirs) in theirs {
         let copies = ours.get(&name).map_or(&[][..], Vec::as_slice);
@@ -75,9 +68,7 @@ pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
             comparison.identical += 1;
         } else if all_match(&|ours, theirs| without_distances(ours) == without_distances(theirs)) {
             comparison.relocated += 1;
-        } else if copies.iter().all(|(code, _)| is_stub(code))
-            && family.is_some_and(|family| is_never_launched(&name, theirs[0].0, copies.is_empty(), family))
-        {
+        } else if may_be_pruned(&name) && copies.iter().all(|(code, _)| is_stub(code)) {
             comparison.pruned += 1;
         } else if !copies.is_empty() && copies.iter().all(|(code, _)| barriers(code) > barriers(theirs[0].0)) {
             comparison.repaired += 1;
@@ -97,64 +88,6 @@ fn barriers(code: &[u8]) -> usize {
     // `s_barrier` up to RDNA2 and on RDNA3, and RDNA4's wait for one.
     let is_barrier = |word: &&[u8; 4]| [0xbf8a_0000, 0xbfbd_0000, 0xbf94_ffff].contains(&u32::from_le_bytes(**word));
     code.as_chunks().0.iter().filter(is_barrier).count()
-}
-
-/// The rules of `native/trees`, told from a kernel's mangled name.
-fn is_never_launched(name: &str, upstream_code: &[u8], is_absent: bool, family: Family) -> bool {
-    let Some((kernel, arguments)) =
-        name.trim_start_matches(|c: char| "_ZL".contains(c) || c.is_ascii_digit()).split_once('I')
-    else {
-        return false;
-    };
-    // Each number or truth value among the template's arguments ends in `E`.
-    let arguments = arguments.split("EEv").next().unwrap_or_default().split('E');
-    let numbers: Vec<u32> = arguments
-        .filter_map(|text| text[text.trim_end_matches(|c: char| c.is_ascii_digit()).len()..].parse().ok())
-        .collect();
-    match (kernel, &numbers[..]) {
-        ("mul_mat_q" | "mul_mat_q_stream_k_fixup", [.., PRECISION_Q4]) => true,
-        // Only CDNA splits a product along K, and so only CDNA launches the kernels that add the parts up.
-        ("mul_mat_q_stream_k_fixup", _) if family != Family::Cdna => true,
-        // Upstream's is a stub too, with a message that ours lacks.
-        _ if is_stub(upstream_code) => true,
-        // These tiles need more shared memory than a block can have.
-        ("mul_mat_q", [TYPE_Q2_K, (96..), ..]) => family >= Family::Rdna3,
-        // The adapter declines a soft cap where the matrix-unit kernel has none.
-        ("flash_attn_tile", [192, .., 1]) if family >= Family::Rdna3 => true,
-        ("flash_attn_tile", [192 | 320 | 576, .., 1]) if family == Family::Cdna => true,
-        // Only ggml 0.9.5 has this name. It belongs to the matrix-unit attention, which that tree never launches on AMD.
-        ("flash_attn_stream_k_fixup", _) => true,
-        // The tile and vector files leave these out altogether.
-        ("flash_attn_stream_k_fixup_uniform" | "flash_attn_stream_k_fixup_general", &[size, columns, heads]) => {
-            is_absent || !takes_matrix_unit(size, columns * heads, heads, family)
-        }
-        ("mul_mat_f_ids", [.., columns, _]) => *columns != 16,
-        ("mul_mat_f", [.., columns, _, 1]) => *columns <= 8,
-        ("mul_mat_f", [.., columns, _, 0]) => {
-            *columns <= if family == Family::Cdna { 2 } else { 3 } || (*columns > 8 && family == Family::Rdna3)
-        }
-        ("mul_mat_vec_f", [.., 1, 1]) => true,
-        ("mul_mat_vec_q", [_, 1, _, 1, 0] | [_, 1, _, 0, 1]) => family >= Family::Rdna1,
-        ("flash_attn_ext_f16", &[size, _, columns, heads, ..]) => {
-            !takes_matrix_unit(size, columns * heads, heads, family)
-        }
-        ("flash_attn_ext_vec", [_, 2, keys, values, _]) => FLOAT_CACHES.contains(&[*keys, *values]),
-        ("flash_attn_tile", [size @ (64 | 80..=256), _, columns, heads, _]) => match family {
-            Family::Cdna => *size <= 128 && columns * heads > if *size == 64 { 8 } else { 16 },
-            _ => family >= Family::Rdna3 && *heads > 1 && columns * heads > if *size <= 128 { 8 } else { 16 },
-        },
-        _ => false,
-    }
-}
-
-fn takes_matrix_unit(head_size: u32, width: u32, heads: u32, family: Family) -> bool {
-    match family {
-        Family::Cdna if head_size > 256 => width == 32,
-        Family::Cdna => width >= 16,
-        _ => {
-            family >= Family::Rdna3 && heads > 1 && head_size <= 256 && width >= if head_size <= 128 { 16 } else { 32 }
-        }
-    }
 }
 
 /// Each kernel's registers, memory and modes.

@@ -1,6 +1,7 @@
 //! What the project's commands and tests share.
 
 pub mod code_objects;
+pub mod dispatch;
 pub mod kernels;
 pub mod subset;
 pub mod upstream;

@@ -64,6 +64,9 @@ fn interface() -> Command {
             Arg::new("target").long("target").value_name("TRIPLE").help("The Rust target to build for"),
             ggml,
         ]),
+        Command::new("teach")
+            .about("Find and prove the pruning that fits a ggml, and print its row for the list of trees")
+            .arg(Arg::new("ggml").value_name("SOURCES").required(true).value_parser(value_parser!(PathBuf))),
         Command::new("package").about("Make the .crate files, with ggml's sources and ready bindings"),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
         Command::new("pins").about("Move the pinned toolchain to the newest packages that fit"),
@@ -89,6 +92,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
         "doctor" => return commands::doctor::run(arguments.get_flag("json"), tree),
         "bench" => return commands::bench::run(arguments, tree()?),
         "export" => return commands::export::run(arguments, &tree()?),
+        "teach" => return commands::teach::run(&tree()?),
         "package" => commands::package::run()?,
         "vendor" => commands::vendor::run()?,
         "pins" => commands::pins::run()?,

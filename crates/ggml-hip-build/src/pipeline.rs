@@ -6,7 +6,7 @@ use crate::config::settings::{Layout, Settings};
 use crate::exec::cache::Cache;
 use crate::exec::job::Graph;
 use crate::exec::runner::{Report, Runner};
-use crate::ggml::kernel_files::kernel_set_of;
+use crate::ggml::capabilities::Capabilities;
 use crate::ggml::tree::{RPC_DIR, Tree};
 use crate::output::cargo_lines::CargoLines;
 use crate::output::instructions::Instructions;
@@ -21,7 +21,7 @@ use crate::plan::isa::header::DumpHeaders;
 use crate::plan::isa::patch::Patches;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::planner::Planner;
-use crate::plan::{cpu_choice, device_code, native, probe};
+use crate::plan::{cpu_choice, device_code, native, probe, tree_probe};
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::{Error, Result};
 use crate::util::files;
@@ -36,6 +36,7 @@ pub struct Pipeline<'a> {
     pub settings: Settings,
     pub toolchain: Toolchain,
     pub optimisations: Optimisations,
+    pub capabilities: Capabilities,
     /// The jobs as the compiler would do them, before `patches` replace any.
     pub plan: Plan,
     pub patches: Patches,
@@ -67,11 +68,11 @@ impl Workspace {
 impl<'a> Pipeline<'a> {
     pub fn prepare(config: &'a Config, tree: &'a Tree) -> Result<Pipeline<'a>> {
         let Config { env, out_dir, warnings, .. } = config;
-        let mut settings = Settings::read(config)?;
+        let settings = Settings::read(config)?;
         let (system, dir) = (System::real(env), files::create_dir(&out_dir.join("work"))?);
         let toolchain = Toolchain::find(&settings, env, &system, &dir, warnings)?;
         if !matches!(toolchain.gpu, Gpu::None) {
-            settings.kernels = kernel_set_of(tree, settings.kernels, warnings)?;
+            tree.check_backend()?;
             settings.host.iter().try_for_each(HostSettings::check)?;
         }
         settings.export.iter().try_for_each(|wanted| export::check(wanted, tree, &toolchain.gpu))?;
@@ -91,7 +92,11 @@ impl<'a> Pipeline<'a> {
             true => Optimisations::default(),
             false => probe::run(&settings, tree, &toolchain, &runner)?,
         };
-        let mut plan = Planner { settings: &settings, tree, toolchain: &toolchain, optimisations }.build()?;
+        let hopeful = Capabilities::default();
+        let planner =
+            Planner { settings: &settings, tree, toolchain: &toolchain, optimisations, capabilities: &hopeful };
+        let capabilities = tree_probe::run(&planner, &runner)?;
+        let mut plan = Planner { capabilities: &capabilities, ..planner }.build()?;
         let mut jobs = HostJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.host };
         let backend = plan.archives.iter_mut().find(|archive| archive.name == "ggml-hip").expect("every plan has it");
         backend.objects.push(jobs.build_warnings(&warnings.for_report()));
@@ -99,7 +104,9 @@ impl<'a> Pipeline<'a> {
             Some(headers) => Patches::find(&settings.isa, &plan.graph, &headers, &runner)?,
             None => Patches::default(),
         };
-        Ok(Pipeline { config, tree, settings, toolchain, optimisations, plan, patches, workspace })
+        // From here on, the settings name the kernels that are really built.
+        let settings = Settings { kernels: capabilities.possible(&settings.kernels), ..settings };
+        Ok(Pipeline { config, tree, settings, toolchain, optimisations, capabilities, plan, patches, workspace })
     }
 
     pub fn runner(&self) -> Runner<'_> {

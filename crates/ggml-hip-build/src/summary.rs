@@ -1,6 +1,7 @@
 //! A prepared build in a few lines, for dry runs and the doctor.
 
 use crate::exec::slots;
+use crate::ggml::capabilities::Part;
 use crate::ggml::tree::BACKEND_DIR;
 use crate::pipeline::Pipeline;
 use crate::plan::data::{Kind, Plan};
@@ -44,13 +45,31 @@ impl Pipeline<'_> {
         lines.extend((!patched.is_empty()).then(|| ("patched", patched.join(", "))));
         let at_once = slots::limit(self.config.jobs, self.workspace.system.free_memory());
         let total = graph.jobs.iter().filter(|job| job.kind != Kind::Precompile).count();
-        let known = if self.tree.knowledge.is_some() { "known" } else { "unknown" };
+        let listed = if self.tree.listed.is_some() { "listed" } else { "not listed, so nothing is pruned" };
+        lines.extend((!matches!(gpu, Gpu::None)).then(|| ("guard", self.guard())));
         lines.extend([
             ("jobs", format!("{total}, at most {at_once} at once")),
             ("ggml", format!("{}, CPU level {}", self.tree.version(), settings.cpu.name)),
-            ("tree", format!("{known}; its backend has the digest {}", self.tree.digest(BACKEND_DIR))),
+            (
+                "tree",
+                format!(
+                    "{} is {listed}; its backend has the digest {}",
+                    self.tree.title(),
+                    self.tree.digest(BACKEND_DIR)
+                ),
+            ),
             ("cache", settings.cache.dir.as_ref().map_or("off".into(), |dir| dir.display().to_string())),
         ]);
         lines
+    }
+
+    fn guard(&self) -> String {
+        let (repairs, _) = self.capabilities.repairs(self.tree);
+        let repairs = Vec::from_iter(repairs.iter().map(|repair| repair.header.trim_end_matches(".h")));
+        match (self.capabilities.has(Part::Guard), repairs.is_empty()) {
+            (false, _) => "off".into(),
+            (true, true) => "on".into(),
+            (true, false) => format!("on, with the repairs {}", repairs.join(" ")),
+        }
     }
 }

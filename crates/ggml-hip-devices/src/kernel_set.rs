@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-/// The weight types that have a quantised-matmul instance in any tree that we know.
+/// The weight types that have a quantised-matmul instance in any listed tree.
 pub const MMQ_TYPES: &[&str] = &[
     "q1_0", "q2_0", "q4_0", "q4_1", "q5_0", "q5_1", "q8_0", "q2_k", "q3_k", "q4_k", "q5_k", "q6_k", "iq1_s", "iq2_xxs",
     "iq2_xs", "iq2_s", "iq3_xxs", "iq3_s", "iq4_nl", "iq4_xs", "mxfp4", "nvfp4",
 ];
 
-/// The sizes of a key that have flash attention in any tree that we know.
+/// The sizes of a key that have flash attention in any listed tree.
 pub const HEAD_SIZES: &[u32] = &[40, 64, 72, 80, 96, 112, 128, 192, 256, 320, 512, 576];
 
 /// It prints as a value of `GGML_HIP_KERNELS`. The default is `lean`.

@@ -7,5 +7,6 @@ pub mod export;
 pub mod package;
 pub mod pins;
 pub mod portability;
+pub mod teach;
 pub mod test;
 pub mod vendor;

@@ -1,5 +1,8 @@
-// Stands between a known tree's backend and its callers. It declines what ggml gets wrong or the kernel set cannot do,
+// Stands between ggml's backend and its callers. It declines what ggml gets wrong or the kernel set cannot do,
 // so that ggml's scheduler gives that to the CPU, and it prepares each graph.
+// Both of our parts need this header, which in older trees cannot be read twice.
+#include "ggml-cuda/convert.cuh"
+
 #include "../sets/left-out.h"
 #include "faults.h"
 #include "ggml-backend-impl.h"
@@ -55,16 +58,6 @@ static void show_operand_types(ggml_tensor * node) {
     }
 }
 
-// Where strides keep attention from the matrix unit, ggml would launch a tile kernel that is otherwise never needed
-// there, and that the build prunes.
-static bool needs_pruned_tiles(const ggml_tensor * op, int cc) {
-    const auto is_misaligned = [](const ggml_tensor * operand) {
-        return operand && !ggml_is_quantized(operand->type) && (operand->nb[1] | operand->nb[2] | operand->nb[3]) % 16;
-    };
-    return op->op == GGML_OP_FLASH_ATTN_EXT && amd_wmma_available(cc) && op->src[0]->ne[0] <= 256 &&
-           ggml_get_op_params_f32(op, 1) == 0 && std::any_of(op->src, op->src + 4, is_misaligned);
-}
-
 // See device-memory.h.
 thread_local bool ggml_hip_scratch_was_freed = false;
 
@@ -83,11 +76,13 @@ static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
             node->op_params[0] = GGML_PREC_F32;
             changed.push_back(&node->op_params[0]);
         }
+#ifdef GGML_HIP_PRUNES_TILES
         if (needs_pruned_tiles(node, cc)) {
             // With any bias for the position, each head takes its own tile. The kernels ignore a negative one.
             ggml_set_op_params_f32(node, 1, -1);
             changed.push_back(&node->op_params[1]);
         }
+#endif
     }
     ggml_status status = GGML_STATUS_FAILED;
     with_end_marked(graph, [&](ggml_cgraph * marked) { status = upstream_of(backend).graph_compute(backend, marked); });
@@ -102,9 +97,11 @@ static ggml_status graph_compute(ggml_backend_t backend, ggml_cgraph * graph) {
     return status;
 }
 
+#if GGML_TREE_OPTIMISES_GRAPHS
 template <typename... Rest> static void graph_optimize(ggml_backend_t backend, ggml_cgraph * graph, Rest... rest) {
     with_end_marked(graph, [&](ggml_cgraph * marked) { upstream_of(backend).graph_optimize(backend, marked, rest...); });
 }
+#endif
 
 static bool (*upstream_supports_op)(ggml_backend_dev_t, const ggml_tensor *);
 
@@ -121,6 +118,11 @@ ggml_backend_reg_t ggml_backend_cuda_reg() {
     static const ggml_backend_reg_t registry = [] {
         ggml_backend_reg_t upstream = upstream_ggml_backend_cuda_reg();
         for (size_t index = 0; index < ggml_backend_reg_dev_count(upstream); index++) {
+#if GGML_TREE_COMPUTES_IN_HOST_MEMORY
+            // An integrated GPU then gives corrupt results, for which later trees turn this off again. ggml's own
+            // object is not constant.
+            const_cast<ggml_cuda_device_info &>(ggml_cuda_info()).devices[index].integrated = false;
+#endif
             ggml_backend_device_i & functions = ggml_backend_reg_dev_get(upstream, index)->iface;
             upstream_supports_op = std::exchange(functions.supports_op, supports_op);
             functions.init_backend = [](ggml_backend_dev_t device, const char *) {
@@ -138,7 +140,9 @@ ggml_backend_t ggml_backend_cuda_init(int device) {
     if (backend) {
         upstream_of(backend);
         backend->iface.graph_compute = graph_compute;
+#if GGML_TREE_OPTIMISES_GRAPHS
         backend->iface.graph_optimize = graph_optimize;
+#endif
     }
     return backend;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ggml-cuda/common.cuh"
-#include "ggml-cuda/convert.cuh"
 #include "operand-layouts.h"
 #include "operand-types.h"
 
@@ -42,7 +41,7 @@ static bool attention_is_faulty(const ggml_tensor * op, int cc) {
     const bool may_take_matrix_kernel =
         !GGML_CUDA_CC_IS_AMD(cc) || amd_mfma_available(cc) || (cc >= GGML_CUDA_CC_RDNA3 && keys->ne[0] <= 256);
     const bool has_softcap = ggml_get_op_params_f32(op, 2) != 0;
-    if (has_softcap && !is_among((may_take_matrix_kernel ? keys : values)->ne[0], {GGML_TREE_SOFTCAP_SIZES})) {
+    if (has_softcap && !is_among((may_take_matrix_kernel ? keys : values)->ne[0], {GGML_TREE_SOFTCAP_ATTENTION_SIZES})) {
         return true;
     }
     if (!GGML_TREE_HAS_LARGE_MASKS && op->src[3] && ggml_nelements(op->src[3]) > INT32_MAX) {
@@ -55,11 +54,15 @@ static bool attention_is_faulty(const ggml_tensor * op, int cc) {
 
 // A head takes one block of threads, or one of twice the size.
 static bool has_wkv_kernel(int64_t head_size) {
-    return is_among(head_size, {GGML_TREE_WKV_BLOCK_SIZES}) ||
-           (head_size % 2 == 0 && is_among(head_size / 2, {GGML_TREE_WKV_BLOCK_SIZES}));
+    return is_among(head_size, {GGML_TREE_RWKV_SIZES}) ||
+           (head_size % 2 == 0 && is_among(head_size / 2, {GGML_TREE_RWKV_SIZES}));
 }
 
 static bool is_faulty(const ggml_tensor * op, int cc) {
+    const std::initializer_list<std::string_view> unrepaired = {GGML_TREE_UNREPAIRED_OPS};
+    if (std::find(unrepaired.begin(), unrepaired.end(), ggml_op_name(op->op)) != unrepaired.end()) {
+        return true;
+    }
     if (!kernels_take_types(op) || !kernels_take_layout(op)) {
         return true;
     }
@@ -83,9 +86,9 @@ static bool is_faulty(const ggml_tensor * op, int cc) {
         case GGML_OP_RWKV_WKV7:
             return !has_wkv_kernel(op->src[0]->ne[0]);
         case GGML_OP_GATED_LINEAR_ATTN:
-            return !is_among(op->src[0]->ne[0], {GGML_TREE_LINEAR_ATTENTION_SIZES});
+            return !is_among(op->src[0]->ne[0], {GGML_TREE_GATED_LINEAR_ATTN_SIZES});
         default:
             return std::string_view(ggml_op_name(op->op)) == "GATED_DELTA_NET" &&
-                   !is_among(op->src[2]->ne[0], {GGML_TREE_DELTA_NET_SIZES});
+                   !is_among(op->src[2]->ne[0], {GGML_TREE_GATED_DELTA_NET_SIZES});
     }
 }

@@ -22,10 +22,10 @@ static std::string_view signature_of(const ggml_tensor * op) {
             }
         };
         add("f", {"ACC", "ARANGE", "CONV_TRANSPOSE_1D", "CROSS_ENTROPY_LOSS", "CROSS_ENTROPY_LOSS_BACK", "CUMSUM",
-                  "DIAG_MASK_INF", "GATED_DELTA_NET", "GATED_LINEAR_ATTN", "GROUP_NORM", "L2_NORM", "NORM",
+                  "DIAG_MASK_INF", "GATED_DELTA_NET", "GATED_LINEAR_ATTN", "GROUP_NORM", "L2_NORM", "MEAN", "NORM",
                   "OPT_STEP_ADAMW", "OPT_STEP_SGD", "PAD", "PAD_REFLECT_1D", "POOL_1D", "POOL_2D", "REPEAT_BACK",
                   "RMS_NORM", "RMS_NORM_BACK", "ROLL", "RWKV_WKV6", "RWKV_WKV7", "SILU_BACK", "SOFT_MAX_BACK",
-                  "SOLVE_TRI", "SSM_CONV", "SUM", "SWIGLU_OAI", "TIMESTEP_EMBEDDING", "UPSCALE"});
+                  "SOLVE_TRI", "SSM_CONV", "SUM", "SUM_ROWS", "SWIGLU_OAI", "TIMESTEP_EMBEDDING", "UPSCALE"});
         add("=h=", {"CLAMP", "DIAG", "FILL", "LEAKY_RELU", "REPEAT", "SWIGLU_CLAMP"});
         add(GGML_TREE_HAS_BF16_XIELU ? "=b=" : "=h=", {"XIELU"});
         add(GGML_TREE_HAS_BF16_SCALE ? "=b" : "f", {"SCALE"});

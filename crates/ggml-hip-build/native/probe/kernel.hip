@@ -10,7 +10,7 @@ __global__ void probe(float * values) {
 }
 
 #ifdef GGML_HIP_PRUNE
-// This is what the headers in native/trees do to ggml's kernels.
+// This is what the headers in native/prune do to ggml's kernels.
 static constexpr __device__ int unused_width() {
     return 8;
 }

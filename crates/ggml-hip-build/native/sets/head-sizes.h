@@ -22,7 +22,12 @@
 GGML_HIP_WRAP(mma_f16, (int value_size, int queries, int heads), value_size, queries, heads)
 GGML_HIP_WRAP(tile, (int value_size), value_size)
 GGML_HIP_WRAP(vec, (ggml_type key_type, ggml_type value_type), key_type, value_type)
+// Older trees have one vector kernel for each precision.
+GGML_HIP_WRAP(vec_f16, (ggml_type key_type, ggml_type value_type), key_type, value_type)
+GGML_HIP_WRAP(vec_f32, (ggml_type key_type, ggml_type value_type), key_type, value_type)
 
 #define ggml_cuda_flash_attn_ext_mma_f16_case(...) upstream_mma_f16_case(__VA_ARGS__)
 #define ggml_cuda_flash_attn_ext_tile_case(...) upstream_tile_case(__VA_ARGS__)
 #define ggml_cuda_flash_attn_ext_vec_case(...) upstream_vec_case(__VA_ARGS__)
+#define ggml_cuda_flash_attn_ext_vec_f16_case(...) upstream_vec_f16_case(__VA_ARGS__)
+#define ggml_cuda_flash_attn_ext_vec_f32_case(...) upstream_vec_f32_case(__VA_ARGS__)

@@ -2,7 +2,6 @@
 // the range of f32, and their scratch memory does not grow with the weights.
 #pragma once
 
-#include "ggml-cuda/convert.cuh"
 #include "ggml-cuda/mmvf.cuh"
 #include "ggml-hip-kernel-set.h"
 #include "ggml-hip-tree.h"

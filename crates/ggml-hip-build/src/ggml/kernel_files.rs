@@ -2,16 +2,12 @@
 
 use crate::config::kernels::KernelSet;
 use crate::config::options::{DEFAULT_ATTENTION_PAIRS, Options, every_attention_pair};
-use crate::ggml::faults::{self, Repair};
-use crate::ggml::knowledge::Knowledge;
+use crate::ggml::capabilities::{Capabilities, Part};
+use crate::ggml::faults::Repair;
+use crate::ggml::pruning;
 use crate::ggml::tree::{BACKEND_DIR, Tree};
-use crate::util::error::{Error, Result, Warnings};
 use crate::util::files::base_name;
 use crate::util::tool::strings;
-
-/// Where the files in `Knowledge::native_dirs` lie in the work folder. A pruned kernel prints its file's path, so
-/// another name here would change machine code, and users' ISA patches would no longer fit.
-pub const KNOWLEDGE_DIR: &str = "native/shortcuts/";
 
 /// The generated headers that tell our stand-ins what the kernel set has. They are apart, so that attention stays
 /// cached when the rest of the set changes.
@@ -27,7 +23,7 @@ const ALWAYS_WRAPPED: &[&str] = &["ggml_backend_cuda_host_buffer_type"];
 /// Those that the adapter wraps.
 const ADAPTED: &[&str] = &["ggml_backend_cuda_reg", "ggml_backend_cuda_init", "ggml_backend_cuda_buffer_type"];
 
-/// The one file whose host side is more than launches: it walks each graph.
+/// The one file whose CPU side is more than launches: it walks each graph.
 const BACKEND_FILE: &str = "ggml-cuda";
 
 #[derive(Debug, Clone, Default)]
@@ -44,7 +40,7 @@ pub struct KernelFile {
     pub inputs: Vec<String>,
     pub prelude: Option<Prelude>,
     pub is_host_only: bool,
-    /// Whether its host side only picks kernels and launches them, and so need not be optimised.
+    /// Whether its CPU side only picks kernels and launches them, and so need not be optimised.
     pub only_launches: bool,
 }
 
@@ -71,7 +67,7 @@ pub struct KernelFiles {
 }
 
 impl KernelFiles {
-    pub fn choose(tree: &Tree, kernels: &KernelSet, options: &Options) -> KernelFiles {
+    pub fn choose(tree: &Tree, kernels: &KernelSet, options: &Options, capabilities: &Capabilities) -> KernelFiles {
         let texts = || tree.texts(BACKEND_DIR).filter(|(name, _)| !name.ends_with(".txt"));
         let sources = || texts().filter_map(|(name, text)| Some((name, base_name(name).strip_suffix(".cu")?, text)));
         let instances = sources().filter_map(|(_, stem, _)| stem.strip_prefix("mmq-instance-"));
@@ -80,21 +76,18 @@ impl KernelFiles {
 
         let (pairs, attention_defines) = attention(tree, options);
         let graphs = options.graphs.unwrap_or(tree.is_on_by_default("GGML_HIP_GRAPHS")).then_some("GGML_HIP_GRAPHS");
-        // Without stand-ins, attention is left out as upstream does it: its files are compiled, with empty kernels.
-        let empty_attention = (tree.knowledge.is_none() && !kernels.has_attention()).then_some("GGML_CUDA_NO_FA");
-        let names = graphs.iter().chain(&options.kernel_defines).chain(&empty_attention);
+        let names = graphs.iter().chain(&options.kernel_defines);
         let plain = names.map(|name| (*name, vec![name.to_string()]));
         // A define that no header reads goes only to the files that do, so that the others stay cached when it changes.
         let (common, local): (Vec<_>, Vec<_>) = plain
             .chain([("GGML_CUDA_FA_", attention_defines)])
             .partition(|(mention, _)| texts().any(|(name, text)| !name.ends_with(".cu") && text.contains(mention)));
 
-        let compiled = if tree.knowledge.is_some() { kernels } else { &KernelSet::full() };
         // In older trees these files are empty for HIP, and mmf.cu has all their kernels.
         let has_mmf_instances = tree.texts("src/ggml-hip/").any(|(_, cmake)| cmake.contains("mmf"));
         let wanted = sources().filter(|(_, stem, _)| has_mmf_instances || !stem.starts_with("mmf-instance"));
-        let wanted = wanted.filter(|(_, stem, _)| is_wanted(stem, compiled, &pairs, &omitted_mmq));
-        let repairs = faults::repairs(tree);
+        let wanted = wanted.filter(|(_, stem, _)| is_wanted(stem, kernels, &pairs, &omitted_mmq));
+        let (repairs, _) = capabilities.repairs(tree);
         let files = wanted.map(|(name, stem, text)| {
             let defines = local.iter().filter(|(mention, _)| text.contains(mention)).flat_map(|(_, defines)| defines);
             let mut file = KernelFile {
@@ -103,10 +96,14 @@ impl KernelFiles {
                 only_launches: stem != BACKEND_FILE,
                 ..KernelFile::new(&format!("ggml/{name}"))
             };
-            if let Some(knowledge) = tree.knowledge {
+            if capabilities.has(Part::Guard) {
                 add_guard(&mut file, stem, &repairs);
                 add_stand_ins(&mut file, stem, kernels, !omitted_mmq.is_empty());
-                add_knowledge(&mut file, stem, knowledge, kernels);
+            }
+            if let Some(row) = &tree.listed {
+                file.pruning = pruning::flags(row, name, kernels.softcap);
+                // With only some head sizes, no file is long.
+                file.splitter = pruning::splitter(row, name).filter(|_| kernels.has_every_head_size());
             }
             file.renames.extend(renames(ALWAYS_WRAPPED).filter(|_| stem == BACKEND_FILE));
             file
@@ -116,29 +113,14 @@ impl KernelFiles {
     }
 }
 
-/// The set that this tree can be built with. Leaving out any kernels but attention takes stand-ins, and so a tree
-/// that we know.
-pub fn kernel_set_of(tree: &Tree, wanted: KernelSet, warnings: &Warnings) -> Result<KernelSet> {
-    if tree.texts(BACKEND_DIR).next().is_none() {
-        return Err(Error::new(format!("the {tree:?} has no {BACKEND_DIR}, of which the HIP backend is made"))
-            .fix("use a complete copy of ggml; GGML_HIP_ARCHS=none builds for the CPU only"));
-    }
-    let possible = KernelSet::full().with_attention(wanted.has_attention());
-    if tree.knowledge.is_none() && wanted != possible {
-        let version = tree.version();
-        warnings.add(format!("building `{possible}`, not `{wanted}`: this ggml {version} is not one that we know"));
-        return Ok(possible);
-    }
-    Ok(wanted)
-}
-
-/// The source that guards against ggml's faults, and stands in for what the set leaves out. It needs a known tree.
-pub fn adapter(tree: &Tree) -> Option<KernelFile> {
-    tree.knowledge.map(|_| KernelFile {
+/// The source that guards against ggml's faults, and stands in for what the set leaves out.
+pub fn adapter(tree: &Tree) -> KernelFile {
+    KernelFile {
         is_host_only: true,
         inputs: strings([KERNEL_SET_HEADER, HEAD_SIZES_HEADER, TREE_HEADER]),
+        pruning: tree.listed.iter().flat_map(pruning::adapter_flags).collect(),
         ..KernelFile::new("native/guard/adapter.hip")
-    })
+    }
 }
 
 fn add_guard(file: &mut KernelFile, stem: &str, repairs: &[&Repair]) {
@@ -163,16 +145,6 @@ fn add_stand_ins(file: &mut KernelFile, stem: &str, kernels: &KernelSet, omits_m
         file.flags.extend(include("native/sets/", "head-sizes.h"));
         file.inputs.push(HEAD_SIZES_HEADER.into());
     }
-}
-
-fn add_knowledge(file: &mut KernelFile, stem: &str, knowledge: &Knowledge, kernels: &KernelSet) {
-    if let Some((header, mut defines)) = (knowledge.pruning)(&Vec::from_iter(stem.split('-'))) {
-        defines.extend((stem.starts_with("fattn") && !kernels.softcap).then(|| "OMITS_SOFTCAP".into()));
-        let defines = defines.iter().map(|define| format!("-DGGML_HIP_{define}"));
-        file.pruning = defines.chain(include(KNOWLEDGE_DIR, "stubs.h")).chain(include(KNOWLEDGE_DIR, header)).collect();
-    }
-    let splitter = knowledge.split_units.filter(|(_, stems)| stems.contains(&stem) && kernels.has_every_head_size());
-    file.splitter = splitter.map(|(header, _)| format!("{KNOWLEDGE_DIR}{header}"));
 }
 
 fn include(dir: &str, header: &str) -> impl Iterator<Item = String> + use<> {

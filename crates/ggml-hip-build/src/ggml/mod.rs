@@ -2,11 +2,12 @@
 //!
 //! This layer uses `util` and `config`. It says what is to be compiled, but not with which compiler.
 
+pub mod capabilities;
 pub mod faults;
 pub mod host;
 pub mod host_files;
 pub mod kernel_files;
-pub mod knowledge;
-pub mod known;
+pub mod listed;
 pub mod pin;
+pub mod pruning;
 pub mod tree;

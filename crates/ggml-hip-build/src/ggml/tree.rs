@@ -3,12 +3,11 @@
 #[cfg(all(test, unix))]
 mod tests;
 
-use crate::ggml::knowledge::{Cost, Knowledge, cost};
-use crate::ggml::known::TREES;
+use crate::ggml::listed::{LISTED, Listed};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Contents, base_name};
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, fs};
 
 pub const BACKEND_DIR: &str = "src/ggml-cuda/";
 pub const RPC_DIR: &str = "src/ggml-rpc/";
@@ -35,14 +34,14 @@ const NESTINGS: &[&str] = &["ggml", "*/ggml"];
 
 /// One copy of ggml's sources.
 ///
-/// Any version builds. One that this crate knows, by the content of its `ggml-cuda`, also gets kernel sets and is
-/// spared the kernels that no AMD chip launches. The files are never changed.
+/// Any version builds, with kernel sets and with guards against ggml's faults. One that this crate lists, by the content
+/// of its `ggml-cuda`, is also spared the kernels that no AMD chip launches. The files are never changed.
 #[derive(Clone)]
 pub struct Tree {
     pub(crate) dir: PathBuf,
     pub(crate) files: Contents,
     pub(crate) version: String,
-    pub(crate) knowledge: Option<&'static Knowledge>,
+    pub(crate) listed: Option<Listed>,
 }
 
 impl Tree {
@@ -57,10 +56,10 @@ impl Tree {
         })?;
         let names = PARTS.iter().flat_map(|pattern| files::names(&dir, pattern));
         let files = files::read_all(&dir, names.filter(|name| !name.ends_with(".py")))?;
-        let mut tree = Tree { dir, files, version: String::new(), knowledge: None };
+        let mut tree = Tree { dir, files, version: String::new(), listed: None };
         tree.version = tree.read_version().unwrap_or("0.0.0".into());
         let digest = tree.digest(BACKEND_DIR);
-        tree.knowledge = TREES.iter().find(|known| known.digest == digest);
+        tree.listed = LISTED.iter().copied().find(|row| row.digest == digest);
         Ok(tree)
     }
 
@@ -107,10 +106,17 @@ impl Tree {
         headers.map(|(name, text)| (base_name(name).into(), text.into())).collect()
     }
 
-    /// Compile times change little between versions, so those of the first known tree serve for an unknown one.
-    pub(crate) fn cost(&self, source: &str) -> Cost {
-        let mut costs = self.knowledge.unwrap_or(&TREES[0]).costs.iter();
-        costs.find(|(start, _)| base_name(source).starts_with(start)).map_or(cost(5, 8), |(_, cost)| *cost)
+    pub(crate) fn check_backend(&self) -> Result<()> {
+        self.texts(BACKEND_DIR).next().map(drop).ok_or_else(|| {
+            Error::new(format!("the {self:?} has no {BACKEND_DIR}, of which the HIP backend is made"))
+                .fix("use a complete copy of ggml; GGML_HIP_ARCHS=none builds for the CPU only")
+        })
+    }
+
+    /// For messages, such as `ggml 0.19.0 of llama-cpp-sys-2 0.1.156`.
+    pub(crate) fn title(&self) -> String {
+        let carrier = self.dir.ancestors().take(3).find_map(crate_in);
+        carrier.map_or_else(|| format!("{self:?}"), |carrier| format!("ggml {} of {carrier}", self.version))
     }
 
     /// In llama.cpp's tree, it lies one folder up.
@@ -130,6 +136,21 @@ impl Tree {
         let [major, minor, patch]: [u32; 3] = [part("MAJOR")?, part("MINOR")?, part("PATCH")?];
         Some(format!("{major}.{minor}.{patch}"))
     }
+}
+
+/// The name and version of the crate that has its sources in this folder, or whose build script has copied them there.
+fn crate_in(dir: &Path) -> Option<String> {
+    let value =
+        |text: &str, key: &str| Some(text.split_once(&format!("\n{key} = \""))?.1.split_once('"')?.0.to_string());
+    if !dir.ends_with("out") {
+        let manifest = fs::read_to_string(dir.join("Cargo.toml")).ok()?;
+        return Some(format!("{} {}", value(&manifest, "name")?, value(&manifest, "version")?));
+    }
+    // Cargo puts the crate's name and a hash in front of `out`, and the version only in the project's lock file.
+    let (name, _) = dir.parent()?.file_name()?.to_str()?.rsplit_once('-')?;
+    let lock = dir.ancestors().find_map(|dir| fs::read_to_string(dir.join("Cargo.lock")).ok()).unwrap_or_default();
+    let version = lock.split_once(&format!("\nname = \"{name}\"")).and_then(|(_, rest)| value(rest, "version"));
+    Some(version.map_or(name.into(), |version| format!("{name} {version}")))
 }
 
 impl fmt::Debug for Tree {

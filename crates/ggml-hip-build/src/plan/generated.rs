@@ -3,7 +3,7 @@
 use crate::config::kernels::{HEAD_SIZES, KernelSet};
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
-use crate::ggml::faults;
+use crate::ggml::faults::{self, Repair};
 use crate::ggml::kernel_files::{HEAD_SIZES_HEADER, KERNEL_SET_HEADER, Prelude, TREE_HEADER};
 use crate::ggml::tree::Tree;
 use crate::plan::data::Kind;
@@ -59,13 +59,14 @@ pub fn kernel_set(kernels: &KernelSet, omitted_mmq: &[String]) -> [(String, Stri
         ("GGML_HIP_EVERY_HEAD_SIZE", Vec::from_iter(HEAD_SIZES.iter().map(u32::to_string)).join(", ")),
     ]);
     let has_size = String::from_iter(kernels.head_sizes.iter().map(|size| format!(" || size == {size}")));
-    let sizes = header(&[("GGML_HIP_HAS_HEAD_SIZE(size)", format!("(false{has_size})"))]);
+    // A set with every size that we can name also has those that are new in this tree.
+    let sizes = header(&[("GGML_HIP_HAS_HEAD_SIZE(size)", format!("({}{has_size})", kernels.has_every_head_size()))]);
     [(KERNEL_SET_HEADER.into(), set), (HEAD_SIZES_HEADER.into(), sizes)]
 }
 
 /// The header that tells the guard what to decline.
-pub fn tree(tree: &Tree) -> (String, String) {
-    (TREE_HEADER.into(), header(&faults::macros(tree)))
+pub fn tree(tree: &Tree, unrepaired: &[&Repair]) -> (String, String) {
+    (TREE_HEADER.into(), header(&faults::macros(tree, unrepaired)))
 }
 
 /// Generates one source that includes all of `sources`, so that the headers they share are read once.

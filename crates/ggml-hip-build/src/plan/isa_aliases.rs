@@ -144,10 +144,7 @@ mod tests {
     #[test]
     #[cfg(unix)]
     fn our_own_device_code_tells_no_aliases_apart() {
-        for (name, content) in crate::plan::native::files_for(&crate::fixtures::PINNED)
-            .iter()
-            .filter(|(name, _)| !name.contains("/runtime/"))
-        {
+        for (name, content) in crate::plan::native::files().iter().filter(|(name, _)| !name.contains("/runtime/")) {
             let twins = [vec!["gfx1100", "gfx1101"], vec!["gfx1102", "gfx1103"]];
             let mut groups = GROUPS.iter().map(Aliases::names).chain(twins);
             assert!(!groups.any(|chips| tells_apart(&String::from_utf8_lossy(content), &chips)), "{name}");

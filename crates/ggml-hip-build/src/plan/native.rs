@@ -1,28 +1,15 @@
 //! Our own C, C++ and HIP. It is embedded in this crate, so that a program which holds the engine needs no files.
 
-use crate::ggml::kernel_files::KNOWLEDGE_DIR;
 use crate::ggml::tree::Tree;
 use crate::util::error::Result;
-use crate::util::files::{self, Contents, base_name};
+use crate::util::files::{self, Contents};
 use std::path::Path;
 
 /// Each file of `native/`, by its name in the work folder.
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/native.rs"));
-const TREES_DIR: &str = "native/trees/";
 
-/// The files that a build of this tree may read: those for every tree, and those of what we know about this one.
-pub fn files_for(tree: &Tree) -> Contents {
-    let mut files = Contents::new();
-    // Those in no version's folder serve every known tree.
-    for dir in [""].iter().chain(tree.knowledge.iter().flat_map(|it| it.native_dirs)) {
-        let place = |name: &str| match name.strip_prefix(TREES_DIR) {
-            Some(name) => (tree.knowledge.is_some() && Path::new(name).parent() == Some(dir.as_ref()))
-                .then(|| format!("{KNOWLEDGE_DIR}{}", base_name(name))),
-            None => dir.is_empty().then(|| name.into()),
-        };
-        files.extend(FILES.iter().filter_map(|(name, content)| Some((place(name)?, content.to_vec()))));
-    }
-    files
+pub fn files() -> Contents {
+    FILES.iter().map(|(name, content)| (name.to_string(), content.to_vec())).collect()
 }
 
 /// One of them, by its name within `native/`.
@@ -40,6 +27,6 @@ pub fn sources_in(folder: &str, ending: &str) -> Vec<&'static str> {
 /// Copies all sources into the work folder, where an edit during the build cannot reach them.
 pub fn stage(tree: &Tree, work_dir: &Path) -> Result<()> {
     files::mirror(&tree.files, &work_dir.join("ggml"))?;
-    let ours = files_for(tree).into_iter().map(|(name, content)| (name["native/".len()..].into(), content));
+    let ours = files().into_iter().map(|(name, content)| (name["native/".len()..].into(), content));
     files::mirror(&ours.collect(), &work_dir.join("native"))
 }

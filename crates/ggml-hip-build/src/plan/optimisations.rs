@@ -13,15 +13,15 @@ const COMPRESSION_SINCE: (u32, u32) = (6, 2);
 /// With none, each file is one plain command. The others need `sides_apart`.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Optimisations {
-    /// A file has one job for its host side and one for each chip.
+    /// A file has one job for its CPU side and one for each chip.
     pub sides_apart: bool,
     /// The headers that every kernel file starts with are compiled once.
     pub precompile: bool,
     /// The device code is stored compressed.
     pub compress: bool,
-    /// Kernels that cannot be launched get trivial bodies, and the longest files are split. It needs a known tree.
+    /// Kernels that cannot be launched get trivial bodies, and the longest files are split. It needs a listed tree.
     pub prune: bool,
-    /// Short files are compiled together, since starting the compiler is most of their time. It needs a known tree.
+    /// Short files are compiled together, since starting the compiler is most of their time. It needs a listed tree.
     pub join: bool,
     /// Chips that are aliases of one instruction set share one compile.
     pub share: Sharing,
@@ -45,9 +45,9 @@ impl Optimisations {
             compress: settings.compress
                 && !settings.platform.is_windows()
                 && (version.major, version.minor) >= COMPRESSION_SINCE,
-            prune: tree.knowledge.is_some(),
+            prune: tree.listed.is_some(),
             // A dump or a patch has assembly of its own for each file and chip.
-            join: tree.knowledge.is_some() && settings.isa.variable().is_none(),
+            join: tree.listed.is_some_and(|row| row.joins) && settings.isa.variable().is_none(),
             share: settings.isa.variable().map_or_else(|| Sharing::possible(settings, tree, rocm), |_| plain.share),
             pair: settings.isa.variable().is_none() && twins::can_share(settings, tree, rocm),
         };

@@ -3,15 +3,16 @@
 use crate::config::builder::Scope;
 use crate::config::settings::Settings;
 use crate::config::target::Target;
-use crate::exec::job::{Graph, Job};
+use crate::exec::job::Graph;
+use crate::ggml::capabilities::{Capabilities, Part};
 use crate::ggml::kernel_files::{KernelFile, KernelFiles, Prelude, adapter};
-use crate::ggml::knowledge::Cost;
+use crate::ggml::pruning::short_name;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::hip_jobs::HipJobs;
 use crate::plan::host_jobs::HostJobs;
 use crate::plan::optimisations::Optimisations;
-use crate::plan::{generated, joining, native, nvcc_jobs, twins};
+use crate::plan::{costs, generated, joining, native, nvcc_jobs, twins};
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::Result;
 use crate::util::tool::strings;
@@ -31,6 +32,7 @@ pub struct Planner<'a> {
     pub tree: &'a Tree,
     pub toolchain: &'a Toolchain,
     pub optimisations: Optimisations,
+    pub capabilities: &'a Capabilities,
 }
 
 impl Planner<'_> {
@@ -43,16 +45,19 @@ impl Planner<'_> {
         let plugin_entry = jobs.plugin_entry();
         let beside_host = settings.host.as_ref().and_then(|host| jobs.beside_host(host, &toolchain.gpu));
 
-        files.extend(adapter(tree));
+        files.extend(self.capabilities.has(Part::Guard).then(|| adapter(tree)));
         files.push(KernelFile::new(&generated::add_unit(&mut graph, "blas.hip", &native::sources_in("blas", ".hip"))));
         match &toolchain.gpu {
             Gpu::None => {}
             Gpu::Amd(rocm) => {
-                if tree.knowledge.is_none() {
-                    files.iter_mut().for_each(|file| file.flags.extend(strings(CAUTIOUS_BRANCHES)));
+                match tree.listed {
+                    Some(row) => {
+                        files.retain(|file| !(self.optimisations.prune && row.idle.contains(&short_name(&file.source))))
+                    }
+                    None => files.iter_mut().for_each(|file| file.flags.extend(strings(CAUTIOUS_BRANCHES))),
                 }
-                if let Some(knowledge) = tree.knowledge.filter(|_| self.optimisations.join) {
-                    joining::apply(&mut files, knowledge, self.optimisations.prune, &mut graph);
+                if self.optimisations.join {
+                    joining::apply(&mut files, &mut graph);
                 }
                 let mut jobs = HipJobs::new(&mut graph, settings, rocm, self.optimisations, &common_defines)?;
                 files.iter().for_each(|file| jobs.add(file, &mut hip));
@@ -64,7 +69,7 @@ impl Planner<'_> {
             }
         }
         for index in 0..graph.jobs.len() {
-            graph.jobs[index].cost = estimate(&graph.jobs[index], &graph, tree);
+            graph.jobs[index].cost = costs::estimate(&graph.jobs[index], &graph);
         }
         let archives = match rest {
             Some((registry, cpu, base)) => vec![registry, hip, cpu, base],
@@ -112,7 +117,7 @@ impl Planner<'_> {
             rocm.targets.dedup_by_key(|target| target.chip.family);
             let mut jobs = HipJobs::new(&mut graph, self.settings, &rocm, self.optimisations, &common_defines)?;
             let file = KernelFile::new("native/probe/headers.hip");
-            // The host's pass would read the same headers, less the built-ins.
+            // The CPU side would read the same headers, less the built-ins.
             match self.optimisations.sides_apart {
                 true => rocm.targets.iter().for_each(|target| _ = jobs.one_side(&file, Some(target))),
                 false => jobs.add(&file, &mut Archive::default()),
@@ -122,26 +127,12 @@ impl Planner<'_> {
     }
 
     fn start(&self) -> (Graph<Kind>, KernelFiles) {
-        let Planner { settings, tree, toolchain, optimisations } = *self;
-        let kernel_files = KernelFiles::choose(tree, &settings.kernels, &settings.options);
+        let Planner { settings, tree, toolchain, optimisations, capabilities } = *self;
+        let kernels = capabilities.possible(&settings.kernels);
+        let kernel_files = KernelFiles::choose(tree, &kernels, &settings.options, capabilities);
         let mut generated = generated::headers(settings, tree.version(), &toolchain.gpu, optimisations.compress);
-        generated.extend(generated::kernel_set(&settings.kernels, &kernel_files.omitted_mmq));
-        generated.extend([generated::tree(tree)]);
+        generated.extend(generated::kernel_set(&kernels, &kernel_files.omitted_mmq));
+        generated.extend([generated::tree(tree, &capabilities.repairs(tree).1)]);
         (Graph { generated, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
-    }
-}
-
-fn estimate(job: &Job<Kind>, graph: &Graph<Kind>, tree: &Tree) -> u32 {
-    // A command without a precompiled header spends this long on ggml's.
-    const READING_HEADERS: u32 = 20;
-    let Cost { host, one_chip } = tree.cost(&job.inputs[0]);
-    match job.kind {
-        Kind::Host | Kind::HipHost => host,
-        // The front end and the optimiser are two fifths of a compile, and code generation the rest.
-        Kind::Bitcode => one_chip * 2 / 5,
-        Kind::HipDevice(_) => job.after.first().map_or(one_chip, |bitcode| graph.jobs[*bitcode].cost * 3 / 2),
-        Kind::HipWhole | Kind::Cuda => host + one_chip + 2 * READING_HEADERS,
-        Kind::Precompile => READING_HEADERS,
-        Kind::Bundle | Kind::Assemble => 1,
     }
 }

@@ -4,6 +4,7 @@
 use crate::config::settings::Settings;
 use crate::exec::job::ChangedCopy;
 use crate::exec::runner::Runner;
+use crate::ggml::capabilities::Capabilities;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Kind, Plan};
 use crate::plan::device_code;
@@ -19,14 +20,14 @@ pub fn run(settings: &Settings, tree: &Tree, toolchain: &Toolchain, runner: &Run
     let candidates = toolchain.gpu.rocm().map_or(vec![plain], |rocm| Optimisations::candidates(settings, tree, rocm));
     let mut first_failure: Option<Error> = None;
     for optimisations in candidates {
-        match attempt(&Planner { settings, tree, toolchain, optimisations }, runner) {
+        let planner = Planner { settings, tree, toolchain, optimisations, capabilities: &Capabilities::default() };
+        match attempt(&planner, runner) {
             Ok(()) => {
                 if let Some(error) = first_failure {
                     let why = error.headline();
                     runner.warnings.add_to_report(format!("taking a slower way ({optimisations}), because {why}"));
                 }
-                let headers = Planner { settings, tree, toolchain, optimisations }.headers()?;
-                return runner.run(&headers).map(|_| optimisations).map_err(blame_compiler);
+                return runner.run(&planner.headers()?).map(|_| optimisations).map_err(blame_compiler);
             }
             // The plain way's error is the one without our optimisations in it.
             Err(error) if optimisations == plain || error.is_accident => return Err(advise(error, runner)),

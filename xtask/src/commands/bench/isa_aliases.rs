@@ -54,8 +54,13 @@ impl Bench {
         eprintln!("bench: each file for one of the other chips, really compiled");
         let build = Pipeline::prepare(config, &self.tree)?;
         let optimisations = Optimisations { share: Sharing::default(), pair: false, ..build.optimisations };
-        let planner =
-            Planner { settings: &build.settings, tree: build.tree, toolchain: &build.toolchain, optimisations };
+        let planner = Planner {
+            settings: &build.settings,
+            tree: build.tree,
+            toolchain: &build.toolchain,
+            optimisations,
+            capabilities: &build.capabilities,
+        };
         let (shared, apart) = (&build.plan.graph, &planner.build()?.graph);
         let bundles = self.compiles_by_bundle(shared).into_iter().zip(self.compiles_by_bundle(apart));
         let mut pairs: Vec<[&Job<Kind>; 2]> = Vec::new();

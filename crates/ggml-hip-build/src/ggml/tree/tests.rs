@@ -1,12 +1,10 @@
-use crate::config::kernels::KernelSet;
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{PINNED, assert_mentions, in_checkout};
+use crate::fixtures::{PINNED, assert_mentions};
 use crate::ggml::faults;
-use crate::ggml::kernel_files::{KNOWLEDGE_DIR, kernel_set_of};
-use crate::ggml::known::TREES;
+use crate::ggml::listed::LISTED;
+use crate::ggml::pruning::{HEADERS, PRUNE_DIR};
 use crate::ggml::tree::{BACKEND_DIR, Tree};
 use crate::plan::native;
-use crate::util::files;
 
 /// A copy of the pinned tree, after `change` has had each file.
 fn changed(change: impl Fn(&str, &str) -> String) -> Tree {
@@ -16,35 +14,41 @@ fn changed(change: impl Fn(&str, &str) -> String) -> Tree {
 }
 
 #[test]
-fn a_tree_is_known_by_its_backend_and_not_by_its_version() {
+fn a_tree_is_listed_by_its_backend_and_not_by_its_version() {
     let edit =
         |edited: &str| changed(|name, text| if name == edited { format!("{text}// more\n") } else { text.into() });
-    assert!(PINNED.knowledge.is_some(), "its digest is {}", PINNED.digest(BACKEND_DIR));
-    assert!(edit("src/ggml.c").knowledge.is_some());
-    assert!(changed(|_, text| text.replace('\n', "\r\n")).knowledge.is_some());
+    assert!(PINNED.listed.is_some(), "its digest is {}", PINNED.digest(BACKEND_DIR));
+    assert!(edit("src/ggml.c").listed.is_some());
+    assert!(changed(|_, text| text.replace('\n', "\r\n")).listed.is_some());
     let patched = edit("src/ggml-cuda/mmq.cuh");
-    assert!(patched.knowledge.is_none() && patched.version() == "0.26.0");
+    assert!(patched.listed.is_none() && patched.version() == "0.26.0");
     assert_eq!(changed(|_, text| text.replace("set(GGML_VERSION_MAJOR", "")).version(), "0.0.0");
 }
 
 #[test]
-fn a_known_tree_gets_the_headers_that_it_names_in_its_own_version() {
-    for knowledge in TREES {
-        let tree = Tree { knowledge: Some(knowledge), ..PINNED.clone() };
-        let staged = native::files_for(&tree);
-        let stems = tree.files.keys().filter_map(|name| files::base_name(name).strip_suffix(".cu"));
-        for (header, _) in stems.filter_map(|stem| (knowledge.pruning)(&Vec::from_iter(stem.split('-')))) {
-            assert!(staged.contains_key(&format!("{KNOWLEDGE_DIR}{header}")), "{header}");
-        }
-        let own = in_checkout("crates/ggml-hip-build/native/trees").join(knowledge.native_dirs.last().unwrap());
-        let name = "quantised-products.h";
-        assert!(staged[&format!("{KNOWLEDGE_DIR}{name}")] == files::read(&own.join(name)).unwrap());
+fn every_header_of_a_row_serves_some_file_and_exists() {
+    let headers = Vec::from_iter(HEADERS.iter().flat_map(|(_, headers)| *headers));
+    assert!(LISTED.iter().flat_map(|row| row.pruning).all(|header| headers.contains(&header)));
+    assert!(headers.iter().all(|header| native::files().contains_key(&format!("{PRUNE_DIR}{header}"))));
+}
+
+#[test]
+fn a_tree_is_named_after_the_crate_that_carries_or_copies_it() {
+    let machine = FakeMachine::new();
+    machine.file("carrier/Cargo.toml", "[package]\nname = \"llama-sys\"\nversion = \"0.1.9\"\n");
+    machine.file("app/Cargo.lock", "[[package]]\nname = \"whisper-sys\"\nversion = \"0.2.0\"\n");
+    for (dir, carrier) in
+        [("carrier", "llama-sys 0.1.9"), ("app/target/debug/build/whisper-sys-0f3a/out", "whisper-sys 0.2.0")]
+    {
+        let tree = Tree::open(machine.file(&format!("{dir}/project/ggml/include/ggml.h"), "").path(dir)).unwrap();
+        assert_eq!(tree.title(), format!("ggml 0.0.0 of {carrier}"));
     }
 }
 
 #[test]
 fn sizes_and_repairs_are_read_from_the_tree() {
-    let widths = |tree: &Tree| faults::macros(tree).into_iter().find(|(name, _)| name.contains("SSM_CONV")).unwrap().1;
+    let widths =
+        |tree: &Tree| faults::macros(tree, &[]).into_iter().find(|(name, _)| name.contains("SSM_CONV")).unwrap().1;
     assert_eq!(widths(&PINNED), "3, 4, 5, 9, 15");
     assert_eq!(widths(&changed(|_, text| text.replace("constant<int, 5 >", "constant<int, 7 >"))), "3, 4, 7, 9, 15");
 
@@ -59,6 +63,5 @@ fn a_folder_without_ggml_or_without_its_backend_is_refused() {
     let machine = FakeMachine::new();
     assert_mentions(Tree::open(machine.path("")).unwrap_err(), &["include/ggml.h", "git submodule"]);
     let tree = Tree::open(machine.file("ggml/include/ggml.h", "").path("")).unwrap();
-    let refusal = kernel_set_of(&tree, KernelSet::full(), &machine.warnings).unwrap_err();
-    assert_mentions(refusal, &["has no src/ggml-cuda", "GGML_HIP_ARCHS=none"]);
+    assert_mentions(tree.check_backend().unwrap_err(), &["has no src/ggml-cuda", "GGML_HIP_ARCHS=none"]);
 }

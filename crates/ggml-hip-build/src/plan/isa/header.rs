@@ -58,7 +58,7 @@ impl DumpHeaders {
     }
 
     fn new(settings: &Settings, tree: &Tree, rocm: &Rocm) -> DumpHeaders {
-        let ours = native::files_for(tree).into_iter();
+        let ours = native::files().into_iter();
         let sources = ours.fold(tree.digest(""), |text, (_, content)| text + &blake3::hash(&content).to_hex());
         DumpHeaders {
             user_flags: settings.flags.for_hip().cloned().collect(),

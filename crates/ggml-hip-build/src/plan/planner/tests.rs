@@ -1,13 +1,14 @@
 use crate::config::builder::Scope;
-use crate::config::kernels::{self, HEAD_SIZES, KernelSet, MMQ_TYPES};
+use crate::config::kernels::{HEAD_SIZES, MMQ_TYPES};
 use crate::config::settings::Settings;
 use crate::exec::job::{Graph, Protocol};
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, words_of};
-use crate::ggml::kernel_files::{KNOWLEDGE_DIR, KernelFile, KernelFiles, kernel_set_of};
+use crate::fixtures::{PINNED, best_plan, host_tools, words_of};
+use crate::ggml::capabilities::Capabilities;
+use crate::ggml::kernel_files::{KernelFile, KernelFiles};
+use crate::ggml::pruning::PRUNE_DIR;
 use crate::ggml::tree::{BACKEND_DIR, Tree};
 use crate::plan::data::Kind;
-use crate::plan::native;
 use crate::toolchain::gpu::Gpu;
 use crate::util::files;
 use std::collections::BTreeSet;
@@ -146,7 +147,7 @@ fn twins_are_optimised_once_if_both_are_wanted_and_nothing_adds_to_their_command
     assert_eq!(optimised(&with_file("src/ggml-cuda/new.cuh", "#ifdef __gfx1103__\n#endif\n"), &[]), "");
 }
 
-/// The pinned tree with one file added or changed, which makes it one that we do not know.
+/// The pinned tree with one file added or changed, which makes it one that is not listed.
 fn with_file(name: &str, content: &str) -> Tree {
     let dir = tempfile::tempdir().unwrap();
     files::mirror(&PINNED.files, dir.path()).unwrap();
@@ -155,7 +156,7 @@ fn with_file(name: &str, content: &str) -> Tree {
 }
 
 #[test]
-fn an_unknown_tree_gets_every_file_and_the_optimisations_that_need_no_knowledge() {
+fn a_tree_that_is_not_listed_gets_guards_and_kernel_sets_but_no_pruning() {
     let (machine, tree) = (FakeMachine::with_rocm(), with_file("src/ggml-cuda/new-op.cu", ""));
     let plan = plan_of(&tree, &machine, &[]);
     assert_eq!(plan.jobs.iter().filter(|job| job.kind == Kind::Bundle).count(), 144 + 2);
@@ -163,20 +164,16 @@ fn an_unknown_tree_gets_every_file_and_the_optimisations_that_need_no_knowledge(
     assert!(plan.tools.iter().any(|tool| tool.args.contains(&"--compress".into())));
     let mut for_chips = plan.jobs.iter().filter(|job| job.kind.target().is_some());
     assert!(for_chips.all(|job| job.args.contains(&"-amdgpu-s-branch-bits=15".into())));
-    let assumes = |word: &String| word.contains(KNOWLEDGE_DIR);
-    assert!(!plan.jobs.iter().any(|job| words_of(&plan, job).iter().any(assumes)));
-    assert!(!native::files_for(&tree).keys().any(assumes));
+    assert!(!plan.jobs.iter().any(|job| words_of(&plan, job).iter().any(|word| word.contains(PRUNE_DIR))));
 
-    assert_eq!(
-        kernel_set_of(&tree, kernels::parse("lean,fattn").unwrap(), &machine.warnings).unwrap(),
-        KernelSet::full()
-    );
-    assert_mentions(machine.warned(), &["building `full`, not `lean,fattn`", "0.26.0"]);
-
-    let without = plan_of(&tree, &machine, &[("GGML_CUDA_FA", "off")]);
-    assert_eq!(without.jobs.len(), plan.jobs.len());
-    let attention = without.jobs.iter().find(|job| job.name == "fattn.cu (gfx1103)").unwrap();
-    assert!(words_of(&without, attention).contains(&"-DGGML_CUDA_NO_FA".into()));
+    let ours = |tree: &Tree| {
+        let plan = plan_of(tree, &machine, &[("GGML_HIP_KERNELS", "lean,q4_k,fattn128")]);
+        let words = plan.jobs.into_iter().flat_map(|job| job.args);
+        let is_ours =
+            |word: &String| ["native/guard/", "native/sets/", "mmq-instance"].iter().any(|it| word.contains(it));
+        BTreeSet::from_iter(words.filter(is_ours))
+    };
+    assert!(ours(&tree).contains("native/guard/adapter.hip") && ours(&tree) == ours(&PINNED), "{:?}", ours(&tree));
 }
 
 #[test]
@@ -218,28 +215,6 @@ fn the_backend_alone_is_one_library_without_ggmls_base() {
         BTreeSet::from_iter(inputs.filter(|source| source.starts_with(start)))
     };
     assert_eq!(sources(&plan.graph, "ggml/"), sources(&plan_on(&machine, &[]), "ggml/src/ggml-cuda/"));
-}
-
-/// `native/trees/0.26` restates these conditions. After a move of the pin, read ggml's host code again.
-#[test]
-fn ggml_still_never_launches_the_pruned_kernels() {
-    let conditions = [
-        ("mmq.cu", "GGML_TYPE_MXFP4) && blackwell_mma_available(cc);"),
-        ("mmf.cu", "GGML_CUDA_CC_IS_RDNA3_0(cc) && src1_ncols > 8"),
-        ("mmf.cuh", "has_ids_data && ncols_dst > 16"),
-        ("mmf.cuh", "(ids && ncols_dst > 16) ? 16 : ncols_dst"),
-        ("ggml-cuda.cu", "} else { if (GGML_CUDA_CC_IS_AMD(cc)) { ggml_cuda_mul_mat_vec_f(ctx, src0, src1, ids, dst);"),
-        ("mmvf.cu", "if (fusion) { GGML_ASSERT( !ids || dst->ne[2] == 1);"),
-        ("mmq.cuh", "if (mmq_get_nbytes_shared(config, cc) > smpbo) { continue;"),
-        ("mmvq.cu", "GGML_CUDA_CC_IS_RDNA(cc)) { use = false;"),
-        ("mmvq.cu", "should_halve_iters = [&] { if (table_id != MMVQ_PARAMETERS_GB10) { return false;"),
-        ("mmf.cu", "case GGML_TYPE_F32: return ampere_mma_available(cc) || amd_mfma_available(cc);"),
-        ("fattn.cu", "Q->ne[1] * gqa_ratio_eff > (Q->ne[0] <= 128 ? 8 : 16)"),
-    ];
-    for (file, condition) in conditions {
-        let text = std::fs::read_to_string(PINNED.dir.join("src/ggml-cuda").join(file)).unwrap();
-        assert!(Vec::from_iter(text.split_whitespace()).join(" ").contains(condition), "{file}: {condition}");
-    }
 }
 
 #[test]
@@ -297,7 +272,8 @@ fn a_define_reaches_every_file_that_mentions_it() {
         machine.settings(&on).unwrap()
     };
     for Settings { kernels, options, .. } in ["GGML_CUDA_FORCE_MMQ", "GGML_CUDA_FORCE_CUBLAS"].map(settings) {
-        let KernelFiles { files, common_defines, .. } = KernelFiles::choose(&PINNED, &kernels, &options);
+        let KernelFiles { files, common_defines, .. } =
+            KernelFiles::choose(&PINNED, &kernels, &options, &Capabilities::default());
         for define in options.kernel_defines {
             let readers = Vec::from_iter(PINNED.texts(BACKEND_DIR).filter(|(_, text)| text.contains(define)));
             assert!(!readers.is_empty(), "ggml no longer reads {define}");

@@ -1,0 +1,54 @@
+// Read before mmf.cu, which in older trees holds the float products for all 16 numbers of columns. Only chips with
+// WMMA have real kernels here, and this gives trivial bodies to those that ggml's host code never picks.
+#pragma once
+
+#include "ggml-cuda/mmf.cuh"
+
+#ifdef AMD_WMMA_AVAILABLE
+
+#define GGML_HIP_EACH_WARP_COUNT(X, ...) \
+    X(__VA_ARGS__, 1) X(__VA_ARGS__, 2) X(__VA_ARGS__, 3) X(__VA_ARGS__, 4) \
+    X(__VA_ARGS__, 5) X(__VA_ARGS__, 6) X(__VA_ARGS__, 7) X(__VA_ARGS__, 8)
+#define GGML_HIP_EACH_KERNEL(X, columns) \
+    GGML_HIP_EACH_WARP_COUNT(X, half2, columns) GGML_HIP_EACH_WARP_COUNT(X, nv_bfloat162, columns)
+
+// This kernel takes more than 16 columns, which always go in tiles of 16.
+#define GGML_HIP_EMPTY_IDS_KERNEL(T, columns, warps) \
+    template <> \
+    __global__ void mul_mat_f_ids<T, MMF_ROWS_PER_BLOCK, columns, warps>( \
+        const T *, const float *, const int32_t *, const int32_t *, const int32_t *, float *, int, int, int, int, int, \
+        int, int, int, int, int, int, int, int, int, uint3, uint3) { \
+        NO_DEVICE_CODE; \
+    }
+#define X(columns) GGML_HIP_EACH_KERNEL(GGML_HIP_EMPTY_IDS_KERNEL, columns)
+X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+#undef X
+
+// On RDNA3, more than 8 columns go to BLAS unless they choose experts. Those trees have no macro for that family
+// without RDNA3.5.
+#if defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || defined(__gfx1103__)
+#define GGML_HIP_EMPTY_KERNEL(T, columns, warps) \
+    template <> \
+    __global__ void mul_mat_f<T, MMF_ROWS_PER_BLOCK, columns, warps, false>( \
+        const T *, const float *, const int32_t *, float *, int, int, int, int, int, int, int, int, int, int, int, \
+        int, int, int, int, int) { \
+        NO_DEVICE_CODE; \
+    }
+#define X(columns) GGML_HIP_EACH_KERNEL(GGML_HIP_EMPTY_KERNEL, columns)
+X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+#undef X
+#endif
+
+#endif
+
+// Only NVIDIA's chips multiply f32 in these kernels, so they are not even named.
+#define X(columns) \
+    template <> \
+    inline void mul_mat_f_cuda<float, columns>( \
+        const float *, const float *, const int32_t *, float *, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, \
+        int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, int64_t, \
+        int64_t, cudaStream_t, const mmf_ids_data *) { \
+        GGML_ABORT("no AMD chip has these kernels"); \
+    }
+X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+#undef X
