@@ -60,10 +60,17 @@ impl Config {
     pub fn prepare<'a>(&'a self, tree: &'a Tree) -> Result<Build<'a>> {
         let pipeline = self.compiles.then(|| Pipeline::prepare(self, tree)).transpose()?;
         let description = match &pipeline {
-            Some(Pipeline { settings, toolchain, plan, patches, workspace, .. }) => {
-                Description::new(settings, &toolchain.gpu, patches.edited(&plan.graph), &workspace.system)
+            Some(Pipeline { settings, toolchain, plan, patches, workspace, .. }) => Description::new(
+                settings,
+                &toolchain.gpu,
+                &plan.kernels,
+                patches.edited(&plan.graph),
+                &workspace.system,
+            ),
+            None => {
+                let settings = Settings::read(self)?;
+                Description::new(&settings, &Gpu::None, &settings.kernels, Vec::new(), &System::real(&self.env))
             }
-            None => Description::new(&Settings::read(self)?, &Gpu::None, Vec::new(), &System::real(&self.env)),
         };
         Ok(Build { config: self, tree, description, pipeline })
     }

@@ -104,8 +104,6 @@ impl<'a> Pipeline<'a> {
             Some(headers) => Patches::find(&settings.isa, &plan.graph, &headers, &runner)?,
             None => Patches::default(),
         };
-        // From here on, the settings name the kernels that are really built.
-        let settings = Settings { kernels: capabilities.possible(&settings.kernels), ..settings };
         Ok(Pipeline { config, tree, settings, toolchain, optimisations, capabilities, plan, patches, workspace })
     }
 

@@ -21,7 +21,7 @@ impl Pipeline<'_> {
                 ("targets", format!("{} (from HIP_PLATFORM=nvidia)", archs.join(" "))),
                 ("compiler", format!("{} (CUDA {major}.{minor})", nvcc.program.display())),
                 ("rocm", "not used".into()),
-                ("kernels", settings.kernels.to_string()),
+                ("kernels", self.plan.kernels.to_string()),
             ],
             Gpu::Amd(rocm) => {
                 let libraries: Vec<_> =
@@ -37,7 +37,7 @@ impl Pipeline<'_> {
                     ("rocm", format!("HIP {} in {}", rocm.install.version, rocm.install.root.display())),
                     ("bitcode", rocm.compiler.bitcode.display().to_string()),
                     ("libraries", libraries.join(" ")),
-                    ("kernels", format!("{} ({})", settings.kernels, self.optimisations)),
+                    ("kernels", format!("{} ({})", self.plan.kernels, self.optimisations)),
                 ]
             }
         };

@@ -1,5 +1,6 @@
 //! What a build is, as its caller may know it.
 
+use crate::config::kernels::KernelSet;
 use crate::config::settings::{GpuSettings, Settings};
 use crate::toolchain::gpu::Gpu;
 use crate::util::system::System;
@@ -37,13 +38,19 @@ pub struct Description {
 }
 
 impl Description {
-    pub(crate) fn new(settings: &Settings, gpu: &Gpu, patched: Vec<String>, system: &System) -> Description {
+    pub(crate) fn new(
+        settings: &Settings,
+        gpu: &Gpu,
+        kernels: &KernelSet,
+        patched: Vec<String>,
+        system: &System,
+    ) -> Description {
         let compiler = gpu.rocm().map(|rocm| &rocm.compiler);
         Description {
             targets: gpu.targets(),
             hip_version: gpu.rocm().map(|rocm| rocm.install.version.to_string()),
             is_for_nvidia: matches!(settings.gpu, GpuSettings::Nvidia(_)),
-            kernels: if let Gpu::None = gpu { "none".into() } else { settings.kernels.to_string() },
+            kernels: if let Gpu::None = gpu { "none".into() } else { kernels.to_string() },
             cpu_level: settings.cpu.name,
             patched,
             abi_defines: strings(settings.flags.abi_defines()),

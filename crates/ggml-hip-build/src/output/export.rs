@@ -39,7 +39,8 @@ pub fn write(
     let modules = Module::all_of(*layout);
     linker.link(plan, &modules)?;
     let backend = modules.iter().find(|module| module.holds_backend()).expect("every layout has the backend");
-    let needs = needs::describe(settings, tree.version(), gpu, &linker.output(&backend.file(naming)), *layout);
+    let needs =
+        needs::describe(settings, &plan.kernels, tree.version(), gpu, &linker.output(&backend.file(naming)), *layout);
     let mut contents = vec![
         (dir.join(DOCUMENTS).join("LICENSE"), include_bytes!("../../LICENSE").to_vec()),
         (dir.join(DOCUMENTS).join("LICENSE-ggml"), tree.licence()?),

@@ -1,5 +1,6 @@
 //! Says what an export needs besides its own files.
 
+use crate::config::kernels::KernelSet;
 use crate::config::settings::{Layout, Settings};
 use crate::toolchain::gpu::Gpu;
 use crate::util::tool::loaded_libraries;
@@ -9,10 +10,17 @@ use std::path::Path;
 const NOT_LISTED: &[&str] = &["libc.", "libm.", "libdl.", "librt.", "libpthread.", "libggml", "/"];
 
 /// `backend` is the linked library that holds the GPU backend.
-pub fn describe(settings: &Settings, version: &str, gpu: &Gpu, backend: &Path, layout: Layout) -> String {
+pub fn describe(
+    settings: &Settings,
+    kernels: &KernelSet,
+    version: &str,
+    gpu: &Gpu,
+    backend: &Path,
+    layout: Layout,
+) -> String {
     let targets = match &gpu.targets()[..] {
         [] => "the CPU only".into(),
-        targets => format!("{}, with the kernel set `{}`", targets.join(", "), settings.kernels),
+        targets => format!("{}, with the kernel set `{kernels}`", targets.join(", ")),
     };
     let mut lines = vec![format!("ggml {version} for {targets}."), "The user's machine needs:".into()];
     let mut need = |text: String| lines.push(format!("- {text}"));

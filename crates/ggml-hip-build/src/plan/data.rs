@@ -1,5 +1,6 @@
 //! The plan: every command of a build as plain data, and the libraries that their outputs go into.
 
+use crate::config::kernels::KernelSet;
 use crate::config::settings::Settings;
 use crate::config::target::Target;
 use crate::exec::job::Graph;
@@ -11,6 +12,8 @@ pub const BESIDE_HOST: &str = "ggml-hip-beside-host";
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub graph: Graph<Kind>,
+    /// The set that was asked for, and whatever this tree cannot be built without.
+    pub kernels: KernelSet,
     /// In link order.
     pub archives: Vec<Archive>,
     /// The object that makes the backend a plug-in, if one is exported.

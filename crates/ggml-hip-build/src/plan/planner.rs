@@ -75,7 +75,7 @@ impl Planner<'_> {
             Some((registry, cpu, base)) => vec![registry, hip, cpu, base],
             None => [hip].into_iter().chain(beside_host).collect(),
         };
-        Ok(Plan { graph, archives, plugin_entry })
+        Ok(Plan { graph, kernels: self.capabilities.possible(&settings.kernels), archives, plugin_entry })
     }
 
     /// The same commands on tiny files.
@@ -107,7 +107,7 @@ impl Planner<'_> {
                 nvcc_jobs::add(&mut graph, settings, cuda, &common_defines, &files);
             }
         }
-        Ok(Plan { graph, archives: vec![archive], plugin_entry: None })
+        Ok(Plan { graph, kernels: Default::default(), archives: vec![archive], plugin_entry: None })
     }
 
     /// Reads the headers that a new compiler is most likely to refuse, for one chip of each family.
