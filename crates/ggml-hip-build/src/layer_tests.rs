@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// From the bottom. The modules directly in `src` come after all of them.
-const LAYERS: &[&str] = &["util", "config", "ggml", "toolchain", "exec", "plan", "output"];
+const LAYERS: &[&str] = &["util", "config", "ggml", "toolchain", "exec", "plan", "output", "probe", "isa"];
 
-/// Each module outside the tests, such as `plan::isa::dump`, with those that it names.
+/// Each module outside the tests, such as `isa::dump`, with those that it names.
 fn imports() -> BTreeMap<String, BTreeSet<String>> {
     let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let is_product = |name: &String| {
@@ -38,11 +38,25 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
 fn no_module_uses_a_later_layer() {
     let layer = |module: &str| LAYERS.iter().position(|layer| module.split("::").next() == Some(layer));
     let imports = imports();
-    assert!(imports["plan::probe"].contains("exec::runner") && imports["plan::probe"].contains("util::files"));
+    assert!(
+        imports["probe::toolchain"].contains("exec::runner") && imports["probe::toolchain"].contains("util::files")
+    );
     for (module, used) in imports.iter().flat_map(|(module, used)| used.iter().map(move |used| (module, used))) {
         assert!(layer(used).unwrap_or(usize::MAX) <= layer(module).unwrap_or(usize::MAX), "{module} uses {used}");
         let knows_ggml = used.starts_with("ggml::") || used.starts_with("toolchain::");
         assert!(!(module.starts_with("exec") && knows_ggml), "{module} uses {used}");
+    }
+}
+
+#[test]
+fn a_plan_runs_nothing() {
+    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/plan");
+    let sources = files::read_all(&dir, files::names(&dir, "*.rs")).unwrap();
+    assert!(sources.contains_key("planner.rs"));
+    for (name, source) in sources {
+        let source = String::from_utf8(source).unwrap();
+        let ways = ["exec::runner", "exec::execution", "std::process", ".command()", ".command_through("];
+        assert_eq!(ways.iter().find(|way| source.contains(*way)), None, "in {name}");
     }
 }
 

@@ -108,6 +108,10 @@ mod plan;
 
 mod output;
 
+mod probe;
+
+mod isa;
+
 // What ties the layers together.
 mod build;
 mod build_script;

@@ -8,20 +8,21 @@ use crate::exec::job::Graph;
 use crate::exec::runner::{Report, Runner};
 use crate::ggml::capabilities::Capabilities;
 use crate::ggml::tree::{RPC_DIR, Tree};
+use crate::isa::dump;
+use crate::isa::header::DumpHeaders;
+use crate::isa::patch::Patches;
 use crate::output::cargo_lines::CargoLines;
 use crate::output::instructions::Instructions;
 use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
 use crate::output::modules::{Module, Naming};
-use crate::output::{bundle, export, guest, msvc, static_library};
+use crate::output::{bundle, cpu_choice, device_code, export, guest, msvc, static_library};
 use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::host_jobs::HostJobs;
-use crate::plan::isa::dump;
-use crate::plan::isa::header::DumpHeaders;
-use crate::plan::isa::patch::Patches;
+use crate::plan::native;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::planner::Planner;
-use crate::plan::{cpu_choice, device_code, native, probe, tree_probe};
+use crate::probe;
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::{Error, Result};
 use crate::util::files;
@@ -90,12 +91,12 @@ impl<'a> Pipeline<'a> {
         let runner = workspace.runner(config, &settings);
         let optimisations = match toolchain.host.is_cl {
             true => Optimisations::default(),
-            false => probe::run(&settings, tree, &toolchain, &runner)?,
+            false => probe::toolchain::run(&settings, tree, &toolchain, &runner)?,
         };
         let hopeful = Capabilities::default();
         let planner =
             Planner { settings: &settings, tree, toolchain: &toolchain, optimisations, capabilities: &hopeful };
-        let capabilities = tree_probe::run(&planner, &runner)?;
+        let capabilities = probe::tree::run(&planner, &runner)?;
         let mut plan = Planner { capabilities: &capabilities, ..planner }.build()?;
         let mut jobs = HostJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.host };
         let backend = plan.archives.iter_mut().find(|archive| archive.name == "ggml-hip").expect("every plan has it");

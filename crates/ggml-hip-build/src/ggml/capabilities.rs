@@ -1,4 +1,4 @@
-//! Which parts of our guard and of our stand-ins fit a tree. `plan::tree_probe` asks the compiler.
+//! Which parts of our guard and of our stand-ins fit a tree. `probe::tree` asks the compiler.
 
 use crate::config::kernels::KernelSet;
 use crate::ggml::faults::{self, Repair};

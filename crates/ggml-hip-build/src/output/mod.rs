@@ -1,10 +1,12 @@
 //! What a build leaves behind: static and shared libraries, exported prefixes, and the lines for Cargo.
 //!
-//! This is the last layer, and uses all the others. `docs/shipping.md` describes what it writes.
+//! This layer uses all those below it. `docs/shipping.md` describes what it writes.
 
 pub mod bundle;
 pub mod cargo_lines;
+pub mod cpu_choice;
 pub mod description;
+pub mod device_code;
 pub mod export;
 pub mod guest;
 pub mod instructions;

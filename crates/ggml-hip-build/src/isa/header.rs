@@ -3,8 +3,8 @@
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
 use crate::ggml::tree::{BACKEND_DIR, Tree};
+use crate::isa::assembly::DeviceJob;
 use crate::plan::data::Kind;
-use crate::plan::isa::assembly::DeviceJob;
 use crate::plan::native;
 use crate::plan::optimisations::Optimisations;
 use crate::toolchain::gpu::Gpu;

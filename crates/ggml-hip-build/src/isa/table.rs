@@ -1,6 +1,6 @@
 //! The table of what each kernel needs, from the compiler's assembly.
 
-use crate::plan::isa::kernels::{self, Kernel};
+use crate::isa::kernels::{self, Kernel};
 use crate::util::error::Result;
 use crate::util::files;
 use std::collections::BTreeSet;

@@ -1,6 +1,6 @@
 //! What edited assembly must keep, so that the CPU side of its file can still launch its kernels.
 
-use crate::plan::isa::kernels::{self, Kernel};
+use crate::isa::kernels::{self, Kernel};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The first way in which `edited` fails to stand in for `compiled`, as the end of a sentence about it.

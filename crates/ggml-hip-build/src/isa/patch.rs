@@ -3,10 +3,10 @@
 use crate::config::isa_settings::IsaSettings;
 use crate::exec::job::{Graph, Job, Protocol};
 use crate::exec::runner::Runner;
+use crate::isa::assembly::{self, DeviceJob};
+use crate::isa::contract;
+use crate::isa::header::{DumpHeader, DumpHeaders, Dumped};
 use crate::plan::data::Kind;
-use crate::plan::isa::assembly::{self, DeviceJob};
-use crate::plan::isa::contract;
-use crate::plan::isa::header::{DumpHeader, DumpHeaders, Dumped};
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::tool::{Tool, strings};

@@ -3,10 +3,10 @@
 use crate::config::settings::Settings;
 use crate::exec::job::Graph;
 use crate::exec::runner::Runner;
+use crate::isa::assembly::{self, DeviceJob};
+use crate::isa::header::{DumpHeaders, Dumped};
+use crate::isa::table;
 use crate::plan::data::Kind;
-use crate::plan::isa::assembly::{self, DeviceJob};
-use crate::plan::isa::header::{DumpHeaders, Dumped};
-use crate::plan::isa::table;
 use crate::util::error::{Error, Result, nearest};
 use crate::util::files;
 use std::collections::BTreeMap;

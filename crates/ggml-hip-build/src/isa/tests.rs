@@ -1,8 +1,8 @@
 //! The parsers of dumped assembly.
 
 use crate::fixtures::{assert_mentions, jumble};
-use crate::plan::isa::header::{DumpHeader, Dumped};
-use crate::plan::isa::{contract, table};
+use crate::isa::header::{DumpHeader, Dumped};
+use crate::isa::{contract, table};
 
 #[test]
 fn a_header_reads_back_and_shows_any_edit() {
