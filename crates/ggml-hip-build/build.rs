@@ -12,6 +12,6 @@ fn main() {
     let list = format!("&[{}]", String::from_iter(entries));
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
     std::fs::write(out_dir.join("native.rs"), list).expect("the output folder is writable");
-    println!("cargo::rustc-env=HOST_TRIPLE={}", std::env::var("TARGET").expect("Cargo sets it"));
+    println!("cargo::rustc-env=BUILD_MACHINE_TRIPLE={}", std::env::var("TARGET").expect("Cargo sets it"));
     println!("cargo::rerun-if-changed=native");
 }

@@ -26,7 +26,7 @@ pub fn all() -> Vec<Trial> {
 fn check_generation(mut cargo: Command, variables: &[String], device: Device) -> String {
     let mut runner = app::runner(device);
     runner.extend(["env".into()].iter().chain(variables).cloned());
-    cargo.arg("--config").arg(format!("target.{}.runner = {runner:?}", xtask::HOST));
+    cargo.arg("--config").arg(format!("target.{}.runner = {runner:?}", xtask::BUILD_MACHINE));
     let output = run(cargo.arg("--").arg(&*SMOL_LM_BF16).arg("99"));
     assert_has(&output, REFERENCE);
     for sign_of_gpu in

@@ -1,4 +1,4 @@
-//! Builds the tests' C++ with the host's compiler, and keeps the products between runs.
+//! Builds the tests' C++ with the CPU side's compiler, and keeps the products between runs.
 
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -125,7 +125,7 @@ fn the_cpu_backends_precompiled_header_changes_no_object() {
         let scratch = ScratchBuild::new(&[NO_CACHE, ("GGML_HIP_ARCHS", "none"), ("GGML_HIP_PLAIN", plain)]);
         let build = scratch.prepare();
         let job = compile(&build, &["vec.cpp"]).jobs.pop().unwrap();
-        let is_expected = cfg!(target_arch = "x86_64") && plain == "0" && !build.toolchain.host.is_clang;
+        let is_expected = cfg!(target_arch = "x86_64") && plain == "0" && !build.toolchain.cpu.is_clang;
         assert_eq!((job.name.as_str(), job.precompiled.is_some()), ("vec.cpp", is_expected));
         fs::read(build.workspace.dir.join(&job.output)).unwrap()
     });
@@ -273,8 +273,8 @@ fn upstreams_options_compile() {
     ]);
     let build = scratch.prepare();
     let plan = compile(&build, &["ggml-cuda.cu"]);
-    let host = plan.jobs.iter().find(|job| matches!(job.kind, Kind::HipHost | Kind::HipWhole)).unwrap();
-    let object = String::from_utf8_lossy(&fs::read(build.workspace.dir.join(&host.output)).unwrap()).into_owned();
+    let cpu_side = plan.jobs.iter().find(|job| matches!(job.kind, Kind::HipCpuSide | Kind::HipWhole)).unwrap();
+    let object = String::from_utf8_lossy(&fs::read(build.workspace.dir.join(&cpu_side.output)).unwrap()).into_owned();
     let names = ["ggml_hip_mem_create", "FORCE_MMQ", "q8_0-q4_0", "hipGraphLaunch"];
     assert_eq!(names.map(|name| object.contains(name)), [true, true, true, false]);
 }

@@ -42,7 +42,7 @@ fn a_static_program_is_refused_before_anything_is_compiled() {
     {
         let (mut script, out) = (Command::new(script), tempfile::tempdir().unwrap());
         script.current_dir(&*PACKAGE).env("CARGO_MANIFEST_DIR", &*PACKAGE).env("OUT_DIR", out.path());
-        script.envs([flags, ("TARGET", xtask::HOST), ("GGML_HIP_ARCHS", "gfx1103")]);
+        script.envs([flags, ("TARGET", xtask::BUILD_MACHINE), ("GGML_HIP_ARCHS", "gfx1103")]);
         assert_has(&output_of(&mut script).unwrap_err().to_string(), "a statically linked program cannot load one");
     }
 }

@@ -4,8 +4,8 @@ use crate::scratch_build::{ScratchBuild, needs_programs};
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use support::trials;
+use xtask::engine::cpu_files::TERMINATE_HANDLER;
 use xtask::engine::data::Kind;
-use xtask::engine::host_files::TERMINATE_HANDLER;
 use xtask::subset::sources_of;
 
 pub fn all() -> Vec<Trial> {
@@ -77,7 +77,7 @@ fn compare(options: &[(&str, &str)]) {
         .unwrap_or_else(|error| panic!("{error}"));
 
     let graph = &build.plan.graph;
-    let jobs = graph.jobs.iter().filter(|job| matches!(job.kind, Kind::Host | Kind::HipDevice(_) | Kind::HipWhole));
+    let jobs = graph.jobs.iter().filter(|job| matches!(job.kind, Kind::Cpu | Kind::HipDevice(_) | Kind::HipWhole));
     let ours = jobs.flat_map(|job| {
         let sources = sources_of(graph, job).into_iter().filter(|source| source.starts_with("ggml/"));
         sources.map(|source| (source, graph.tools[job.tool].args.iter().chain(&job.args).collect()))

@@ -43,7 +43,7 @@ impl<'a> Dispatch<'a> {
             plan.only(|job| build.plan.archives.iter().any(|archive| archive.objects.contains(&job.output)));
         build.runner().run(&build.plan.graph)?;
         let mut names = BTreeMap::<_, Names>::new();
-        for job in plan.jobs.iter().filter(|job| job.kind == Kind::HipHost) {
+        for job in plan.jobs.iter().filter(|job| job.kind == Kind::HipCpuSide) {
             names.entry(source_of(&plan, job).into()).or_default().extend(names_in(&dir.join(&job.output))?);
         }
         let bundles = build.plan.archives.iter_mut().flat_map(|archive| &mut archive.device_code);
@@ -91,7 +91,7 @@ impl<'a> Dispatch<'a> {
 fn link_with_fake_runtime(build: &Pipeline) -> Result<()> {
     let (rocm, dir) = (build.toolchain.gpu.rocm().expect("the chips are AMD's"), &build.workspace.dir);
     let compiler = |output: &str| {
-        let mut command = build.toolchain.host.cxx.command();
+        let mut command = build.toolchain.cpu.cxx.command();
         command.current_dir(crate::checkout()).args(["-std=gnu++17", "-O0", "-o"]).arg(dir.join(output));
         command
     };

@@ -53,7 +53,7 @@ type Compiled<'a> = (&'a [u8], Option<Vec<u8>>);
 pub fn compare(ours: &[CodeObject], theirs: &[CodeObject]) -> Comparison {
     let (ours, theirs) = (copies_by_name(ours), copies_by_name(theirs));
     let mut comparison = Comparison::default();
-    // Pruning leaves stubs for sizes that do not exist, which no host code names.
+    // Pruning leaves stubs for sizes that do not exist, which no CPU-side code names.
     let added = ours.iter().filter(|(name, _)| !theirs.contains_key(*name));
     let may_be_pruned = |name: &str| name.contains("mul_mat_") || name.contains("flash_attn");
     let added = added.filter(|(name, copies)| !(may_be_pruned(name) && is_stub(copies[0].0)));

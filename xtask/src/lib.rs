@@ -6,7 +6,7 @@ pub mod kernels;
 pub mod subset;
 pub mod upstream;
 
-pub use engine::platform::HOST;
+pub use engine::platform::BUILD_MACHINE;
 pub use ggml_hip_build::internals as engine;
 
 use ggml_hip_build::{Config, Feature, Result, Tree};

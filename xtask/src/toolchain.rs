@@ -52,7 +52,7 @@ impl Toolchain {
             command.env("GGML_HIP_ARCHS", SAMPLE_CHIP);
         }
         if let Some(runner) = runner {
-            let triple = xtask::HOST.to_uppercase().replace('-', "_");
+            let triple = xtask::BUILD_MACHINE.to_uppercase().replace('-', "_");
             command.env(format!("CARGO_TARGET_{triple}_RUNNER"), runner);
         }
         Ok(command)

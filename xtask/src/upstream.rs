@@ -26,8 +26,8 @@ pub fn configure(build: &Pipeline, dir: &Path, options: &[String]) -> Result<Vec
     let hip_flags = rocm.flags(&build.settings.platform)?;
     let paths: [(&str, PathBuf); 4] = [
         ("GGML", build.workspace.dir.join("ggml")),
-        ("CMAKE_C_COMPILER", build.toolchain.host.c.program.clone()),
-        ("CMAKE_CXX_COMPILER", build.toolchain.host.cxx.program.clone()),
+        ("CMAKE_C_COMPILER", build.toolchain.cpu.c.program.clone()),
+        ("CMAKE_CXX_COMPILER", build.toolchain.cpu.cxx.program.clone()),
         ("CMAKE_HIP_COMPILER", rocm.compiler.clang.clone()),
     ];
     let mut cmake = Tool { env: rocm.compiler.env.clone(), ..Tool::new("cmake") }.command();

@@ -17,8 +17,8 @@ use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
 use crate::output::modules::{Module, Naming};
 use crate::output::{bundle, cpu_choice, device_code, export, guest, msvc, static_library};
+use crate::plan::cpu_jobs::CpuJobs;
 use crate::plan::data::{Archive, Kind, Plan};
-use crate::plan::host_jobs::HostJobs;
 use crate::plan::native;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::planner::Planner;
@@ -83,13 +83,13 @@ impl<'a> Pipeline<'a> {
                 .fix("run `cargo xtask vendor`, or name a complete copy in GGML_HIP_SOURCE_DIR"));
         }
         native::stage(tree, &dir)?;
-        Instructions { settings: &settings, tools: &toolchain.host, work_dir: &dir }.check_host()?;
+        Instructions { settings: &settings, tools: &toolchain.cpu, work_dir: &dir }.check_host()?;
         let mut guests = settings.host.iter().flat_map(|host| &host.whisper);
         guests.try_for_each(|guest| files::mirror(&guest.files, &dir.join("whisper")))?;
         let workspace = Workspace { system, dir, cache: Cache::new(&settings.cache, &out_dir.join("cache")) };
 
         let runner = workspace.runner(config, &settings);
-        let optimisations = match toolchain.host.is_cl {
+        let optimisations = match toolchain.cpu.is_cl {
             true => Optimisations::default(),
             false => probe::toolchain::run(&settings, tree, &toolchain, &runner)?,
         };
@@ -98,7 +98,7 @@ impl<'a> Pipeline<'a> {
             Planner { settings: &settings, tree, toolchain: &toolchain, optimisations, capabilities: &hopeful };
         let capabilities = probe::tree::run(&planner, &runner)?;
         let mut plan = Planner { capabilities: &capabilities, ..planner }.build()?;
-        let mut jobs = HostJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.host };
+        let mut jobs = CpuJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.cpu };
         let backend = plan.archives.iter_mut().find(|archive| archive.name == "ggml-hip").expect("every plan has it");
         backend.objects.push(jobs.build_warnings(&warnings.for_report()));
         let patches = match DumpHeaders::if_needed(&settings, tree, &toolchain.gpu, optimisations)? {
@@ -125,7 +125,7 @@ impl<'a> Pipeline<'a> {
 
     /// Leaves an install-like prefix in the output folder: `include/` and `lib/`.
     pub fn compile(&self) -> Result<Report> {
-        if self.toolchain.host.is_cl {
+        if self.toolchain.cpu.is_cl {
             msvc::compile(&self.plan, &self.settings, &self.workspace.dir, &self.lib_dir())?;
             return Ok(Report::default());
         }
@@ -142,18 +142,18 @@ impl<'a> Pipeline<'a> {
 
     /// Returns the files that it exported.
     fn write_libraries(&self, work_dir: &Path) -> Result<Vec<PathBuf>> {
-        let Pipeline { settings, tree, toolchain: Toolchain { gpu, host, .. }, .. } = self;
+        let Pipeline { settings, tree, toolchain: Toolchain { gpu, cpu, .. }, .. } = self;
         let (platform, lib_dir, mut plan) = (&settings.platform, self.lib_dir(), self.plan.clone());
         for archive in plan.archives.iter_mut().filter(|archive| !archive.device_code.is_empty()) {
             let rocm = gpu.rocm().expect("only HIP's device code is compiled apart");
             archive.objects.push(device_code::embed(archive, rocm, platform, work_dir)?);
         }
         for archive in plan.archives.iter_mut().filter(|archive| !archive.cpu_levels.is_empty()) {
-            archive.objects.extend(cpu_choice::join(archive, host, work_dir)?);
+            archive.objects.extend(cpu_choice::join(archive, cpu, work_dir)?);
         }
         let (linkage, naming) =
             (&Linkage::new(settings, &self.toolchain), Naming { platform, version: tree.version() });
-        let linker = Linker { tools: host, linkage, naming, work_dir };
+        let linker = Linker { tools: cpu, linkage, naming, work_dir };
         if settings.shared {
             let modules = Module::all_of(Layout::Libraries);
             linker.link(&plan, &modules)?;
@@ -162,7 +162,7 @@ impl<'a> Pipeline<'a> {
         } else {
             for Archive { name, objects, .. } in &plan.archives {
                 let library = lib_dir.join(platform.static_library(name));
-                static_library::write(&host.archiver, objects, platform, work_dir, &library)?;
+                static_library::write(&cpu.archiver, objects, platform, work_dir, &library)?;
             }
         }
         let Some(wanted) = &settings.export else { return Ok(Vec::new()) };

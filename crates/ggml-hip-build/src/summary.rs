@@ -10,11 +10,11 @@ use crate::toolchain::gpu::{Gpu, Toolchain};
 
 impl Pipeline<'_> {
     pub fn summary(&self) -> Vec<(&'static str, String)> {
-        let Pipeline { settings, toolchain: Toolchain { gpu, host, origin }, plan: Plan { graph, .. }, .. } = self;
+        let Pipeline { settings, toolchain: Toolchain { gpu, cpu, origin }, plan: Plan { graph, .. }, .. } = self;
         let mut lines = match gpu {
             Gpu::None => vec![
                 ("targets", format!("none (from {origin})")),
-                ("compiler", format!("{} (host only)", host.cxx.program.display())),
+                ("compiler", format!("{} (CPU only)", cpu.cxx.program.display())),
                 ("rocm", "not used".into()),
             ],
             Gpu::Nvidia(Cuda { nvcc, version: (major, minor), archs, .. }) => vec![
@@ -26,7 +26,7 @@ impl Pipeline<'_> {
             Gpu::Amd(rocm) => {
                 let libraries: Vec<_> =
                     rocm.libraries.iter().map(|library| library.file.display().to_string()).collect();
-                let hip_job = graph.jobs.iter().find(|job| matches!(job.kind, Kind::HipHost | Kind::HipWhole));
+                let hip_job = graph.jobs.iter().find(|job| matches!(job.kind, Kind::HipCpuSide | Kind::HipWhole));
                 let hip_job = hip_job.expect("there are kernel files");
                 vec![
                     ("targets", format!("{} (from {origin})", gpu.targets().join(" "))),

@@ -77,7 +77,7 @@ int agree() {
 
 using Multiply = Status (*)(const Gemm &, void *);
 
-// The median TFLOP/s. Launched one by one, small products measure the library's host code, which a graph leaves out.
+// The median TFLOP/s. Launched one by one, small products measure the library's CPU side, which a graph leaves out.
 double speed(Multiply multiply, const Gemm & call, bool as_graph) {
     constexpr int warm_up_rounds = 3, rounds = 15, calls_in_round = 20;
     static const GPU(Stream_t) stream = new_stream();

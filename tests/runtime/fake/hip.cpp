@@ -368,7 +368,7 @@ hipError_t hipFree(void * pointer) {
     return hipSuccess;
 }
 
-// ggml's host code reads back the choice of experts.
+// ggml's CPU-side code reads back the choice of experts.
 hipError_t hipMemcpyAsync(void * to, const void * from, size_t size, hipMemcpyKind, hipStream_t) {
     memmove(to, from, size);
     return hipSuccess;

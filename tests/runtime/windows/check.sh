@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds our host code for Windows with MinGW, and runs it under Wine against fake DLLs.
+# Builds our CPU-side code for Windows with MinGW, and runs it under Wine against fake DLLs.
 # Usage: tests/runtime/windows/check.sh FOLDER_WITH_ROCM_6_HEADERS
 # Needs Debian's g++-mingw-w64-x86-64-posix and wine, and `cargo xtask vendor`.
 set -eu

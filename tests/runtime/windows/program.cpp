@@ -1,4 +1,4 @@
-// Stands in for ggml and its kernels around our own host code, where the real ones cannot be built.
+// Stands in for ggml and its kernels around our own CPU-side code, where the real ones cannot be built.
 
 #include "../../../crates/ggml-hip-build/native/blas/builtin.h"
 #include "../../../crates/ggml-hip-build/native/runtime/registration_shim.h"

@@ -23,7 +23,7 @@ pub fn code_objects_of(build: &Pipeline, plan: &Graph<Kind>) -> Vec<CodeObject> 
 /// The cache has the plan's code objects from the build that made `file`, so this compiles nothing.
 #[track_caller]
 pub fn assert_holds_planned_code(file: &Path, build: &Pipeline) {
-    let is_for_gpu = |kind: &Kind| !matches!(kind, Kind::Host | Kind::HipHost);
+    let is_for_gpu = |kind: &Kind| !matches!(kind, Kind::Cpu | Kind::HipCpuSide);
     let plan = build.patched_graph().only(|job| is_for_gpu(&job.kind));
     build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
     // A source without kernels leaves nothing in a program.

@@ -92,7 +92,7 @@ pub fn hip_compiler() -> Option<Command> {
     Some(Tool { args, env: compiler.env.clone(), ..Tool::new(&compiler.program) }.command())
 }
 
-/// What a host compiler needs to read ROCm's headers.
+/// What a C++ compiler needs to read ROCm's headers.
 pub fn hip_include_flags() -> Option<Vec<String>> {
     let dirs = rocm()?.include_dirs.iter().map(|dir| format!("-isystem{}", dir.display()));
     Some(dirs.chain(["-D__HIP_PLATFORM_AMD__".into()]).collect())

@@ -16,7 +16,7 @@ const WITHOUT_RINGS_C: &str = "ring_core_0_17_14_.rustc-link-lib=[]";
 
 pub fn check() -> Result<()> {
     let rust = find()?;
-    for target in [xtask::HOST, WINDOWS] {
+    for target in [xtask::BUILD_MACHINE, WINDOWS] {
         let Some(rust) = rust.as_ref().filter(|rust| rust.join("lib/rustlib").join(target).is_dir()) else {
             let fix = format!("Run `rustup toolchain install {VERSION} --target {target}`, or set {VARIABLE}");
             eprintln!("xtask: SKIPPED the check on Rust {VERSION} for {target}, which is not installed. {fix}");

@@ -62,7 +62,7 @@ fn fit_headers(config: &Config, tree: &Tree, mut row: Listed) -> Result<Listed> 
     }
     let joined = with_row(tree, Listed { joins: true, ..row });
     let build = Pipeline::prepare(config, &joined)?;
-    let units = build.plan.graph.only(|job| job.kind == Kind::HipHost && job.name.starts_with("joined-"));
+    let units = build.plan.graph.only(|job| job.kind == Kind::HipCpuSide && job.name.starts_with("joined-"));
     Ok(Listed { joins: build.runner().run(&units).is_ok(), ..row })
 }
 
@@ -72,7 +72,7 @@ fn try_header(build: &Pipeline, start: &str) -> Result<()> {
     let sample = plan
         .jobs
         .iter()
-        .rfind(|job| job.kind == Kind::HipHost && job.name.starts_with(start) && !job.name.contains("-rest."));
+        .rfind(|job| job.kind == Kind::HipCpuSide && job.name.starts_with(start) && !job.name.contains("-rest."));
     let sample = sample.ok_or_else(|| Error::new("the tree has no such file"))?;
     let is_sample = |job: &Job<Kind>| job.kind != Kind::Bundle && job.inputs[0] == sample.inputs[0];
     build.runner().run(&plan.only(|job| job.output == sample.output))?;

@@ -12,7 +12,7 @@ mod unpack;
 use crate::engine::env::Env;
 use crate::engine::error::{Error, Result};
 use crate::engine::files;
-use crate::engine::platform::HOST;
+use crate::engine::platform::BUILD_MACHINE;
 use crate::engine::rocm::pinned;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,7 +30,7 @@ pub struct PinnedToolchain {
 
 impl PinnedToolchain {
     pub fn runs_here() -> bool {
-        pinned::serves(HOST, HOST)
+        pinned::serves(BUILD_MACHINE, BUILD_MACHINE)
     }
 
     pub fn at(root: &Path) -> Option<PinnedToolchain> {
@@ -44,7 +44,10 @@ impl PinnedToolchain {
     /// Sets it up if need be. `files` is a folder that has its packages, or is to get them.
     pub fn ensure(env: &Env, cache_dir: &Path, files: Option<&Path>) -> Result<PinnedToolchain> {
         if !PinnedToolchain::runs_here() {
-            return Err(Error::new(format!("the pinned toolchain is for {}, not {HOST}", pinned::LINUX.triple)));
+            return Err(Error::new(format!(
+                "the pinned toolchain is for {}, not {BUILD_MACHINE}",
+                pinned::LINUX.triple
+            )));
         }
         let root = cache_dir.join(pinned::name());
         if files.is_some() || !setup::is_whole(&root) {

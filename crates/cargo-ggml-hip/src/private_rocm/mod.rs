@@ -1,6 +1,6 @@
 //! A private ROCm: Debian's packages unpacked in the user's cache, and entered through a mount namespace.
 //!
-//! Nothing is installed on the host and no package script runs, so set-up needs no privileges.
+//! Nothing is installed on the build machine and no package script runs, so set-up needs no privileges.
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere;

@@ -15,7 +15,7 @@
 
 namespace ggml_hip::blas {
 
-// For device code only: one host object serves all chips, so the host asks `current_device`.
+// For device code only: one CPU-side object serves all chips, so the CPU side asks `current_device`.
 #if defined(__GFX8__) || defined(__GFX9__)
 constexpr int wave_size = 64;
 #else

@@ -1,5 +1,5 @@
 // Read before mmf.cu, which in older trees holds the float products for all 16 numbers of columns. Only chips with
-// WMMA have real kernels here, and this gives trivial bodies to those that ggml's host code never picks.
+// WMMA have real kernels here, and this gives trivial bodies to those that ggml's CPU-side code never picks.
 #pragma once
 
 #include "ggml-cuda/mmf.cuh"

@@ -1,4 +1,4 @@
-// Read before each pruning header. A kernel that is never launched must still exist, as the host code names it, and
+// Read before each pruning header. A kernel that is never launched must still exist, as the CPU-side code names it, and
 // this makes it a single trap: ggml's own message would compile all of printf into every file.
 #pragma once
 

@@ -13,7 +13,7 @@
 extern "C" __attribute__((device, pure)) float __ocml_exp_f32(float), __ocml_exp2_f32(float), __ocml_exp10_f32(float),
     __ocml_log_f32(float), __ocml_log2_f32(float), __ocml_log10_f32(float);
 
-// ggml calls this device function where the host side needs a value too. There, its own also gives 32.
+// ggml calls this device function where the CPU side needs a value too. There, its own also gives 32.
 #if __clang_major__ >= 24 && !defined(__HIP_DEVICE_COMPILE__)
 [[maybe_unused]] static constexpr __attribute__((host)) int ggml_cuda_get_physical_warp_size() {
     return 32;

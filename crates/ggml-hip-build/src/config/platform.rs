@@ -3,7 +3,7 @@
 use crate::util::tool::strings;
 
 /// The triple of the machine that this code runs on.
-pub const HOST: &str = env!("HOST_TRIPLE");
+pub const BUILD_MACHINE: &str = env!("BUILD_MACHINE_TRIPLE");
 
 /// Below the limit of cmd.exe, through which a `.bat` file runs.
 const WINDOWS_COMMAND_LIMIT: usize = 8000;
@@ -12,7 +12,7 @@ const WINDOWS_COMMAND_LIMIT: usize = 8000;
 pub struct Platform {
     /// The Rust target triples of the result and of this machine.
     pub target: String,
-    pub host: String,
+    pub build_machine: String,
     pub has_static_c_runtime: bool,
     /// What `target-cpu` and `target-feature` let the Rust code use, by Rust's names.
     pub rust_features: Vec<String>,
@@ -20,11 +20,16 @@ pub struct Platform {
 
 impl Platform {
     pub fn native() -> Platform {
-        Platform { target: HOST.into(), host: HOST.into(), has_static_c_runtime: false, rust_features: Vec::new() }
+        Platform {
+            target: BUILD_MACHINE.into(),
+            build_machine: BUILD_MACHINE.into(),
+            has_static_c_runtime: false,
+            rust_features: Vec::new(),
+        }
     }
 
     pub fn is_cross(&self) -> bool {
-        self.target != self.host
+        self.target != self.build_machine
     }
 
     pub fn arch(&self) -> &str {
@@ -50,7 +55,7 @@ impl Platform {
             return Some((format!("ROCm does not exist for {}", self.target), None));
         } else if !self.arch().contains("64") || self.target.ends_with("32") {
             ("HIP is a 64-bit library, and the target has 32-bit pointers", "build for a 64-bit target")
-        } else if is_musl(&self.target) && !is_musl(&self.host) {
+        } else if is_musl(&self.target) && !is_musl(&self.build_machine) {
             ("this ROCm is built for glibc, and a program for musl cannot load it", "build for the `-gnu` target")
         } else if self.is_linux() && self.has_static_c_runtime {
             let fix =
@@ -108,7 +113,7 @@ impl Platform {
 
     /// The length above which a command's arguments go into a response file.
     pub fn command_limit(&self) -> Option<usize> {
-        (self.is_windows() || self.host.contains("-windows")).then_some(WINDOWS_COMMAND_LIMIT)
+        (self.is_windows() || self.build_machine.contains("-windows")).then_some(WINDOWS_COMMAND_LIMIT)
     }
 
     /// The forms in which `cc` and bindgen look for one of their variables.

@@ -39,7 +39,7 @@ pub struct KernelFile {
     /// Files besides the source that belong in its cache key.
     pub inputs: Vec<String>,
     pub prelude: Option<Prelude>,
-    pub is_host_only: bool,
+    pub has_only_cpu_side: bool,
     /// Whether its CPU side only picks kernels and launches them, and so need not be optimised.
     pub only_launches: bool,
 }
@@ -116,7 +116,7 @@ impl KernelFiles {
 /// The source that guards against ggml's faults, and stands in for what the set leaves out.
 pub fn adapter(tree: &Tree) -> KernelFile {
     KernelFile {
-        is_host_only: true,
+        has_only_cpu_side: true,
         inputs: strings([KERNEL_SET_HEADER, HEAD_SIZES_HEADER, TREE_HEADER]),
         pruning: tree.listed.iter().flat_map(pruning::adapter_flags).collect(),
         ..KernelFile::new("native/guard/adapter.hip")

@@ -3,9 +3,9 @@
 //! This layer uses `util` and `config`. It says what is to be compiled, but not with which compiler.
 
 pub mod capabilities;
+pub mod cpu_files;
 pub mod faults;
 pub mod host;
-pub mod host_files;
 pub mod kernel_files;
 pub mod listed;
 pub mod pin;

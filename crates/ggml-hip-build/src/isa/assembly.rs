@@ -70,9 +70,9 @@ pub fn compile(graph: &Graph<Kind>, devices: &[DeviceJob], with_lines: bool, run
 
 /// The object of the file's CPU side, which names each kernel that it registers with HIP.
 pub fn cpu_side(graph: &Graph<Kind>, device: DeviceJob, runner: &Runner) -> Result<Vec<u8>> {
-    let graph = graph.only(|job| job.kind == Kind::HipHost && job.inputs[0] == device.job.inputs[0]);
+    let graph = graph.only(|job| job.kind == Kind::HipCpuSide && job.inputs[0] == device.job.inputs[0]);
     runner.run(&graph)?;
-    let job = graph.jobs.iter().find(|job| job.kind == Kind::HipHost).expect("each file has a CPU side");
+    let job = graph.jobs.iter().find(|job| job.kind == Kind::HipCpuSide).expect("each file has a CPU side");
     files::read(&runner.work_dir.join(&job.output))
 }
 

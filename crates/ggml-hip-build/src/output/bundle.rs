@@ -38,7 +38,7 @@ pub fn write(settings: &Settings, tree: &Tree, toolchain: &Toolchain, work_dir: 
     let (dir, gpu) = (out_dir.join(DIR), &toolchain.gpu);
     let Some(rocm) = gpu.rocm().filter(|_| settings.is_bundle) else { return files::remove_dir(&dir) };
     let mut record = format!("targets={}\nhip={}\n", gpu.targets().join(","), rocm.install.version);
-    let (levels, instructions) = Instructions { settings, tools: &toolchain.host, work_dir }.describe()?;
+    let (levels, instructions) = Instructions { settings, tools: &toolchain.cpu, work_dir }.describe()?;
     record += &format!("cpu={levels}\ninstructions={}\n", instructions.join(", "));
     let Compiler { clang, bitcode, .. } = &rocm.compiler;
     record += &format!("clang={}\nbitcode={}\n", files::text(clang)?, files::text(bitcode)?);

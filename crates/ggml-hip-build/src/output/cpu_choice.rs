@@ -1,7 +1,7 @@
 //! Joins the CPU backend's levels in one library, of which the program picks the best when it starts.
 
 use crate::plan::data::Archive;
-use crate::toolchain::host_tools::HostTools;
+use crate::toolchain::cpu_tools::CpuTools;
 use crate::util::error::Result;
 use crate::util::files;
 use crate::util::tool::{Tool, output_of};
@@ -12,7 +12,7 @@ use std::path::Path;
 ///
 /// Every name of a level gets the level as its ending. Otherwise the linker would keep one copy of each inline
 /// function, with the instructions of whichever level came first.
-pub fn join(archive: &Archive, tools: &HostTools, work_dir: &Path) -> Result<Vec<String>> {
+pub fn join(archive: &Archive, tools: &CpuTools, work_dir: &Path) -> Result<Vec<String>> {
     let run = |tool: Tool| output_of(tool.command().current_dir(work_dir));
     let (mut objects, mut shared) = (Vec::new(), None::<BTreeSet<String>>);
     for (level, (_, parts)) in archive.cpu_levels.iter().enumerate() {

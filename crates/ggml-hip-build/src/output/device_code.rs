@@ -1,4 +1,4 @@
-//! Puts the bundles of device code where the host objects look for them.
+//! Puts the bundles of device code where the CPU-side objects look for them.
 
 use crate::config::platform::Platform;
 use crate::plan::data::Archive;
@@ -10,7 +10,7 @@ use std::path::Path;
 
 const SYMBOL_PREFIX: &str = "__hip_fatbin_";
 
-/// The name by which a host object expects its device code: the prefix and a hash of the unit's id. A file
+/// The name by which a CPU-side object expects its device code: the prefix and a hash of the unit's id. A file
 /// without kernels has none.
 pub fn expected_symbol(object: &[u8]) -> Option<&str> {
     let is_hash = |text: &str| text.len() > 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -18,7 +18,7 @@ pub fn expected_symbol(object: &[u8]) -> Option<&str> {
     named.filter_map(|name| str::from_utf8(name).ok()).find(|name| is_hash(&name[SYMBOL_PREFIX.len()..]))
 }
 
-/// Assembles one object that defines every host object's device code. This step is why host objects do not
+/// Assembles one object that defines every CPU-side object's device code. This step is why CPU-side objects do not
 /// depend on the list of chips.
 pub fn embed(archive: &Archive, rocm: &Rocm, platform: &Platform, work_dir: &Path) -> Result<String> {
     let mut assembly = String::from(match platform.is_windows() {

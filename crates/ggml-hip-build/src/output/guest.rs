@@ -1,7 +1,7 @@
 //! What makes whisper.cpp run on another host's ggml.
 
 use crate::config::settings::Settings;
-use crate::ggml::host_files::TERMINATE_HANDLER;
+use crate::ggml::cpu_files::TERMINATE_HANDLER;
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::Result;
 use crate::util::files;
@@ -23,7 +23,7 @@ pub fn copy_hosts_ggml(settings: &Settings, toolchain: &Toolchain, lib_dir: &Pat
         files::copy(library, &copy)?;
         // Nothing refers to it, so the host alone would not link it either.
         if settings.platform.is_linux() {
-            output_of(toolchain.host.archiver.command().arg("ds").arg(copy).arg(format!("{TERMINATE_HANDLER}.o")))?;
+            output_of(toolchain.cpu.archiver.command().arg("ds").arg(copy).arg(format!("{TERMINATE_HANDLER}.o")))?;
         }
         names.push(name);
     }

@@ -4,7 +4,7 @@
 mod tests;
 
 use crate::config::settings::Settings;
-use crate::toolchain::host_tools::HostTools;
+use crate::toolchain::cpu_tools::CpuTools;
 use crate::util::error::{Error, Result};
 use crate::util::tool::output_of;
 use std::path::Path;
@@ -25,7 +25,7 @@ const MARKS: [(&str, &str); 7] = [
 
 pub struct Instructions<'a> {
     pub settings: &'a Settings,
-    pub tools: &'a HostTools,
+    pub tools: &'a CpuTools,
     pub work_dir: &'a Path,
 }
 

@@ -46,7 +46,7 @@ impl Linkage {
                 .cloned()
                 .collect(),
             unusual_dirs: dirs,
-            system_libraries: system_libraries(settings, toolchain.host.is_clang),
+            system_libraries: system_libraries(settings, toolchain.cpu.is_clang),
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Links shared libraries from the finished objects, with the host's C++ compiler.
+//! Links shared libraries from the finished objects, with the system's C++ compiler.
 
 use crate::output::linkage::Linkage;
 use crate::output::modules::{Module, Naming};
 use crate::plan::data::Plan;
-use crate::toolchain::host_tools::HostTools;
+use crate::toolchain::cpu_tools::CpuTools;
 use crate::util::error::Result;
 use crate::util::tool::{Tool, output_of, strings};
 use crate::util::{files, response_file};
@@ -17,7 +17,7 @@ const PLUGIN_ENTRY: &str = "ggml_backend_init";
 const EXPORTED: &[&str] = &["ggml_", "gguf_", "quantize_", "dequantize_", "iq2xs_", "iq3xs_"];
 
 pub struct Linker<'a> {
-    pub tools: &'a HostTools,
+    pub tools: &'a CpuTools,
     pub linkage: &'a Linkage,
     pub naming: Naming<'a>,
     pub work_dir: &'a Path,

@@ -17,7 +17,7 @@ pub fn compile(plan: &Plan, settings: &Settings, work_dir: &Path, lib_dir: &Path
     }
     plan.graph.generated.iter().try_for_each(|(name, text)| files::write(&work_dir.join(name), text))?;
     let mut base = cc::Build::new();
-    base.target(&settings.platform.target).host(&settings.platform.host).out_dir(files::create_dir(lib_dir)?);
+    base.target(&settings.platform.target).host(&settings.platform.build_machine).out_dir(files::create_dir(lib_dir)?);
     base.opt_level(3).debug(false).warnings(false).cargo_metadata(false).cargo_warnings(true);
     let failed = |error: cc::Error| advise(Error::new(error.to_string()));
     for archive in &plan.archives {

@@ -38,7 +38,7 @@ pub fn estimate(job: &Job<Kind>, graph: &Graph<Kind>) -> u32 {
     let row = COSTS.iter().find(|(start, ..)| base_name(&job.inputs[0]).starts_with(start));
     let &(_, cpu_side, one_chip) = row.expect("the last row matches any name");
     match job.kind {
-        Kind::Host | Kind::HipHost => cpu_side,
+        Kind::Cpu | Kind::HipCpuSide => cpu_side,
         // The front end and the optimiser are two fifths of a compile, and code generation the rest.
         Kind::Bitcode => one_chip * 2 / 5,
         Kind::HipDevice(_) => job.after.first().map_or(one_chip, |bitcode| graph.jobs[*bitcode].cost * 3 / 2),

@@ -23,9 +23,9 @@ pub struct Plan {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Kind {
     /// C or C++ for the CPU.
-    Host,
-    /// A kernel file's host side.
-    HipHost,
+    Cpu,
+    /// A kernel file's CPU side.
+    HipCpuSide,
     /// A kernel file's code for one chip.
     HipDevice(Target),
     /// A kernel file, optimised for a pair of chips. Their `HipDevice` jobs only generate code.
@@ -46,7 +46,7 @@ pub enum Kind {
 pub struct Archive {
     pub name: &'static str,
     pub objects: Vec<String>,
-    /// Host objects that expect their device code from outside, each with its bundle.
+    /// CPU-side objects that expect their device code from outside, each with its bundle.
     pub device_code: Vec<(String, String)>,
     /// The CPU backend's objects for each level, the best first, if there are several.
     pub cpu_levels: Vec<(&'static str, Vec<String>)>,

@@ -68,11 +68,11 @@ impl<'a> HipJobs<'a> {
             return archive.objects.push(self.output_of(job));
         };
         for unit in self.units_of(file) {
-            let host = self.one_side(&unit, None);
-            archive.objects.push(self.output_of(host));
-            if !unit.is_host_only {
+            let cpu_side = self.one_side(&unit, None);
+            archive.objects.push(self.output_of(cpu_side));
+            if !unit.has_only_cpu_side {
                 let bundle = self.bundle(bundler, &unit);
-                archive.device_code.push((self.output_of(host), self.output_of(bundle)));
+                archive.device_code.push((self.output_of(cpu_side), self.output_of(bundle)));
             }
         }
     }
@@ -134,8 +134,8 @@ impl<'a> HipJobs<'a> {
         flags.extend(strings(OUR_REGISTRATION).into_iter().filter(|_| target.is_none()));
         let pruning = if prune { &file.pruning[..] } else { &[] };
         flags.extend([&[unit_id(&file.source)], &file.flags[..], renames, pruning].concat());
-        let (kind, suffix) =
-            target.map_or((Kind::HipHost, "o".into()), |target| (Kind::HipDevice(target.clone()), code_suffix(target)));
+        let (kind, suffix) = target
+            .map_or((Kind::HipCpuSide, "o".into()), |target| (Kind::HipDevice(target.clone()), code_suffix(target)));
         let mut job = Job::compile(kind, compiler, &file.source, &flags, &suffix);
         job.name = format!("{} ({})", job.name, side_name(target));
         job.inputs.extend(file.inputs.iter().cloned());
@@ -251,7 +251,7 @@ fn unit_id(source: &str) -> String {
 }
 
 fn side_name(target: Option<&Target>) -> String {
-    target.map_or("host".into(), Target::to_string)
+    target.map_or("CPU side".into(), Target::to_string)
 }
 
 fn side_flags(target: Option<&Target>) -> Vec<String> {

@@ -4,10 +4,10 @@
 //! `native/` hold copies of the sources, and `generated/` our headers.
 
 pub mod costs;
+pub mod cpu_jobs;
 pub mod data;
 pub mod generated;
 pub mod hip_jobs;
-pub mod host_jobs;
 pub mod isa_aliases;
 pub mod joining;
 pub mod native;

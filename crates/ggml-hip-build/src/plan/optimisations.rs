@@ -70,7 +70,7 @@ impl fmt::Display for Optimisations {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let parts = [
             (!self.sides_apart, "one command a file"),
-            (self.sides_apart, "host and chips apart"),
+            (self.sides_apart, "CPU side and chips apart"),
             (self.precompile, "precompiled headers"),
             (self.compress, "compressed"),
             (self.prune, "pruned"),

@@ -8,9 +8,9 @@ use crate::ggml::capabilities::{Capabilities, Part};
 use crate::ggml::kernel_files::{KernelFile, KernelFiles, Prelude, adapter};
 use crate::ggml::pruning::short_name;
 use crate::ggml::tree::Tree;
+use crate::plan::cpu_jobs::CpuJobs;
 use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::hip_jobs::HipJobs;
-use crate::plan::host_jobs::HostJobs;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::{costs, generated, joining, native, nvcc_jobs, twins};
 use crate::toolchain::gpu::{Gpu, Toolchain};
@@ -39,7 +39,7 @@ impl Planner<'_> {
     pub fn build(&self) -> Result<Plan> {
         let Planner { settings, tree, toolchain, .. } = *self;
         let (mut graph, KernelFiles { mut files, common_defines, .. }) = self.start();
-        let mut jobs = HostJobs { graph: &mut graph, settings, tools: &toolchain.host };
+        let mut jobs = CpuJobs { graph: &mut graph, settings, tools: &toolchain.cpu };
         let mut hip = Archive::new("ggml-hip", jobs.runtime(toolchain)?);
         let rest = (settings.scope == Scope::Whole).then(|| (jobs.registry(tree), jobs.cpu(tree), jobs.base(tree)));
         let plugin_entry = jobs.plugin_entry();
@@ -82,7 +82,7 @@ impl Planner<'_> {
     pub fn probe(&self) -> Result<Plan> {
         let Planner { settings, toolchain, optimisations, .. } = *self;
         let (mut graph, KernelFiles { common_defines, .. }) = self.start();
-        let objects = HostJobs { graph: &mut graph, settings, tools: &toolchain.host }.probe();
+        let objects = CpuJobs { graph: &mut graph, settings, tools: &toolchain.cpu }.probe();
         let mut archive = Archive::new("probe", objects);
         match &toolchain.gpu {
             Gpu::None => {}

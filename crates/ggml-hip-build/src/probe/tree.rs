@@ -51,7 +51,7 @@ fn find_misfits(planner: &Planner, runner: &Runner) -> Result<Vec<Part>> {
 fn compiles(planner: &Planner, runner: &Runner, capabilities: Capabilities) -> Result<bool> {
     let graph = Planner { capabilities: &capabilities, ..*planner }.build()?.graph;
     let reads_ours = |job: &&Job<Kind>| {
-        matches!(job.kind, Kind::HipHost | Kind::HipWhole | Kind::Cuda)
+        matches!(job.kind, Kind::HipCpuSide | Kind::HipWhole | Kind::Cuda)
             && job.args.iter().any(|word| word.contains("native/guard/") || word.contains("native/sets/"))
     };
     let kind_of = |job: &Job<Kind>| job.name.split("-instance-").next().map(String::from);

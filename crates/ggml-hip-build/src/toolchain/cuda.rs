@@ -31,7 +31,7 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn find(nvidia: &NvidiaSettings, settings: &Settings, system: &System, host: &Tool) -> Result<Cuda> {
+    pub fn find(nvidia: &NvidiaSettings, settings: &Settings, system: &System, cxx: &Tool) -> Result<Cuda> {
         refuse_what_needs_rocm(settings)?;
         let mut nvcc = Tool { env: nvidia.env.clone(), ..Tool::new(find_nvcc(nvidia, system)?) };
         let banner = output_of(nvcc.command().arg("--version"))?;
@@ -41,12 +41,12 @@ impl Cuda {
         let known = output_of(nvcc.command().arg("--list-gpu-code"))?;
         let archs = resolve(&nvidia.archs, &Vec::from_iter(known.split_whitespace()), &settings.platform, system)?;
 
-        nvcc.args = vec![format!("-ccbin={}", files::text(&host.program)?)];
+        nvcc.args = vec![format!("-ccbin={}", files::text(&cxx.program)?)];
         let steps = output_of(nvcc.command().args(["--dryrun", "-x", "cu", "-c", "empty.cu"]))?;
         let value = |name: &str| steps.lines().find_map(|line| line.strip_prefix(&format!("#$ {name}=")));
         let roots = [value("TOP").map(PathBuf::from), nvcc.program.ancestors().nth(2).map(PathBuf::from)];
         let parts = roots.iter().flatten().flat_map(|root| PARTS.iter().flat_map(|part| files::matching(root, part)));
-        nvcc.support_files = parts.chain([host.program.clone()]).collect();
+        nvcc.support_files = parts.chain([cxx.program.clone()]).collect();
 
         let named = value("LIBRARIES").and_then(shlex::split).unwrap_or_default();
         let named = named.iter().filter_map(|word| Path::new(word.strip_prefix("-L")?).canonicalize().ok());

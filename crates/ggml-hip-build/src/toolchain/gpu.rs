@@ -4,8 +4,8 @@ use crate::config::builder::CHECK_ONLY;
 use crate::config::nvidia_settings::Archs;
 use crate::config::settings::{GpuSettings, Settings};
 use crate::config::target::Target;
+use crate::toolchain::cpu_tools::CpuTools;
 use crate::toolchain::cuda::Cuda;
-use crate::toolchain::host_tools::HostTools;
 use crate::toolchain::rocm::compiler::Compiler;
 use crate::toolchain::rocm::parts::Library;
 use crate::toolchain::rocm::{Rocm, install};
@@ -18,7 +18,7 @@ use std::path::Path;
 #[derive(Debug, Clone)]
 pub struct Toolchain {
     pub gpu: Gpu,
-    pub host: HostTools,
+    pub cpu: CpuTools,
     /// Where the list of chips came from, for people to read.
     pub origin: String,
 }
@@ -41,14 +41,14 @@ impl Toolchain {
         }
         let (mut gpu, origin) = Gpu::find_amd(settings, system, warnings)?;
         let hip_clang = gpu.rocm().map(|rocm| rocm.compiler.clang.as_path());
-        let host = HostTools::find(env, &settings.platform, system, scratch, hip_clang)?;
-        // The order is reversed here, because nvcc drives the host's compiler.
+        let cpu = CpuTools::find(env, &settings.platform, system, scratch, hip_clang)?;
+        // The order is reversed here, because nvcc drives the CPU side's compiler.
         if let GpuSettings::Nvidia(nvidia) = &settings.gpu
             && nvidia.archs != Archs::None
         {
-            gpu = Gpu::Nvidia(Cuda::find(nvidia, settings, system, &host.cxx).map_err(offer_to_check)?);
+            gpu = Gpu::Nvidia(Cuda::find(nvidia, settings, system, &cpu.cxx).map_err(offer_to_check)?);
         }
-        Ok(Toolchain { gpu, host, origin })
+        Ok(Toolchain { gpu, cpu, origin })
     }
 
     /// Whether `auto` has left out the GPU backend.

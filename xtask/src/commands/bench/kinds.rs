@@ -16,7 +16,7 @@ const KINDS: &[(&str, &str, &[&str])] = &[
         &["acc.cu", "argsort.cu", "cpy.cu", "im2col.cu", "norm.cu", "pad.cu", "rope.cu", "softmax.cu"],
     ),
     (
-        "host and CPU",
+        "core and CPU",
         "ggml/",
         &["ggml.c", "ggml-backend.cpp", "ggml-opt.cpp", "binary-ops.cpp", "vec.cpp", "sgemm.cpp"],
     ),

@@ -1,4 +1,4 @@
-//! The host's apt, pointed at Debian's suites with a state of its own: it verifies, resolves and downloads.
+//! The build machine's apt, pointed at Debian's suites with a state of its own: it verifies, resolves and downloads.
 
 use std::io::{IsTerminal, stderr};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::process::Command;
 
 use super::mirror::{self, Mirror};
 use super::packages::{self, Package};
-use super::{host, output_of};
+use super::{build_machine, output_of};
 use crate::engine::error::{Error, Result};
 use crate::engine::files;
 use crate::mirrors::{DEBIAN, without_credentials};
@@ -30,14 +30,14 @@ pub struct Apt {
 impl Apt {
     /// Keeps apt's state in `folder`, and fetches the first index that has this major version of ROCm.
     pub fn with_index(folder: &Path, major: Option<u32>) -> Result<Apt> {
-        let architecture = host::debian_architecture()?;
+        let architecture = build_machine::debian_architecture()?;
         for name in ["lists/partial", "archives/partial", "empty"] {
             files::create_dir(&folder.join(name))?;
         }
         files::write(&folder.join("keys/debian.asc"), ARCHIVE_KEY)?;
         files::write(&folder.join("status"), "")?;
         files::write(&folder.join("preferences"), PREFERENCES)?;
-        // The host's hooks, pins and relaxed checks are not for this suite, but its way to the network is.
+        // The build machine's hooks, pins and relaxed checks are not for this suite, but its way to the network is.
         let network = output_of(Command::new("apt-config").args(["dump", "Acquire::http", "Acquire::https"]))?;
         files::write(
             &folder.join("apt.conf"),
@@ -191,7 +191,7 @@ impl Apt {
             "APT::Immediate-Configure=false",
             "Acquire::Languages=none",
             "Acquire::Retries=3",
-            // The store's lock covers this, and dpkg's own lock is the host's.
+            // The store's lock covers this, and dpkg's own lock is the build machine's.
             "Debug::NoLocking=true",
         ];
         command.args(settings.into_iter().flat_map(|setting| ["-o", setting]));

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::{bubblewrap, environment, host, namespace, view};
+use super::{bubblewrap, build_machine, environment, namespace, view};
 use crate::engine::error::Result;
 
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ fn remedy(sysctl: impl Fn(&str) -> Option<String>) -> String {
         format!(
             "AppArmor restricts it: {}, which is used where AppArmor has a profile for it, or allow it with \
              `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.",
-            host::install_advice(&["bubblewrap"])
+            build_machine::install_advice(&["bubblewrap"])
         )
     } else {
         "A container must be started with `--cap-add SYS_ADMIN --security-opt apparmor=unconfined \

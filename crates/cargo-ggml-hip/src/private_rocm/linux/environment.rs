@@ -5,10 +5,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{host, unpack, view};
+use super::{build_machine, unpack, view};
 
-/// These would steer the build to the host's ROCm or LLVM.
-const HOST_TOOLCHAIN: [&str; 17] = [
+/// These would steer the build to this machine's own ROCm or LLVM.
+const MACHINE_TOOLCHAIN: [&str; 17] = [
     "ROCM_PATH",
     "ROCM_HOME",
     "ROCM_ROOT",
@@ -41,7 +41,7 @@ const CA_BUNDLES: [&str; 4] = [
 pub fn adjust(command: &mut Command, root: &Path) {
     let setting = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
     command.env("GGML_HIP_PRIVATE_ROCM", "1");
-    for name in HOST_TOOLCHAIN {
+    for name in MACHINE_TOOLCHAIN {
         command.env_remove(name);
     }
     for name in SEARCH_PATHS {
@@ -52,10 +52,10 @@ pub fn adjust(command: &mut Command, root: &Path) {
         };
     }
 
-    let cargo = host::cargo();
+    let cargo = build_machine::cargo();
     let path = setting("PATH").map_or(Vec::new(), |path| env::split_paths(&path).collect());
     command.env("PATH", join(program_path(path, cargo.as_deref().and_then(Path::parent))));
-    if host::cargo_is_the_distributions() {
+    if build_machine::cargo_is_the_distributions() {
         command.env("CARGO", "/usr/bin/cargo");
     }
     if setting("CARGO_BUILD_BUILD_DIR").is_none() {
@@ -106,7 +106,7 @@ fn program_path(path: Vec<PathBuf>, cargo_folder: Option<&Path>) -> Vec<PathBuf>
     path
 }
 
-/// Build scripts and macros linked inside need the root's glibc, so Cargo must keep them apart from the host's, and
+/// Build scripts and macros linked inside need the root's glibc, so Cargo must keep them apart from others, and
 /// from those of another root.
 fn build_dir(target_dir: Option<OsString>, root: &Path) -> PathBuf {
     let store = root.parent().and_then(Path::file_name).expect("a root lies in its store");

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{host, output_of};
+use super::{build_machine, output_of};
 use crate::engine::env::Env;
 use crate::engine::error::Result;
 use crate::mirrors::{DEBIAN, without_credentials};
@@ -38,9 +38,9 @@ fn choose(named: Option<String>, configured: impl Fn() -> Option<String>, apt_ig
 /// Debian's hosts are never frozen, but for its archive of past days, where the address itself asks for an old index.
 fn is_debians_own(address: &str) -> bool {
     let address = without_credentials(address).to_lowercase();
-    let host = address.split_once("://").and_then(|(_, rest)| rest.split(['/', ':']).next()).unwrap_or_default();
-    let host = host.trim_end_matches('.');
-    (host == "debian.org" || host.ends_with(".debian.org")) && host != "snapshot.debian.org"
+    let server = address.split_once("://").and_then(|(_, rest)| rest.split(['/', ':']).next()).unwrap_or_default();
+    let server = server.trim_end_matches('.');
+    (server == "debian.org" || server.ends_with(".debian.org")) && server != "snapshot.debian.org"
 }
 
 fn normalise(address: &str) -> String {
@@ -56,8 +56,8 @@ fn configured() -> Option<String> {
     };
     // Labels are known only after `apt-get update`, which a fresh container has not run.
     labelled_debian(&targets(&[])?).or_else(|| {
-        let codename =
-            host::os_release("VERSION_CODENAME").filter(|_| host::os_release("ID").as_deref() == Some("debian"))?;
+        let codename = build_machine::os_release("VERSION_CODENAME")
+            .filter(|_| build_machine::os_release("ID").as_deref() == Some("debian"))?;
         serving_release(&targets(&["--no-release-info"])?, &codename)
     })
 }

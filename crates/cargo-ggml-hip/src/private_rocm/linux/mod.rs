@@ -7,9 +7,9 @@ macro_rules! bail {
 
 mod apt;
 mod bubblewrap;
+mod build_machine;
 mod entry;
 mod environment;
-mod host;
 mod mirror;
 pub mod namespace;
 mod packages;
@@ -44,7 +44,7 @@ impl PrivateRocm {
         // This comes before any download, because a root that cannot be entered is of no use.
         let entry = Entry::detect()?;
         let store = Store::create(cache_dir, needs.major)?;
-        let wanted = packages::groups_for(needs, host::cargo_is_the_distributions());
+        let wanted = packages::groups_for(needs, build_machine::cargo_is_the_distributions());
         let groups = match store.complete_groups() {
             Some(groups) if groups.is_superset(&wanted) && store.holds(needs.packages) => groups,
             _ => setup::install(&store, needs, wanted, entry)?,
@@ -81,7 +81,7 @@ impl PrivateRocm {
 
 /// These packages of Debian testing, as its signed index has them now. apt keeps its state in `scratch`.
 pub fn look_up(names: &[String], scratch: &Path) -> Result<Vec<Pin>> {
-    host::check_tools()?;
+    build_machine::check_tools()?;
     let pin = |package: &packages::Package| Pin {
         name: package.name().into(),
         bytes: package.download_bytes(),

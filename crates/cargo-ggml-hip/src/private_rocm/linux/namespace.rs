@@ -106,7 +106,7 @@ fn unshare() -> Calls {
                 write(fs::open(*file, OFlags::WRONLY | OFlags::CLOEXEC, Mode::empty())?, text.as_bytes())?;
             }
         }
-        // The host's later mounts still arrive, but ours never reach the host.
+        // The build machine's later mounts still arrive, but ours never reach the build machine.
         mount::mount_change(c"/", Propagation::REC | Propagation::DOWNSTREAM)
     })
 }

@@ -13,7 +13,7 @@ pub enum Group {
     Compilers,
     Rocblas,
     TestTools,
-    /// Stands in for a Rust that lives in the host's `/usr`, which the root covers.
+    /// Stands in for a Rust that lives in the build machine's `/usr`, which the root covers.
     Rust,
 }
 

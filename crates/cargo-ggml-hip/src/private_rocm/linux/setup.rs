@@ -6,7 +6,7 @@ use super::apt::Apt;
 use super::entry::Entry;
 use super::packages::{self, Groups, Package};
 use super::store::Store;
-use super::{Needs, host, output_of, removal, unpack};
+use super::{Needs, build_machine, output_of, removal, unpack};
 use crate::disk::{self, human_size};
 use crate::engine::error::{Error, Result};
 
@@ -20,7 +20,7 @@ pub fn install(store: &Store, needs: Needs, mut wanted: Groups, entry: Entry) ->
     if store.complete_groups().as_ref() == Some(&wanted) && store.holds(needs.packages) {
         return Ok(wanted);
     }
-    host::check_tools()?;
+    build_machine::check_tools()?;
     if !store.downloads().exists() {
         disk::check_room(&store.folder, INDEX_BYTES)?;
     }

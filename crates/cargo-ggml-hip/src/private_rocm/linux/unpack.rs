@@ -12,7 +12,7 @@ use super::{namespace, output_of};
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
 
-/// Debian's own CA bundle in the root, for a host that has none.
+/// Debian's own CA bundle in the root, for a build machine that has none.
 pub const CA_BUNDLE: &str = "etc/ssl/certs/ca-certificates.crt";
 
 pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn unpack(archives: &[PathBuf], root: &Path, clang_major: u32) -> Result<()>
     // The rest is what the packages' scripts would have done, as far as a toolchain needs it.
     link_common_names(root, clang_major)?;
     bundle_certificates(root)?;
-    // ldconfig is linked statically, so the root's own runs on any host.
+    // ldconfig is linked statically, so the root's own runs on any build machine.
     output_of(Command::new(root.join("usr/sbin/ldconfig")).arg("-r").arg(root)).map(drop)
 }
 

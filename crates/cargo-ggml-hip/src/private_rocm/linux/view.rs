@@ -1,23 +1,23 @@
-//! The file tree that a command sees: the host's, with the root's programs and libraries in place of the host's own.
+//! The file tree that a command sees: the build machine's, but with the root's programs and libraries.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// The folders of `/usr` that come from the root. The others, such as `local` and `src`, stay the host's.
+/// The folders of `/usr` that come from the root. The others, such as `local` and `src`, stay the build machine's.
 const SYSTEM_FOLDERS: [&str; 8] = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"];
-/// Links into `/usr` on Debian, whatever they are on the host.
+/// Links into `/usr` on Debian, whatever they are on the build machine.
 const TOP_LINKS: [&str; 5] = ["bin", "sbin", "lib", "lib32", "lib64"];
-/// Host data within the system folders: links in `/etc` point at some, and WSL keeps its GPU driver here.
-const HOST_DATA: [&str; 5] = [
+/// The machine's data within the system folders: links in `/etc` point at some, and WSL keeps its GPU driver here.
+const MACHINE_DATA: [&str; 5] = [
     "usr/share/ca-certificates",
     "usr/share/pki",
     "usr/share/zoneinfo",
     "usr/lib/locale/locale-archive",
     "usr/lib/wsl",
 ];
-/// Headers that compilers would take before the root's, and libraries built for the host's glibc.
-const HOST_ONLY: [&str; 5] = [
+/// Headers that compilers would take before the root's, and libraries built for the build machine's glibc.
+const MACHINE_ONLY: [&str; 5] = [
     "usr/local/include/hip",
     "usr/local/include/hsa",
     "usr/local/include/hipblas",
@@ -48,7 +48,7 @@ enum Content {
     Nothing,
 }
 
-/// Whether the root's files take the place of this host path.
+/// Whether the root's files take the place of this build machine path.
 pub fn is_covered(path: &Path) -> bool {
     let in_usr = SYSTEM_FOLDERS.iter().any(|name| path.starts_with(Path::new("/usr").join(name)));
     in_usr || TOP_LINKS.iter().any(|name| path.starts_with(Path::new("/").join(name)))
@@ -67,7 +67,7 @@ pub fn steps(root: &Path) -> io::Result<Vec<Step>> {
     steps_for(Path::new("/"), root, &user_folders)
 }
 
-fn steps_for(host: &Path, root: &Path, user_folders: &[PathBuf]) -> io::Result<Vec<Step>> {
+fn steps_for(machine: &Path, root: &Path, user_folders: &[PathBuf]) -> io::Result<Vec<Step>> {
     let mut changes = BTreeMap::new();
     for name in SYSTEM_FOLDERS {
         let at = Path::new("usr").join(name);
@@ -78,27 +78,27 @@ fn steps_for(host: &Path, root: &Path, user_folders: &[PathBuf]) -> io::Result<V
     }
     changes.insert("etc/ld.so.cache".into(), Content::From(root.join("etc/ld.so.cache")));
 
-    let user_folders: Vec<&Path> = user_folders.iter().filter_map(|folder| folder.strip_prefix(host).ok()).collect();
+    let user_folders: Vec<&Path> = user_folders.iter().filter_map(|folder| folder.strip_prefix(machine).ok()).collect();
     // Where the root has a folder of that name, the toolchain needs it more.
     let covered = user_folders.iter().filter(|at| is_covered(&Path::new("/").join(at)) && !root.join(at).exists());
-    for at in HOST_DATA.iter().map(Path::new).chain(covered.copied()) {
-        if let Ok(source) = host.join(at).canonicalize() {
+    for at in MACHINE_DATA.iter().map(Path::new).chain(covered.copied()) {
+        if let Ok(source) = machine.join(at).canonicalize() {
             changes.insert(at.to_owned(), Content::From(source));
         }
     }
 
     // hipcc and clang look in /opt by themselves.
-    let in_opt = fs::read_dir(host.join("opt")).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    let host_rocm =
+    let in_opt = fs::read_dir(machine.join("opt")).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let machine_rocm =
         in_opt.filter(|name| name.to_str().is_some_and(is_rocm_folder)).map(|name| Path::new("opt").join(name));
-    for at in host_rocm.chain(HOST_ONLY.map(PathBuf::from)) {
-        if host.join(&at).symlink_metadata().is_ok() && !user_folders.iter().any(|folder| folder.starts_with(&at)) {
+    for at in machine_rocm.chain(MACHINE_ONLY.map(PathBuf::from)) {
+        if machine.join(&at).symlink_metadata().is_ok() && !user_folders.iter().any(|folder| folder.starts_with(&at)) {
             changes.insert(at, Content::Nothing);
         }
     }
 
     let mut builder = Builder { changes, root, steps: Vec::new() };
-    builder.rebuild_folder(Path::new(""), host)?;
+    builder.rebuild_folder(Path::new(""), machine)?;
     Ok(builder.steps)
 }
 
@@ -172,19 +172,19 @@ impl Builder<'_> {
 mod tests {
     use super::*;
 
-    /// A host and a root with these entries; a name that ends in a slash is a folder.
-    fn plan(host_entries: &[&str], user_folders: &[&str]) -> Vec<String> {
+    /// A build machine and a root with these entries; a name that ends in a slash is a folder.
+    fn plan(machine_entries: &[&str], user_folders: &[&str]) -> Vec<String> {
         let folder = tempfile::tempdir().unwrap();
         let top = folder.path().canonicalize().unwrap();
         let root_entries = ["usr/bin/", "usr/lib/", "usr/share/doc/", "etc/ld.so.cache"];
-        for (tree, entries) in [("host", host_entries), ("root", &root_entries)] {
+        for (tree, entries) in [("machine", machine_entries), ("root", &root_entries)] {
             for entry in entries {
                 let path = top.join(tree).join(entry);
                 fs::create_dir_all(path.parent().unwrap()).unwrap();
                 if entry.ends_with('/') { fs::create_dir_all(path) } else { fs::write(path, "") }.unwrap();
             }
         }
-        let user_folders: Vec<_> = user_folders.iter().map(|folder| top.join("host").join(folder)).collect();
+        let user_folders: Vec<_> = user_folders.iter().map(|folder| top.join("machine").join(folder)).collect();
         let describe = |step| match step {
             Step::Folder(at) => format!("folder /{}", at.display()),
             Step::Link { target, at } => format!("link /{} {}", at.display(), target.display()),
@@ -192,7 +192,7 @@ mod tests {
                 format!("{} {}", if read_only { "ro" } else { "rw" }, source.strip_prefix(&top).unwrap().display())
             }
         };
-        steps_for(&top.join("host"), &top.join("root"), &user_folders).unwrap().into_iter().map(describe).collect()
+        steps_for(&top.join("machine"), &top.join("root"), &user_folders).unwrap().into_iter().map(describe).collect()
     }
 
     #[track_caller]
@@ -206,35 +206,35 @@ mod tests {
     }
 
     #[test]
-    fn a_host_with_another_layout_gets_debians() {
+    fn a_machine_with_another_layout_gets_debians() {
         let plan = plan(&["bin/sh", "lib/libc.so", "etc/passwd", "usr/bin/env", "usr/local/", "nix/"], &[]);
         let present = ["link /bin usr/bin", "link /lib64 usr/lib64", "ro root/usr/bin", "ro root/etc/ld.so.cache"];
-        check(&plan, &present, &["rw host/bin", "rw host/lib", "rw host/usr/bin"]);
-        check(&plan, &["rw host/etc/passwd", "rw host/usr/local", "rw host/nix"], &[]);
+        check(&plan, &present, &["rw machine/bin", "rw machine/lib", "rw machine/usr/bin"]);
+        check(&plan, &["rw machine/etc/passwd", "rw machine/usr/local", "rw machine/nix"], &[]);
     }
 
     #[test]
     fn etc_stays_whole_where_it_has_a_linker_cache() {
         let plan = plan(&["etc/passwd", "etc/ld.so.cache"], &[]);
-        check(&plan, &["rw host/etc", "ro root/etc/ld.so.cache"], &["folder /etc"]);
+        check(&plan, &["rw machine/etc", "ro root/etc/ld.so.cache"], &["folder /etc"]);
     }
 
     #[test]
-    fn the_hosts_rocm_is_left_out() {
+    fn the_machines_rocm_is_left_out() {
         let plan = plan(&["opt/rocm/", "opt/rocm-5.7.0/", "opt/rocm-app/", "usr/local/include/hip/"], &[]);
         check(
             &plan,
-            &["rw host/opt/rocm-app", "folder /usr/local/include"],
-            &["rw host/opt/rocm", "rw host/opt/rocm-5.7.0"],
+            &["rw machine/opt/rocm-app", "folder /usr/local/include"],
+            &["rw machine/opt/rocm", "rw machine/opt/rocm-5.7.0"],
         );
-        check(&plan, &["folder /opt"], &["rw host/usr/local/include/hip"]);
+        check(&plan, &["folder /opt"], &["rw machine/usr/local/include/hip"]);
     }
 
     #[test]
     fn user_folders_show_through_but_never_hide_the_toolchain() {
         let plan =
             plan(&["usr/share/rust/cargo/", "usr/share/other/", "usr/bin/"], &["usr/share/rust/cargo", "usr/bin"]);
-        let present = ["rw host/usr/share/rust/cargo", "ro root/usr/share/doc", "ro root/usr/bin"];
-        check(&plan, &present, &["rw host/usr/share/other", "rw host/usr/bin"]);
+        let present = ["rw machine/usr/share/rust/cargo", "ro root/usr/share/doc", "ro root/usr/bin"];
+        check(&plan, &present, &["rw machine/usr/share/other", "rw machine/usr/bin"]);
     }
 }

@@ -1,7 +1,7 @@
 use crate::config::builder::{Config, Scope};
 use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, jumble, words_of};
+use crate::fixtures::{PINNED, assert_mentions, best_plan, cpu_tools, jumble, words_of};
 use crate::ggml::host::{Host, parse_cache};
 use crate::plan::data::{Kind, Plan};
 use crate::toolchain::gpu::Gpu;
@@ -31,7 +31,7 @@ fn settings_for(machine: &FakeMachine, host: &Host, variables: &[(&str, &str)]) 
 
 fn plan_for(machine: &FakeMachine, host: &Host) -> Plan {
     let gpu = Gpu::Amd(machine.rocm(&[]).unwrap().into());
-    best_plan(&PINNED, gpu, host_tools(), &settings_for(machine, host, &[]).unwrap())
+    best_plan(&PINNED, gpu, cpu_tools(), &settings_for(machine, host, &[]).unwrap())
 }
 
 #[test]
@@ -58,11 +58,11 @@ fn a_host_with_the_pinned_tree_has_the_kernel_commands_of_ggml_hip_sys() {
     let kernels = |Plan { graph, archives, .. }: Plan| {
         let for_chip = graph.jobs.iter().filter(|job| job.kind.target().is_some());
         assert_eq!(for_chip.count(), archives.iter().flat_map(|archive| &archive.device_code).count());
-        let jobs = graph.jobs.iter().filter(|job| matches!(job.kind, Kind::HipHost | Kind::HipDevice(_)));
+        let jobs = graph.jobs.iter().filter(|job| matches!(job.kind, Kind::HipCpuSide | Kind::HipDevice(_)));
         Vec::from_iter(jobs.map(|job| words_of(&graph, job)))
     };
     let gpu = Gpu::Amd(machine.rocm(&[]).unwrap().into());
-    let ours = kernels(best_plan(&PINNED, gpu, host_tools(), &machine.settings(&[]).unwrap()));
+    let ours = kernels(best_plan(&PINNED, gpu, cpu_tools(), &machine.settings(&[]).unwrap()));
     assert!(!ours.is_empty() && ours == kernels(plan_for(&machine, &host(&machine, "llama.cpp", "", [""; 2]))));
 }
 

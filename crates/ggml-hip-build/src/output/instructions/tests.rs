@@ -3,7 +3,7 @@ use crate::config::builder::Config;
 use crate::config::host_settings::HostSettings;
 use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{assert_mentions, host_tools};
+use crate::fixtures::{assert_mentions, cpu_tools};
 use crate::util::tool::strings;
 
 const AVX2: &str = "-msse4.2 -mf16c -mfma -mbmi2 -mavx -mavx2";
@@ -16,7 +16,7 @@ fn ask<T>(level: &str, host_flags: Option<&str>, rust: &[&str], question: impl F
     });
     let mut config = Config { host, ..FakeMachine::new().config(&[("GGML_HIP_CPU", level)]) };
     config.platform.rust_features = strings(rust.iter().copied());
-    let (settings, tools) = (&Settings::read(&config).unwrap(), &host_tools());
+    let (settings, tools) = (&Settings::read(&config).unwrap(), &cpu_tools());
     question(&Instructions { settings, tools, work_dir: env!("CARGO_MANIFEST_DIR").as_ref() })
 }
 

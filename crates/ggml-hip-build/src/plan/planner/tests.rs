@@ -3,7 +3,7 @@ use crate::config::kernels::{HEAD_SIZES, MMQ_TYPES};
 use crate::config::settings::Settings;
 use crate::exec::job::{Graph, Protocol};
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{PINNED, best_plan, host_tools, words_of};
+use crate::fixtures::{PINNED, best_plan, cpu_tools, words_of};
 use crate::ggml::capabilities::Capabilities;
 use crate::ggml::kernel_files::{KernelFile, KernelFiles};
 use crate::ggml::pruning::PRUNE_DIR;
@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 fn plan_of(tree: &Tree, machine: &FakeMachine, variables: &[(&str, &str)]) -> Graph<Kind> {
     let (settings, rocm) = (machine.settings(variables).unwrap(), machine.rocm(variables).unwrap());
-    best_plan(tree, Gpu::Amd(rocm.into()), host_tools(), &settings).graph
+    best_plan(tree, Gpu::Amd(rocm.into()), cpu_tools(), &settings).graph
 }
 
 fn plan_on(machine: &FakeMachine, variables: &[(&str, &str)]) -> Graph<Kind> {
@@ -35,7 +35,7 @@ fn changed(before: &[(&str, &str)], after: &[(&str, &str)]) -> Vec<String> {
 
 fn ggml_kernel_files(variables: &[(&str, &str)]) -> Vec<String> {
     let plan = plan_on(&FakeMachine::with_rocm(), variables);
-    let units = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost && !job.name.contains("-rest."));
+    let units = plan.jobs.iter().filter(|job| job.kind == Kind::HipCpuSide && !job.name.contains("-rest."));
     let sources = units.flat_map(|job| &job.inputs);
     sources
         .filter(|source| source.starts_with("ggml/"))
@@ -78,7 +78,7 @@ fn a_weight_type_and_a_head_size_recompile_only_their_own_files() {
     let set = |set| [("GGML_HIP_KERNELS", set)];
     assert!(changed(&set("q4_k,fattn128"), &set("q4_k,q5_0,fattn128")).iter().all(|name| name.contains("q5_0")));
     let mut added = changed(&set("q4_k"), &set("q4_k,fattn128"));
-    assert_eq!(added.pop().unwrap(), "ggml-cuda.cu (host)");
+    assert_eq!(added.pop().unwrap(), "ggml-cuda.cu (CPU side)");
     assert!(added.len() == 2 * 35 && added.iter().all(|name| name.starts_with("fattn")), "{added:?}");
 }
 
@@ -196,7 +196,7 @@ fn a_tree_with_only_two_choices_of_attention_types_gets_the_nearer() {
             plan.jobs.iter().filter(|job| job.name.contains("fattn-vec") && job.kind == Kind::Bundle).count(),
             files
         );
-        let dispatcher = plan.jobs.iter().find(|job| job.name == "fattn.cu (host)").unwrap();
+        let dispatcher = plan.jobs.iter().find(|job| job.name == "fattn.cu (CPU side)").unwrap();
         assert_eq!(dispatcher.args.contains(&"-DGGML_CUDA_FA_ALL_QUANTS".into()), is_defined);
     }
 }
@@ -205,7 +205,7 @@ fn a_tree_with_only_two_choices_of_attention_types_gets_the_nearer() {
 fn the_backend_alone_is_one_library_without_ggmls_base() {
     let machine = FakeMachine::with_rocm().with_features(&["shared"]);
     let settings = Settings::read(machine.config(&[]).scope(Scope::HipBackend)).unwrap();
-    let plan = best_plan(&PINNED, Gpu::Amd(machine.rocm(&[]).unwrap().into()), host_tools(), &settings);
+    let plan = best_plan(&PINNED, Gpu::Amd(machine.rocm(&[]).unwrap().into()), cpu_tools(), &settings);
     assert_eq!(
         (Vec::from_iter(plan.archives.iter().map(|archive| archive.name)), settings.shared),
         (vec!["ggml-hip"], false)
@@ -221,7 +221,7 @@ fn the_backend_alone_is_one_library_without_ggmls_base() {
 fn instances_are_joined_only_if_the_set_has_all_of_a_unit() {
     let types_of = |variables: &[(&str, &str)]| {
         let plan = plan_on(&FakeMachine::with_rocm(), variables);
-        let args = plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).flat_map(|job| &job.args);
+        let args = plan.jobs.iter().filter(|job| job.kind == Kind::HipCpuSide).flat_map(|job| &job.args);
         Vec::from_iter(args.filter_map(|arg| Some(arg.strip_prefix("-DGGML_HIP_MMQ_TYPE=")?.replace("GGML_TYPE_", ""))))
     };
     assert_eq!(types_of(&[("GGML_HIP_KERNELS", "q4_k,q6_k,iq4_xs")]), ["IQ4_XS", "Q4_K", "Q6_K"]);
@@ -247,20 +247,20 @@ fn only_launchers_go_unoptimised() {
     let optimised = |flags| {
         let plan = plan_on(&FakeMachine::with_rocm(), &[("GGML_HIP_FLAGS", flags)]);
         let (plain, optimised): (Vec<_>, Vec<_>) = plan.jobs.iter().partition(|job| job.args.contains(&"-O0".into()));
-        assert!(plain.iter().all(|job| matches!(job.kind, Kind::HipHost | Kind::Precompile)));
-        Vec::from_iter(optimised.iter().filter(|job| job.kind == Kind::HipHost).map(|job| job.name.clone()))
+        assert!(plain.iter().all(|job| matches!(job.kind, Kind::HipCpuSide | Kind::Precompile)));
+        Vec::from_iter(optimised.iter().filter(|job| job.kind == Kind::HipCpuSide).map(|job| job.name.clone()))
     };
-    assert_eq!(optimised(""), ["ggml-cuda.cu (host)", "adapter.hip (host)", "blas.hip (host)"]);
+    assert_eq!(optimised(""), ["ggml-cuda.cu (CPU side)", "adapter.hip (CPU side)", "blas.hip (CPU side)"]);
     let plan = plan_on(&FakeMachine::with_rocm(), &[]);
-    assert_eq!(optimised("-O3").len(), plan.jobs.iter().filter(|job| job.kind == Kind::HipHost).count());
+    assert_eq!(optimised("-O3").len(), plan.jobs.iter().filter(|job| job.kind == Kind::HipCpuSide).count());
 }
 
 #[test]
 fn options_recompile_only_the_files_that_read_them() {
     assert_eq!(changed(&[], &[("GGML_HIP_BLAS", "builtin")]), [""; 0]);
     assert_eq!(changed(&[], &[("GGML_SCHED_MAX_COPIES", "1")]), ["ggml-backend.cpp"]);
-    assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (gfx1103)", "ggml-cuda.cu (host)"]);
-    let choosers = ["ggml-cuda.cu (host)", "mmq.cu (gfx1103)", "mmq.cu (host)"];
+    assert_eq!(changed(&[], &[("GGML_CUDA_NO_PEER_COPY", "1")]), ["ggml-cuda.cu (CPU side)", "ggml-cuda.cu (gfx1103)"]);
+    let choosers = ["ggml-cuda.cu (CPU side)", "mmq.cu (CPU side)", "mmq.cu (gfx1103)"];
     assert_eq!(changed(&[], &[("GGML_HIP_KERNELS", "lean")]), choosers);
 }
 
@@ -295,8 +295,8 @@ fn kernels_are_optimised_and_see_only_their_own_flags() {
         let words = words_of(&plan, job);
         let has = |flag: &str| words.iter().any(|word| word == flag);
         assert!(has("-DGGML_MAX_NAME=128"), "{}", job.name);
-        let is_for_host = job.kind == Kind::Host || job.protocol == Protocol::GccPrecompile;
-        assert_eq!((has("-fcf-protection"), !has("-DMINE")), (is_for_host, is_for_host), "{}", job.name);
+        let is_for_cpu = job.kind == Kind::Cpu || job.protocol == Protocol::GccPrecompile;
+        assert_eq!((has("-fcf-protection"), !has("-DMINE")), (is_for_cpu, is_for_cpu), "{}", job.name);
         if job.kind.target().is_some() {
             assert_eq!(words.iter().rfind(|word| word.starts_with("-O")).unwrap(), "-O3");
         }

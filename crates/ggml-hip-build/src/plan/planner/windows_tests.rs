@@ -7,8 +7,8 @@ use crate::fixtures::{PINNED, assert_mentions, best_plan, words_of};
 use crate::output::modules::{Module, Naming};
 use crate::output::{linker, packages};
 use crate::plan::data::Kind;
+use crate::toolchain::cpu_tools::CpuTools;
 use crate::toolchain::gpu::Gpu;
-use crate::toolchain::host_tools::HostTools;
 
 const MSVC: &str = "x86_64-pc-windows-msvc";
 const SDK: &str = "Program Files/AMD/ROCm/6.4";
@@ -28,7 +28,7 @@ fn add_sdk(machine: &FakeMachine, sdk: &str, version: &str) {
 
 fn windows() -> FakeMachine {
     let mut machine = FakeMachine::new().building_for(MSVC);
-    machine.platform.host = MSVC.into();
+    machine.platform.build_machine = MSVC.into();
     machine
 }
 
@@ -40,7 +40,7 @@ fn with_sdk() -> FakeMachine {
 
 fn plan(machine: &FakeMachine) -> Graph<Kind> {
     let (settings, rocm) = (machine.settings(&[]).unwrap(), machine.rocm(&[]).unwrap());
-    let tools = HostTools::for_msvc(&settings.platform, &machine.system(&[]), Some(&rocm.compiler.clang)).unwrap();
+    let tools = CpuTools::for_msvc(&settings.platform, &machine.system(&[]), Some(&rocm.compiler.clang)).unwrap();
     assert_eq!(tools.symbol_lister().program, machine.path(SDK).join("bin/llvm-nm.exe"));
     best_plan(&PINNED, Gpu::Amd(rocm.into()), tools, &settings).graph
 }
@@ -133,5 +133,5 @@ fn dlls_have_exports_and_import_libraries() {
 #[test]
 fn without_a_clang_microsofts_compiler_builds_for_the_cpu() {
     let machine = windows();
-    assert!(HostTools::for_msvc(&machine.platform, &machine.system(&[]), None).unwrap().is_cl);
+    assert!(CpuTools::for_msvc(&machine.platform, &machine.system(&[]), None).unwrap().is_cl);
 }

@@ -4,7 +4,7 @@ use crate::config::nvidia_settings::Archs;
 use crate::config::settings::GpuSettings;
 use crate::exec::job::Graph;
 use crate::fixtures::fake_machine::FakeMachine;
-use crate::fixtures::{PINNED, assert_mentions, best_plan, host_tools, jumble, words_of};
+use crate::fixtures::{PINNED, assert_mentions, best_plan, cpu_tools, jumble, words_of};
 use crate::plan::data::Kind;
 use crate::toolchain::cuda::Cuda;
 use crate::toolchain::gpu::Gpu;
@@ -30,8 +30,8 @@ fn plan(machine: &FakeMachine, variables: &[(&str, &str)]) -> Result<(Cuda, Grap
     let variables = [&[("HIP_PLATFORM", "nvidia"), ("GGML_HIP_ARCHS", "sm_90")], variables].concat();
     let settings = machine.settings(&variables)?;
     let GpuSettings::Nvidia(nvidia) = &settings.gpu else { panic!("HIP_PLATFORM chooses the platform") };
-    let cuda = Cuda::find(nvidia, &settings, &machine.system(&variables), &host_tools().cxx)?;
-    Ok((cuda.clone(), best_plan(&PINNED, Gpu::Nvidia(cuda), host_tools(), &settings).graph))
+    let cuda = Cuda::find(nvidia, &settings, &machine.system(&variables), &cpu_tools().cxx)?;
+    Ok((cuda.clone(), best_plan(&PINNED, Gpu::Nvidia(cuda), cpu_tools(), &settings).graph))
 }
 
 #[test]

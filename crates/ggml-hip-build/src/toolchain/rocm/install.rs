@@ -25,7 +25,7 @@ pub struct Install {
 pub fn choose(settings: &RocmSettings, platform: &Platform, system: &System, warnings: &Warnings) -> Result<Install> {
     let mut tried = Vec::new();
     let mut too_old = None;
-    let can_be_pinned = pinned::serves(&platform.host, &platform.target);
+    let can_be_pinned = pinned::serves(&platform.build_machine, &platform.target);
     let cache_dir = settings.user_cache_dir.as_ref().filter(|_| can_be_pinned && !settings.names_an_install());
     let pinned_root = cache_dir.map(|dir| dir.join(pinned::name())).filter(|root| pinned::name_in(root).is_some());
     for (group, newest_wins) in candidates(settings, system).into_iter().chain([(Vec::from_iter(pinned_root), false)]) {
@@ -131,7 +131,7 @@ fn describe(
 ) -> Result<Install> {
     match pinned::name_in(root) {
         Some(name) if name != pinned::name() => return Err(pinned::of_another_release(root)),
-        Some(_) if !pinned::serves(&platform.host, &platform.target) => {
+        Some(_) if !pinned::serves(&platform.build_machine, &platform.target) => {
             return Err(Error::new(format!("the pinned toolchain cannot build for {}", platform.target))
                 .fix(format!("build for {}, or set ROCM_PATH to a ROCm for that target", pinned::LINUX.triple)));
         }

@@ -4,7 +4,7 @@ use crate::util::response_file;
 use crate::util::tool::output_of;
 use std::process::Command;
 
-/// The host's C compiler reads response files by the same rules, and prints what it got.
+/// The system's C compiler reads response files by the same rules, and prints what it got.
 #[test]
 fn a_response_file_keeps_every_argument() {
     let machine = FakeMachine::new();

@@ -3,12 +3,12 @@
 use crate::config::host_settings::{GuestWhisper, HostSettings};
 use crate::config::settings::{Layout, Settings};
 use crate::exec::job::{Graph, Job, Protocol};
-use crate::ggml::host_files;
+use crate::ggml::cpu_files;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Archive, BESIDE_HOST, Kind, common_flags};
 use crate::plan::{generated, native};
+use crate::toolchain::cpu_tools::CpuTools;
 use crate::toolchain::gpu::{Gpu, Toolchain};
-use crate::toolchain::host_tools::HostTools;
 use crate::util::error::Result;
 use crate::util::files::{self, base_name};
 use crate::util::tool::strings;
@@ -18,16 +18,16 @@ const BOOKKEEPING: &[&str] = &["gguf.cpp", "ggml-backend-meta.cpp", "ggml-backen
 
 const CPU_PRELUDE: &str = "native/cpu/ggml-hip-prelude.h";
 
-pub struct HostJobs<'a> {
+pub struct CpuJobs<'a> {
     pub graph: &'a mut Graph<Kind>,
     pub settings: &'a Settings,
-    pub tools: &'a HostTools,
+    pub tools: &'a CpuTools,
 }
 
-impl HostJobs<'_> {
+impl CpuJobs<'_> {
     pub fn base(&mut self, tree: &Tree) -> Archive {
         let mut objects = Vec::new();
-        for source in host_files::base(tree) {
+        for source in cpu_files::base(tree) {
             let flags = match base_name(&source) {
                 "ggml-backend.cpp" => {
                     vec![format!("-DGGML_SCHED_MAX_COPIES={}", self.settings.options.scheduler_copies)]
@@ -52,8 +52,8 @@ impl HostJobs<'_> {
     pub fn registry(&mut self, tree: &Tree) -> Archive {
         let mut flags = strings(["-DGGML_USE_CPU", "-DGGML_USE_CUDA", "-DGGML_USE_HIP"]);
         flags.extend(self.settings.rpc.then(|| "-DGGML_USE_RPC".into()));
-        let mut sources = host_files::registry(tree);
-        sources.extend(host_files::rpc(tree).into_iter().filter(|_| self.settings.rpc));
+        let mut sources = cpu_files::registry(tree);
+        sources.extend(cpu_files::rpc(tree).into_iter().filter(|_| self.settings.rpc));
         Archive::new("ggml", sources.iter().map(|source| self.object(source, &[], &flags)).collect())
     }
 
@@ -70,7 +70,7 @@ impl HostJobs<'_> {
                         job.output.insert_str(job.output.len() - ".o".len(), &format!(".{level}"));
                         job.output.clone()
                     };
-                    let objects = self.graph.jobs[first..].iter_mut().filter(|job| job.kind == Kind::Host);
+                    let objects = self.graph.jobs[first..].iter_mut().filter(|job| job.kind == Kind::Cpu);
                     archive.cpu_levels.push((level, objects.map(tell_apart).collect()));
                 }
             }
@@ -84,7 +84,7 @@ impl HostJobs<'_> {
         let shared = self.cpu_flags(instructions);
         let precompiled = self.precompile(&shared);
         let mut objects = Vec::new();
-        for source in host_files::cpu(tree, self.settings.cpu.arch_dir) {
+        for source in cpu_files::cpu(tree, self.settings.cpu.arch_dir) {
             let mut flags = Vec::new();
             if source.ends_with("/ggml-cpu.c") {
                 // This makes the linker keep the check of the CPU, which nothing calls.
@@ -134,7 +134,7 @@ impl HostJobs<'_> {
         object
     }
 
-    /// Our own host code in the HIP backend.
+    /// Our own CPU-side code in the HIP backend.
     pub fn runtime(&mut self, toolchain: &Toolchain) -> Result<Vec<String>> {
         let gpu = &toolchain.gpu;
         let sources: &[&str] = match (gpu, &self.settings.host) {
@@ -226,7 +226,7 @@ impl HostJobs<'_> {
 
     pub fn probe(&mut self) -> Vec<String> {
         let shared = self.cpu_flags(&self.settings.cpu.levels[0].1);
-        ["native/cpu/required.c", "native/probe/host.cpp"].map(|source| self.object(source, &shared, &[])).into()
+        ["native/cpu/required.c", "native/probe/cpu.cpp"].map(|source| self.object(source, &shared, &[])).into()
     }
 
     fn cpu_flags(&self, instructions: &[&str]) -> Vec<String> {
@@ -252,7 +252,7 @@ impl HostJobs<'_> {
         let tool = compiler.clone().with_args([standard]).with_args(common_flags(self.settings)).with_args(shared);
         let tool = self.graph.add_tool(tool);
         let flags = [flags, &strings(BOOKKEEPING.contains(&base_name(source)).then_some("-O1"))].concat();
-        let job = self.graph.add_job(Job::compile(Kind::Host, tool, source, &flags, "o"));
+        let job = self.graph.add_job(Job::compile(Kind::Cpu, tool, source, &flags, "o"));
         self.graph.jobs[job].output.clone()
     }
 }

@@ -9,7 +9,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 #[derive(Debug, Clone)]
-pub struct HostTools {
+pub struct CpuTools {
     pub c: Tool,
     pub cxx: Tool,
     pub archiver: Tool,
@@ -21,26 +21,26 @@ pub struct HostTools {
 /// Variables that compilers read for themselves.
 const COMPILER_VARIABLES: &[&str] = &["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CRATE_CC_NO_DEFAULTS"];
 
-impl HostTools {
+impl CpuTools {
     pub fn find(
         env: &Env,
         platform: &Platform,
         system: &System,
         scratch: &Path,
         hip_clang: Option<&Path>,
-    ) -> Result<HostTools> {
+    ) -> Result<CpuTools> {
         COMPILER_VARIABLES.iter().for_each(|name| env.watch(name));
         for name in ["CC", "CXX", "AR"].iter().flat_map(|name| platform.spellings_of(name)) {
             env.watch(&name);
         }
         if platform.is_msvc() {
-            return HostTools::for_msvc(platform, system, hip_clang);
+            return CpuTools::for_msvc(platform, system, hip_clang);
         }
         // Every profile gets the same flags, so that all share their objects; unoptimised ggml is of no use.
         let mut build = cc::Build::new();
         build
             .target(&platform.target)
-            .host(&platform.host)
+            .host(&platform.build_machine)
             .out_dir(scratch)
             .cargo_metadata(false)
             .cargo_warnings(false);
@@ -49,7 +49,7 @@ impl HostTools {
         let missing = |what: String| Error::new(what).fix(system.distribution().install_cxx());
         let tool = |program: &OsStr, args: Vec<&OsStr>| match system.which(program) {
             Some(path) => Ok(Tool::new(path).with_args(args.iter().map(|arg| arg.to_string_lossy()))),
-            None => Err(missing(format!("the host tool {program:?} was not found (CC, CXX and AR name them)"))),
+            None => Err(missing(format!("the tool {program:?} was not found (CC, CXX and AR name them)"))),
         };
         let compiler = |language: &str| {
             let found = build.clone().cpp(language == "c++").try_get_compiler().map_err(|e| missing(e.to_string()))?;
@@ -58,7 +58,7 @@ impl HostTools {
             Ok(Tool { trial_args: Some(strings(["-x", language])), ..compiler.with_args(["-fno-lto"]) })
         };
         let archiver = build.try_get_archiver().map_err(|error| missing(error.to_string()))?;
-        Ok(HostTools {
+        Ok(CpuTools {
             c: compiler("c")?,
             cxx: compiler("c++")?,
             is_clang: build.try_get_compiler().is_ok_and(|compiler| compiler.is_like_clang()),
@@ -67,15 +67,15 @@ impl HostTools {
         })
     }
 
-    /// clang compiles the host code too, as in upstream's HIP build. It finds Visual Studio's headers by itself.
-    pub fn for_msvc(platform: &Platform, system: &System, hip_clang: Option<&Path>) -> Result<HostTools> {
+    /// clang compiles the CPU-side code too, as in upstream's HIP build. It finds Visual Studio's headers by itself.
+    pub fn for_msvc(platform: &Platform, system: &System, hip_clang: Option<&Path>) -> Result<CpuTools> {
         let missing = |name: &str| {
             Error::new(format!("{name} was not found, and the target {} needs it", platform.target))
                 .fix("install AMD's HIP SDK or LLVM, and put its `bin` folder on PATH")
         };
         let Some(clang) = system.which(hip_clang.unwrap_or("clang++".as_ref())) else {
             let (cl, archiver) = (Tool::new("cl.exe"), Tool::new("lib.exe"));
-            let tools = HostTools { c: cl.clone(), cxx: cl, archiver, is_clang: false, is_cl: true };
+            let tools = CpuTools { c: cl.clone(), cxx: cl, archiver, is_clang: false, is_cl: true };
             return if hip_clang.is_none() { Ok(tools) } else { Err(missing("clang++")) };
         };
         let archiver = system.which(clang.with_file_name("llvm-ar")).or_else(|| system.which("llvm-ar"));
@@ -83,7 +83,7 @@ impl HostTools {
             trial_args: Some(strings(["-x", language])),
             ..Tool::new(&clang).with_args([mode, "-O3"]).with_args(platform.clang_flags())
         };
-        Ok(HostTools {
+        Ok(CpuTools {
             c: compiler("--driver-mode=gcc", "c"),
             cxx: compiler("--driver-mode=g++", "c++"),
             archiver: Tool::new(archiver.ok_or_else(|| missing("llvm-ar"))?),

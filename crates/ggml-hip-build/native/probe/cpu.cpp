@@ -1,4 +1,4 @@
-// Shows that the host compiler has C++17 and its standard library, and takes the CPU level's flags.
+// Shows that the C++ compiler has C++17 and its standard library, and takes the CPU level's flags.
 #include <cmath>
 #include <optional>
 
