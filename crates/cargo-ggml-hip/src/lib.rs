@@ -8,6 +8,7 @@ mod disk;
 mod elf;
 pub mod hidden_warnings;
 pub mod mirrors;
+pub mod offline;
 pub mod pinned;
 pub mod portable_runtime;
 pub mod private_rocm;

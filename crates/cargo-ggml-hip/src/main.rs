@@ -3,7 +3,7 @@
 use cargo_ggml_hip::pinned::PinnedToolchain;
 use cargo_ggml_hip::private_rocm::Needs;
 use cargo_ggml_hip::toolchain::{Toolchain, hand_over, is_rocblas_set_and_there};
-use cargo_ggml_hip::{bundle, hidden_warnings};
+use cargo_ggml_hip::{bundle, hidden_warnings, offline};
 use clap::{Parser, Subcommand, value_parser};
 use ggml_hip_build::Result;
 use ggml_hip_build::internals::env::Env;
@@ -81,7 +81,10 @@ fn ours_first(arguments: Vec<OsString>) -> Vec<OsString> {
 }
 
 fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
-    let env = Env::of_process();
+    let mut env = Env::of_process();
+    if let Action::Cargo(words) | Action::Bundle { cargo: words, .. } = &action {
+        offline::note(&mut env, words);
+    }
     let needs = || {
         let rocblas = rocblas || is_rocblas_set_and_there(&env)?;
         let needs = Needs { major: rocm, rocblas, test_tools: false, packages: &with };

@@ -25,12 +25,12 @@ pub enum Toolchain {
 impl Toolchain {
     pub fn ensure(env: &Env, needs: Needs) -> Result<Toolchain> {
         if needs.major.is_some() {
-            return PrivateRocm::ensure(&cache_dir(env)?, needs).map(Toolchain::Private);
+            return PrivateRocm::ensure(env, &cache_dir(env)?, needs).map(Toolchain::Private);
         }
         let is_pinned_enough = PinnedToolchain::runs_here() && !needs.go_beyond_hip();
         let own = match Toolchain::of_plain_cargo(env) {
             Ok(Toolchain::Pinned(_)) if !is_pinned_enough => {
-                PrivateRocm::ensure(&cache_dir(env)?, needs).map(Toolchain::Private)
+                PrivateRocm::ensure(env, &cache_dir(env)?, needs).map(Toolchain::Private)
             }
             Ok(found) => return Ok(found),
             Err(reason) if is_pinned_enough => {
@@ -39,7 +39,7 @@ impl Toolchain {
             }
             Err(reason) => {
                 eprintln!("Using a private ROCm, because {}", reason.headline());
-                PrivateRocm::ensure(&cache_dir(env)?, needs).map(Toolchain::Private)
+                PrivateRocm::ensure(env, &cache_dir(env)?, needs).map(Toolchain::Private)
             }
         };
         own.map_err(|cause| cause.fix(format!("or install ROCm: {}", System::real(env).distribution().install_rocm())))

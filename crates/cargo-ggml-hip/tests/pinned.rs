@@ -19,6 +19,7 @@ fn main() {
     let mut all = trials![elsewhere;
         a_failed_set_up_has_used_the_proxy_and_leaves_no_toolchain,
         a_variable_alone_downloads_no_rocblas,
+        an_offline_build_downloads_no_toolchain,
     ];
     all.extend(trials![pinned().is_none().then_some("no pinned toolchain; `cargo xtask test` sets it up");
         the_engine_builds_with_it_and_links_no_rocm,
@@ -63,6 +64,29 @@ fn a_variable_alone_downloads_no_rocblas() {
     exec.args(["exec", "true"]).env("GGML_HIP_BLAS", "rocblas").env("ROCM_PATH", cache.path());
     assert_has(&output_of(&mut exec).unwrap_err().to_string(), "setup --rocblas");
     assert!(files::matching(cache.path(), "*").is_empty());
+}
+
+fn an_offline_build_downloads_no_toolchain() {
+    let error = |arguments: &[&str], settings: &str| {
+        let dir = tempfile::tempdir().unwrap();
+        files::write(&dir.path().join(".cargo/config.toml"), settings).unwrap();
+        let mut command = cargo_ggml_hip(dir.path());
+        command.env("PATH", Path::new(env!("CARGO")).parent().unwrap()).env("CARGO_HOME", dir.path());
+        let empty_mirror = format!("file://{}", dir.path().display());
+        command.envs(["GGML_HIP_CONDA_MIRROR", "GGML_HIP_DEBIAN_MIRROR"].map(|name| (name, &empty_mirror)));
+        // No installed ROCm may serve.
+        command.env("ROCM_PATH", dir.path()).args(arguments).current_dir(&dir);
+        output_of(&mut command).unwrap_err().to_string()
+    };
+    for (arguments, settings) in [
+        (&["build", "--offline"][..], ""),
+        (&["check", "--frozen"], ""),
+        (&["build", "--config", "net.offline=true"], ""),
+        (&["build"], "net.offline = true"),
+    ] {
+        assert_has(&error(arguments, settings), "Cargo is told to stay offline");
+    }
+    assert_has(&error(&["run", "--", "--offline"], ""), "cannot download");
 }
 
 fn the_engine_builds_with_it_and_links_no_rocm() {

@@ -9,6 +9,7 @@ use crate::engine::env::Env;
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::rocm::pinned::{self, MARKER, RUNTIME_DIR};
 use crate::engine::{files, tool};
+use crate::offline;
 use crate::portable_runtime::{self, copy_kernels::Compiler};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,6 +39,9 @@ pub fn run(env: &Env, root: &Path, users_folder: Option<&Path>) -> Result<()> {
     let folder = users_folder.unwrap_or(&downloads);
     let missing = Pin::all().into_iter().filter(|pin| !folder.join(pin.file_name()).exists());
     let missing_bytes: u64 = missing.map(|pin| pin.bytes).sum();
+    if missing_bytes > 0 {
+        offline::allow_download_of("the pinned toolchain", env)?;
+    }
     let (download, at_most) = (human_size(missing_bytes), human_size(DISK_BYTES));
     eprintln!(
         "Setting up the pinned toolchain in {}: {download} to download, under {at_most} on disk.",

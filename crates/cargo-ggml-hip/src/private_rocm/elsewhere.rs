@@ -1,5 +1,6 @@
 //! Other systems can neither run Debian's programs nor mount them, so there the private ROCm is only an error.
 
+use crate::engine::env::Env;
 use crate::engine::error::{Error, Result};
 use crate::pinned::pins::Pin;
 use std::{ffi::OsStr, path::Path, path::PathBuf, process::Command};
@@ -12,7 +13,7 @@ pub fn look_up(_names: &[String], _scratch: &Path) -> Result<Vec<Pin>> {
 pub enum PrivateRocm {}
 
 impl PrivateRocm {
-    pub fn ensure(_cache_dir: &Path, _: super::Needs) -> Result<PrivateRocm> {
+    pub fn ensure(_: &Env, _cache_dir: &Path, _: super::Needs) -> Result<PrivateRocm> {
         Err(Error::new(format!("the private ROCm needs Linux, and this system is {}", std::env::consts::OS)))
     }
 

@@ -24,8 +24,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Needs;
+use crate::engine::env::Env;
 use crate::engine::error::{IoContext, Result};
 use crate::mirrors::DEBIAN;
+use crate::offline;
 use crate::pinned::pins::Pin;
 use entry::Entry;
 use packages::{Group, Groups};
@@ -40,14 +42,17 @@ pub struct PrivateRocm {
 
 impl PrivateRocm {
     /// Sets up (or completes) the root under `cache_dir`, saying first how large it is.
-    pub fn ensure(cache_dir: &Path, needs: Needs) -> Result<PrivateRocm> {
+    pub fn ensure(env: &Env, cache_dir: &Path, needs: Needs) -> Result<PrivateRocm> {
         // This comes before any download, because a root that cannot be entered is of no use.
         let entry = Entry::detect()?;
         let store = Store::create(cache_dir, needs.major)?;
         let wanted = packages::groups_for(needs, build_machine::cargo_is_the_distributions());
         let groups = match store.complete_groups() {
             Some(groups) if groups.is_superset(&wanted) && store.holds(needs.packages) => groups,
-            _ => setup::install(&store, needs, wanted, entry)?,
+            _ => {
+                offline::allow_download_of("the private ROCm", env)?;
+                setup::install(&store, needs, wanted, entry)?
+            }
         };
         Ok(PrivateRocm { store, groups, entry })
     }
