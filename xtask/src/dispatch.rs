@@ -136,9 +136,9 @@ pub fn stubs(
 
 /// The mangled names in an object: those of its symbols, and those under which it registers its kernels.
 pub fn names_in(object: &Path) -> Result<Names> {
-    let bytes = files::read(object)?;
-    let texts = bytes.split(|byte| *byte == 0).filter(|text| text.starts_with(b"_Z"));
-    Ok(texts.map(|text| String::from_utf8_lossy(text).into()).collect())
+    // A string table keeps a function's name only as the end of its section's.
+    let name_in = |text: &str| Some(text[text.find("_Z")?..].to_string());
+    Ok(String::from_utf8_lossy(&files::read(object)?).split('\0').filter_map(name_in).collect())
 }
 
 /// A bundle whose code for each target is only its name, which is all that the fake runtime reads.
