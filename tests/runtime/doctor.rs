@@ -114,7 +114,7 @@ fn no_usable_gpu_is_a_failure() {
         assert_eq!([text.status.code(), machine.doctor(&["--json"]).status.code()], [Some(1); 2]);
         assert_has(&text.stdout, "No GPU is usable");
     }
-    assert_has(&problem(&Machine::new(&[]), "no-device"), "hipErrorNoDevice");
+    assert_has(&problem(&Machine::with_unlisted_gpu(), "no-device"), "hipErrorNoDevice");
 }
 
 fn the_doctor_loads_rocblas_though_it_multiplies_nothing() {
@@ -168,7 +168,10 @@ fn a_missing_driver_is_told_from_a_missing_device_file() {
     assert!(!others.doctor(&[]).stdout.contains("modprobe"));
     assert_has(&problem(&others.with_pci_device("0x1002", "0x120000"), "no-driver"), "sudo modprobe amdgpu");
     for file in ["dev/kfd", "dev/dri"] {
-        assert_has(&problem(&Machine::new(&[]).without(file), "no-driver"), "--device /dev/kfd --device /dev/dri");
+        assert_has(
+            &problem(&Machine::with_unlisted_gpu().without(file), "no-driver"),
+            "--device /dev/kfd --device /dev/dri",
+        );
     }
 }
 
@@ -179,7 +182,7 @@ fn no_permission_names_the_group() {
     use std::process::Command;
 
     for device in ["/dev/kfd", "/dev/dri/renderD128"] {
-        let machine = Machine::new(&[]).set("FAKE_DENIED", device);
+        let machine = Machine::with_unlisted_gpu().set("FAKE_DENIED", device);
         let file = machine.path(&device[1..]);
         fs::set_permissions(&file, Permissions::from_mode(0o600)).unwrap();
         assert_has(&problem(&machine, "no-permission"), &format!("sudo chmod 660 {device}"));

@@ -102,7 +102,7 @@ fn what_does_not_fit_a_tree_is_built_or_declined_and_the_rest_is_kept() {
     let mut config = dispatch::config(&dir.path().join("out"), "lean,q4_k,fattn128", &["gfx1100"]);
     let (warnings, tree) = (collect_warnings(&mut config), Tree::open(&sources).unwrap());
     let build = Pipeline::prepare(&config, &tree).unwrap();
-    assert_eq!(build.settings.kernels.to_string(), "lean,q4_k,mmf,fattn128");
+    assert_eq!(build.plan.kernels.to_string(), "lean,q4_k,mmf,fattn128");
     assert_has(&build.plan.graph.generated["generated/ggml-hip-tree.h"], "UNREPAIRED_OPS \"CLAMP\",\"SCALE\",\n");
     let [repair, stand_in] = &warnings.for_report()[..] else { panic!("{:?}", warnings.for_report()) };
     assert_has(repair, "ggml 0.26.0 of next-sys 1.2.3: our repair packed-views.h does not fit, so the CPU takes CLAMP");

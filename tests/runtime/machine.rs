@@ -91,6 +91,11 @@ impl Machine {
             .set("FAKE_VERSION", format!("{major}{minor:02}00000"))
     }
 
+    /// It has an AMD GPU, so that ROCm is loaded, but HIP lists none.
+    pub fn with_unlisted_gpu() -> Machine {
+        Machine::new(&[]).with_pci_device("0x1002", "0x030000")
+    }
+
     fn with_libraries(self) -> Machine {
         use libraries::*;
         const FOLDER: &str = "opt/rocm/lib";

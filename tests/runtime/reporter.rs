@@ -34,7 +34,7 @@ fn assert_findings_arrive(backend: &[&str]) {
     assert_eq!(selftest(&machine.set("GGML_HIP_BLAS", "builtin"), backend)["devices"][0]["blas"], "builtin");
 
     // ggml's log never holds this one.
-    let found = selftest(&Machine::new(&[]).without("dev/kfd"), backend);
+    let found = selftest(&Machine::with_unlisted_gpu().without("dev/kfd"), backend);
     assert_has(&found["problems"].to_string(), "/dev/kfd is missing");
 }
 
