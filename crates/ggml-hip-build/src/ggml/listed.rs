@@ -25,6 +25,14 @@ pub const LISTED: &[Listed] = &[
         idle: &[],
         joins: false,
     },
+    // ggml 0.24.0 of llama-cpp-sys-2 0.1.157 to 0.1.159
+    Listed {
+        digest: "9d0709dfbcac7c04749018ac0ba95f04e4e6f0fb62db19c044d7d434b04413a2",
+        pruning: &["quantised-products.h", "float-products.h", "quantised-vectors.h", "float-vectors.h", "attention-choice.h", "attention-matrix.h", "attention-tile.h", "attention-vector.h"],
+        unpruned: &[],
+        idle: &["ncols1_1-ncols2_8", "ncols1_2-ncols2_4", "ncols1_4-ncols2_2", "ncols1_8-ncols2_1"],
+        joins: true,
+    },
     // ggml 0.26.0 of llama-cpp-sys-2 0.1.160 and 0.1.161, which ggml-hip-sys pins
     Listed {
         digest: "d3749e91088aec502c2ed5de7d8ce722a3bc9d81f3092eb4df86f332224cc749",
