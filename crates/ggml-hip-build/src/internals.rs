@@ -18,7 +18,7 @@ pub fn collect_warnings(config: &mut Config) -> error::Warnings {
 
 /// Writes the files that a build reads, with their licence.
 pub fn copy_tree(tree: &Tree, dir: &Path) -> error::Result<()> {
-    let licence = tree.licence()?;
+    let licence = tree.licence();
     files::mirror(&tree.files, dir)?;
     files::write(&dir.join("LICENSE"), licence)
 }

@@ -76,7 +76,7 @@ impl<'a> Pipeline<'a> {
             tree.check_backend()?;
             settings.host.iter().try_for_each(HostSettings::check)?;
         }
-        settings.export.iter().try_for_each(|wanted| export::check(wanted, tree, &toolchain.gpu))?;
+        settings.export.iter().try_for_each(|wanted| export::check(wanted, &toolchain.gpu))?;
         bundle::check(&settings, &toolchain)?;
         if settings.rpc && tree.texts(RPC_DIR).next().is_none() {
             return Err(Error::new(format!("the feature `rpc` is on, but the {tree:?} has no {RPC_DIR}"))

@@ -119,10 +119,10 @@ impl Tree {
         carrier.map_or_else(|| format!("{self:?}"), |carrier| format!("ggml {} of {carrier}", self.version))
     }
 
-    /// In llama.cpp's tree, it lies one folder up.
-    pub(crate) fn licence(&self) -> Result<Vec<u8>> {
-        let inside = self.dir.join("LICENSE");
-        files::read(&if inside.is_file() { inside } else { self.dir.with_file_name("LICENSE") })
+    /// In llama.cpp's tree, it lies one folder up. Some hosts' packages leave it out, but it must still be shipped.
+    pub(crate) fn licence(&self) -> Vec<u8> {
+        let found = fs::read(self.dir.join("LICENSE")).or_else(|_| fs::read(self.dir.with_file_name("LICENSE")));
+        found.unwrap_or_else(|_| include_str!("../../LICENSE").replace("2026 The ggml-hip-sys", "The ggml").into())
     }
 
     pub(crate) fn is_on_by_default(&self, option: &str) -> bool {

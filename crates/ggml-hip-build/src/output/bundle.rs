@@ -47,7 +47,6 @@ pub fn write(settings: &Settings, tree: &Tree, toolchain: &Toolchain, work_dir: 
     }
     let mut contents = files::Contents::from([(RECORD.into(), record.into())]);
     contents.insert("ggml-hip-sys".into(), include_bytes!("../../LICENSE").into());
-    // Not every host's package has ggml's licence.
-    contents.extend(tree.licence().ok().map(|text| ("ggml".into(), text)));
+    contents.insert("ggml".into(), tree.licence());
     files::mirror(&contents, &dir)
 }

@@ -15,12 +15,11 @@ use std::path::PathBuf;
 const DOCUMENTS: &str = "share/doc/ggml-hip-sys";
 
 /// Fails now for what would fail after the long build.
-pub fn check(export: &Export, tree: &Tree, gpu: &Gpu) -> Result<()> {
+pub fn check(export: &Export, gpu: &Gpu) -> Result<()> {
     if export.layout == Layout::Plugin && matches!(gpu, Gpu::None) {
         return Err(Error::new("a plug-in was asked for, but this build has no GPU backend")
             .fix("name a chip in GGML_HIP_ARCHS"));
     }
-    tree.licence()?;
     let trial = export.dir.join(format!(".ggml-hip-sys-{}", std::process::id()));
     files::write(&trial, "").map_err(|error| error.fix("export to a folder that you can write to"))?;
     fs::remove_file(&trial).doing("remove", &trial)
@@ -43,7 +42,7 @@ pub fn write(
         needs::describe(settings, &plan.kernels, tree.version(), gpu, &linker.output(&backend.file(naming)), *layout);
     let mut contents = vec![
         (dir.join(DOCUMENTS).join("LICENSE"), include_bytes!("../../LICENSE").to_vec()),
-        (dir.join(DOCUMENTS).join("LICENSE-ggml"), tree.licence()?),
+        (dir.join(DOCUMENTS).join("LICENSE-ggml"), tree.licence()),
         (list_of_needs(export), needs.into()),
     ];
     let mut written = Vec::new();

@@ -26,6 +26,12 @@ fn a_tree_is_listed_by_its_backend_and_not_by_its_version() {
 }
 
 #[test]
+fn a_package_without_ggmls_licence_still_ships_one() {
+    let licence = String::from_utf8(changed(|_, text| text.into()).licence()).unwrap();
+    assert!(licence.starts_with("MIT License\n\nCopyright (c) The ggml authors\n\nPermission"), "{licence}");
+}
+
+#[test]
 fn every_header_of_a_row_serves_some_file_and_exists() {
     let headers = Vec::from_iter(HEADERS.iter().flat_map(|(_, headers)| *headers));
     assert!(LISTED.iter().flat_map(|row| row.pruning).all(|header| headers.contains(&header)));
