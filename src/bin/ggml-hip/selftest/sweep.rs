@@ -26,6 +26,9 @@ pub fn run(gpu: &Rc<Backend>, case: &Case, all: &[Case], seed: u64) -> Outcome {
     for sample in samples(case, all) {
         let (graph, operation) = sample.first_operation(Role::Tested);
         let usual: Choice = slots(&graph, operation).into_iter().map(|slot| graph.fields(slot).type_).collect();
+        // Where the CPU cannot take a view, the reference starts with a copy, and so has another first result.
+        let (reference, first) = sample.first_operation(Role::Reference);
+        let has_reference = reference.operation(first) == graph.operation(operation);
         for choice in choices(&usual) {
             let describe = |role| retyped(sample, &usual, &choice, role);
             let Some(graph) = describe(Role::Tested).filter(|graph| gpu.unsupported(graph).is_none()) else { continue };
@@ -36,12 +39,13 @@ pub fn run(gpu: &Rc<Backend>, case: &Case, all: &[Case], seed: u64) -> Outcome {
             offered += 1;
             // Other types get zeros, so only the process and the guards can tell on them.
             let mut changes = usual.iter().zip(&choice).filter(|(old, new)| old != new);
-            let outcome =
-                match choice != usual && changes.all(|(old, new)| FLOATS.contains(old) && FLOATS.contains(new)) {
-                    true => check::against_cpu(gpu, case, &|role| describe(role).expect("it fitted"), seed)
-                        .map(|it| it.error),
-                    false => check::compute(gpu, graph, 1, seed).map(|_| None),
-                };
+            let keeps_values = changes.all(|(old, new)| FLOATS.contains(old) && FLOATS.contains(new));
+            let outcome = match has_reference && choice != usual && keeps_values {
+                true => {
+                    check::against_cpu(gpu, case, &|role| describe(role).expect("it fitted"), seed).map(|it| it.error)
+                }
+                false => check::compute(gpu, graph, 1, seed).map(|_| None),
+            };
             match outcome {
                 Ok(found) => error = error.max(found.unwrap_or(0.0)),
                 Err(failure) => failures.push(Outcome { detail: format!("{label}: {}", failure.detail), ..failure }),
