@@ -47,7 +47,7 @@ fn each_gpu_has_one_backend_and_another_ggml_has_none() {
             "CPU vk-nvidia vk-780m vk-without-code vk-without-id hip-only | verdicts 1 7 7 0\n",
         ]
     );
-    let refusal = "CPU | verdicts | problem 11: the HIP backend";
+    let refusal = "the check does not get every GPU: CPU | verdicts | problem 11: the HIP backend";
     let version = output(&program(&host, "0.9.5", &shared), "alone");
     assert_has(&version, &format!("{refusal} is for ggml 0.9.5, but the program has ggml 0.26.0\n"));
     let name = output(&program(&host, "0.26.0", &[&shared[..], &["-DGGML_MAX_NAME=128"]].concat()), "alone");

@@ -1,7 +1,7 @@
 //! Asks Cargo where it put things.
 
 use crate::engine::error::{IoContext, Result};
-use cargo_metadata::{Artifact, Message};
+use cargo_metadata::{Artifact, BuildScript, Message};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -11,6 +11,7 @@ pub struct Built {
     pub artifacts: Vec<Artifact>,
     /// The output folder of each build script.
     pub out_dirs: Vec<PathBuf>,
+    pub scripts: Vec<BuildScript>,
 }
 
 /// Runs `cargo`, and returns `None` if it fails. What it says to people goes to standard error.
@@ -22,7 +23,10 @@ pub fn read(cargo: &mut Command) -> Result<Option<Built>> {
     for message in Message::parse_stream(String::from_utf8_lossy(&output.stdout).as_bytes()).flatten() {
         match message {
             Message::CompilerArtifact(artifact) => built.artifacts.push(artifact),
-            Message::BuildScriptExecuted(script) => built.out_dirs.push(script.out_dir.into()),
+            Message::BuildScriptExecuted(script) => {
+                built.out_dirs.push(script.out_dir.clone().into());
+                built.scripts.push(script);
+            }
             _ => {}
         }
     }

@@ -11,7 +11,8 @@ use crate::ggml::tree::{RPC_DIR, Tree};
 use crate::isa::dump;
 use crate::isa::header::DumpHeaders;
 use crate::isa::patch::Patches;
-use crate::output::cargo_lines::CargoLines;
+use crate::output::cargo_lines::{ABI_VARIABLE, CargoLines};
+use crate::output::description::Description;
 use crate::output::instructions::Instructions;
 use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
@@ -98,13 +99,15 @@ impl<'a> Pipeline<'a> {
             Planner { settings: &settings, tree, toolchain: &toolchain, optimisations, capabilities: &hopeful };
         let capabilities = probe::tree::run(&planner, &runner)?;
         let mut plan = Planner { capabilities: &capabilities, ..planner }.build()?;
-        let mut jobs = CpuJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.cpu };
-        let backend = plan.archives.iter_mut().find(|archive| archive.name == "ggml-hip").expect("every plan has it");
-        backend.objects.push(jobs.build_warnings(&warnings.for_report()));
         let patches = match DumpHeaders::if_needed(&settings, tree, &toolchain.gpu, optimisations)? {
             Some(headers) => Patches::find(&settings.isa, &plan.graph, &headers, &runner)?,
             None => Patches::default(),
         };
+        let edited = patches.edited(&plan.graph);
+        let built = Description::new(&settings, &toolchain.gpu, &plan.kernels, edited, &workspace.system);
+        let mut jobs = CpuJobs { graph: &mut plan.graph, settings: &settings, tools: &toolchain.cpu };
+        let backend = plan.archives.iter_mut().find(|archive| archive.name == "ggml-hip").expect("every plan has it");
+        backend.objects.push(jobs.build_report(&built.for_report(&settings, tree), &warnings.for_report()));
         Ok(Pipeline { config, tree, settings, toolchain, optimisations, capabilities, plan, patches, workspace })
     }
 
@@ -187,6 +190,7 @@ impl<'a> Pipeline<'a> {
         let own_dirs =
             (settings.shared && settings.platform.is_linux()).then(|| vec!["$ORIGIN".into(), lib_dir.clone()]);
         lines.set_run_path(&[own_dirs.unwrap_or_default(), linkage.run_path.clone()].concat(), warnings)?;
+        lines.add("rustc-env", &format!("{ABI_VARIABLE}={}", strings(settings.flags.abi_defines()).join(",")));
         lines.metadata("targets", &toolchain.gpu.targets().join(","));
         toolchain.gpu.rocm().into_iter().try_for_each(|rocm| lines.describe_rocm(rocm, &linkage))?;
         // Whoever builds the rest of ggml describes it.

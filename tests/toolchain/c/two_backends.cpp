@@ -106,6 +106,10 @@ int main(int, char ** arguments) {
     if (count_meanwhile.valid() && count_meanwhile.get() != ggml_backend_dev_count()) {
         printf("another thread saw half a list: ");
     }
+    const int32_t gpus = hip.devices.size() + (first == "alone" ? 0 : vulkan.devices.size());
+    if (!ggml_hip_host_gpu(gpus - 1) || ggml_hip_host_gpu(gpus)) {
+        printf("the check does not get every GPU: ");
+    }
     for (size_t index = 0; index < ggml_backend_dev_count(); index++) {
         printf("%s ", ggml_backend_dev_name(ggml_backend_dev_get(index)));
     }

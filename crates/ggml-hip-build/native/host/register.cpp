@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 
 using Devices = std::vector<ggml_backend_dev_t>;
 
-// `ggml_hip_register` sets these once.
+// Each is set once.
 mismatch wrong_ggml;
 std::optional<ggml_hip_problem_report> refusal;
 std::vector<bool> is_left_to_vulkan;
@@ -128,8 +128,20 @@ std::optional<ggml_hip_problem_report> find_refusal() {
     return std::nullopt;
 }
 
+bool is_refused() {
+    static const bool answer = (refusal = find_refusal()).has_value();
+    return answer;
+}
+
+// The backend itself, also once the registry has a copy that lists fewer devices.
+ggml_backend_reg_t whole_vulkan() {
+    static ggml_backend_reg_t found = nullptr;
+    const std::lock_guard lock(ggml_hip::registry_mutex());
+    return found = found ? found : ggml_backend_reg_by_name("Vulkan");
+}
+
 void register_once(bool vulkan_first) {
-    if ((refusal = find_refusal())) {
+    if (is_refused()) {
         GGML_LOG_ERROR("ggml-hip: no GPU is used: %s. %s.\n", refusal->cause, refusal->fix);
         return;
     }
@@ -142,7 +154,7 @@ void register_once(bool vulkan_first) {
         load_modules();
     }
     // Unloading a module would close it, so one that is already there keeps its place.
-    register_beside(ggml_backend_reg_by_name("Vulkan"), vulkan_first || GGML_HIP_HOST_HAS_MODULES);
+    register_beside(whole_vulkan(), vulkan_first || GGML_HIP_HOST_HAS_MODULES);
     if (awaits_modules && !vulkan_first) {
         load_modules();
     }
@@ -153,6 +165,17 @@ void register_once(bool vulkan_first) {
 void ggml_hip_register(bool vulkan_first) {
     static std::once_flag once;
     std::call_once(once, register_once, vulkan_first);
+}
+
+void * ggml_hip_host_gpu(int32_t index) {
+    if (is_refused()) {
+        return nullptr;
+    }
+    Devices all = devices_of(ggml_backend_cuda_reg());
+    for (ggml_backend_dev_t device : devices_of(whole_vulkan())) {
+        all.push_back(device);
+    }
+    return static_cast<size_t>(index) < all.size() ? all[index] : nullptr;
 }
 
 bool ggml_hip_registered_device(int32_t device, ggml_hip_device_report * report) {

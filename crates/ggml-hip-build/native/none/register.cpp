@@ -15,6 +15,10 @@ bool ggml_hip_registered_problem(int32_t index, ggml_hip_problem_report * report
     return ggml_hip_report_problem(index, report);
 }
 
+void * ggml_hip_host_gpu(int32_t) {
+    return nullptr;
+}
+
 const char * ggml_hip_report_blas(int32_t) {
     return "";
 }

@@ -12,7 +12,7 @@ static void * proc_address(ggml_backend_reg_t registry, const char * name) {
 #define OFFER(function) strcmp(name, #function) == 0 ? (void *) function :
     return OFFER(ggml_hip_report_runtime) OFFER(ggml_hip_report_device) OFFER(ggml_hip_report_attempt)
            OFFER(ggml_hip_report_problem) OFFER(ggml_hip_report_blas) OFFER(ggml_hip_report_build_warning)
-           upstream_proc_address(registry, name);
+           OFFER(ggml_hip_report_build) upstream_proc_address(registry, name);
 #undef OFFER
 }
 

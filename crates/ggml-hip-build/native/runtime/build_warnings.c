@@ -1,7 +1,11 @@
-// A generated file includes this one, after it has defined the list.
+// A generated file includes this one, after it has defined the description and the list.
 #include "verdicts.h"
 
 #include <stddef.h>
+
+const char * ggml_hip_report_build(void) {
+    return GGML_HIP_BUILD;
+}
 
 const char * ggml_hip_report_build_warning(int32_t index) {
     static const char * const warnings[] = {GGML_HIP_BUILD_WARNINGS NULL};

@@ -138,6 +138,10 @@ GGML_HIP_VERDICTS_API const char * ggml_hip_report_blas(int32_t ggml_index);
 // if the search has been made, or if this build makes none. It does not start HIP.
 GGML_HIP_VERDICTS_API bool ggml_hip_add_library_folder(const char * folder);
 
+// What was built, as lines of key=value, with the keys of `build` in the doctor's JSON. A list repeats its key, and a
+// switch is `true` or `false`. It does not start HIP.
+GGML_HIP_VERDICTS_API const char * ggml_hip_report_build(void);
+
 // The warnings with which the build said that it is not what was asked for. Null past the last. It does not start HIP.
 GGML_HIP_VERDICTS_API const char * ggml_hip_report_build_warning(int32_t index);
 

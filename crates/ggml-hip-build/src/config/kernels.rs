@@ -24,7 +24,9 @@ pub fn parse(text: &str) -> Result<KernelSet> {
             true => Error::new(format!("GGML_HIP_KERNELS: {item:?} names a model or its quantisation, not kernels")),
             false => Error::unknown_value("GGML_HIP_KERNELS", item, &valid),
         };
-        error.fix("`ggml-hip kernels MODEL` prints the set that a model needs, with all its weight types and attention")
+        error.fix(
+            "`cargo ggml-hip kernels MODEL` prints the set that a model needs, with all its weight types and attention",
+        )
     };
     let items = list_items(&text.replace('+', ","));
     if items.is_empty() {

@@ -129,7 +129,7 @@ impl CmakeBuild {
                 "{project} links the system's ggml ({option}), whose ABI is not known here"
             ))
             .fix("turn off the host's feature `system-ggml`, or unset that variable")
-            .fix("or give that ggml a plug-in: `cargo xtask export DIR --plugin --ggml SOURCES`"));
+            .fix("or give that ggml a plug-in: `cargo ggml-hip export DIR --plugin --ggml SOURCES`"));
         }
         match self.value("ggml_SOURCE_DIR") {
             "" => {

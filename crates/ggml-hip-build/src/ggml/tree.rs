@@ -113,10 +113,14 @@ impl Tree {
         })
     }
 
+    /// The crate that it lies in, such as `llama-cpp-sys-2 0.1.156`.
+    pub(crate) fn carrier(&self) -> Option<String> {
+        self.dir.ancestors().take(3).find_map(crate_in)
+    }
+
     /// For messages, such as `ggml 0.19.0 of llama-cpp-sys-2 0.1.156`.
     pub(crate) fn title(&self) -> String {
-        let carrier = self.dir.ancestors().take(3).find_map(crate_in);
-        carrier.map_or_else(|| format!("{self:?}"), |carrier| format!("ggml {} of {carrier}", self.version))
+        self.carrier().map_or_else(|| format!("{self:?}"), |carrier| format!("ggml {} of {carrier}", self.version))
     }
 
     /// In llama.cpp's tree, it lies one folder up. Some hosts' packages leave it out, but it must still be shipped.

@@ -12,6 +12,10 @@ use std::path::{Path, PathBuf};
 /// The linker's errors show this name when a program has two static copies of ggml.
 const EXCLUSIVE_NAME: &str = "ggml-hip-sys-cannot-share-a-program-with-another-ggml";
 
+/// Cargo's messages repeat a script's variables. By this one, which lists the defines of ggml's ABI, `cargo ggml-hip` knows
+/// our script among an app's.
+pub const ABI_VARIABLE: &str = "ABI_OF_GGML_HIP";
+
 #[derive(Debug, Default)]
 pub struct CargoLines(pub Vec<String>);
 

@@ -2,6 +2,7 @@
 
 use crate::config::kernels::KernelSet;
 use crate::config::settings::{GpuSettings, Settings};
+use crate::ggml::tree::Tree;
 use crate::toolchain::gpu::Gpu;
 use crate::util::system::System;
 use crate::util::tool::strings;
@@ -61,5 +62,24 @@ impl Description {
                 .and_then(|compiler| Some((compiler.libclang_dir()?, compiler.resource_dir.join("include")))),
             how_to_install_libclang: system.distribution().install_libclang(),
         }
+    }
+
+    /// The text of `ggml_hip_report_build`.
+    pub(crate) fn for_report(&self, settings: &Settings, tree: &Tree) -> String {
+        let mut facts = vec![
+            ("version", env!("CARGO_PKG_VERSION").into()),
+            ("ggml", tree.version().into()),
+            ("tree_listed", tree.listed.is_some().to_string()),
+            ("kernels", self.kernels.clone()),
+            ("cpu_level", if settings.host.is_some() { "host" } else { self.cpu_level }.into()),
+            ("links_rocblas", self.rocblas.to_string()),
+            ("runtime_loading", self.runtime_loading.to_string()),
+            ("shared", settings.has_shared_ggml().to_string()),
+        ];
+        facts.extend(tree.carrier().map(|carrier| ("tree", carrier)));
+        facts.extend(self.hip_version.iter().map(|version| ("rocm", version.clone())));
+        facts.extend(self.targets.iter().map(|target| ("targets", target.clone())));
+        facts.extend(self.patched.iter().map(|file| ("patched", file.clone())));
+        facts.iter().map(|(key, value)| format!("{key}={value}\n")).collect()
     }
 }

@@ -200,10 +200,12 @@ impl CpuJobs<'_> {
         self.object("native/host/registry.cpp", &[], &flags)
     }
 
-    /// The object from which the program's report repeats these warnings.
-    pub fn build_warnings(&mut self, warnings: &[String]) -> String {
+    /// The object from which the program's report describes the build, and repeats its warnings.
+    pub fn build_report(&mut self, description: &str, warnings: &[String]) -> String {
         let (source, list) = ("generated/warnings.c", String::from_iter(warnings.iter().map(|it| c_string(it) + ", ")));
-        let text = format!("#define GGML_HIP_BUILD_WARNINGS {list}\n#include \"../native/runtime/build_warnings.c\"\n");
+        let defines =
+            format!("#define GGML_HIP_BUILD {}\n#define GGML_HIP_BUILD_WARNINGS {list}\n", c_string(description));
+        let text = defines + "#include \"../native/runtime/build_warnings.c\"\n";
         self.graph.generated.insert(source.into(), text);
         self.object(source, &[], &[])
     }

@@ -14,6 +14,7 @@ pub struct Error {
     what: String,
     tried: Vec<String>,
     fixes: Vec<String>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
     /// Whether the machine failed, and not the step: no other way should be tried, and the same one may work later.
     pub(crate) is_accident: bool,
 }
@@ -21,7 +22,7 @@ pub struct Error {
 impl Error {
     /// An error of your own, which prints as ours do.
     pub fn new(what: impl Into<String>) -> Error {
-        Error { what: what.into(), tried: Vec::new(), fixes: Vec::new(), is_accident: false }
+        Error { what: what.into(), tried: Vec::new(), fixes: Vec::new(), source: None, is_accident: false }
     }
 
     /// A value outside a closed set: suggests the nearest valid one and lists them all.
@@ -50,6 +51,11 @@ impl Error {
         Error { is_accident: true, ..self }
     }
 
+    /// Keeps the error that led to this one, for [`source`](std::error::Error::source). The message stays as it is.
+    pub fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Error {
+        Error { source: Some(Arc::new(source)), ..self }
+    }
+
     /// Adds one thing that the user can do.
     pub fn fix(mut self, fix: impl Into<String>) -> Error {
         self.fixes.push(fix.into());
@@ -72,7 +78,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 pub trait IoContext<T> {
     /// Names the action (a verb) and its file.
@@ -82,8 +92,9 @@ pub trait IoContext<T> {
 impl<T> IoContext<T> for io::Result<T> {
     fn doing(self, action: &str, path: &Path) -> Result<T> {
         self.map_err(|cause| {
-            let error = Error::new(format!("cannot {action} {}: {cause}", path.display()));
-            match cause.kind() {
+            let kind = cause.kind();
+            let error = Error::new(format!("cannot {action} {}: {cause}", path.display())).caused_by(cause);
+            match kind {
                 io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
                     error.by_accident().fix("free some disk space and build again; finished files are kept")
                 }
@@ -149,4 +160,11 @@ impl Default for Warnings {
     fn default() -> Warnings {
         Warnings::printed_by(|_| {})
     }
+}
+
+#[test]
+fn the_systems_error_is_the_source() {
+    let error = std::fs::read("").doing("read", "".as_ref()).unwrap_err().fix("name a file");
+    let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref::<io::Error>());
+    assert_eq!(source.map(io::Error::kind), Some(io::ErrorKind::NotFound));
 }
