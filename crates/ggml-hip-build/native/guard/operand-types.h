@@ -36,7 +36,8 @@ static std::string_view signature_of(const ggml_tensor * op) {
         add("=hif", {"ROPE", "ROPE_BACK"});
         add("if", {"ARGMAX", "ARGSORT", "TOP_K"});
         add("h.f", {"IM2COL", "IM2COL_3D"});
-        add("fhf", {"CONV_2D", "CONV_TRANSPOSE_2D"});
+        add("fhf", {"CONV_2D"});
+        add(GGML_TREE_HAS_F32_TRANSPOSED_CONVOLUTION ? "fhf" : "fnf", {"CONV_TRANSPOSE_2D"});
         add("fffi", {"ADD_ID"});
         add("li", {"COUNT_EQUAL"});
         add("ff.fn", {"LIGHTNING_INDEXER"});

@@ -13,6 +13,7 @@ const SIGNS: &[(&str, &str, &str)] = &[
     ("HAS_BF16_UNARY", "unary.cu", "GGML_TYPE_BF16"),
     ("HAS_BF16_XIELU", "unary.cu", "xielu_cuda((const nv_bfloat16"),
     ("HAS_F16_DEPTHWISE", "conv2d-dw.cu", "GGML_TYPE_F16"),
+    ("HAS_F32_TRANSPOSED_CONVOLUTION", "conv2d-transpose.cu", "kernel->type == GGML_TYPE_F32"),
     ("HAS_LARGE_MASKS", "fattn-common.cuh", "int64_t s31"),
     ("HAS_LARGE_NORMS", "norm.cu", "UINT16_MAX"),
     ("HAS_LARGE_PADS", "pad.cu", "65535"),
@@ -68,6 +69,8 @@ const REPAIRS: &[Repair] = &[
              sign: ("ggml-cuda.cu", "mmf(src0->type, cc, WARP_SIZE") },
     Repair { header: "device-memory.h", files: &["ggml-cuda.cu"], ops: &[],
              sign: ("ggml-cuda.cu", "CUDA_CHECK(cudaMemset((char") },
+    Repair { header: "add-chains.h", files: &["ggml-cuda.cu"], ops: &["ADD"],
+             sign: ("ggml-cuda.cu", "]->data = node->data;") },
     Repair { header: "unchecked-fusions.h", files: &["ggml-cuda.cu"], ops: &["GLU", "ARGSORT"],
              sign: ("ggml-cuda.cu", "ggml_cuda_topk_moe_ops(/*with norm*/") },
 ];
