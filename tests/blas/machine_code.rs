@@ -14,14 +14,14 @@ struct Design {
     multiplies: [&'static str; 3],
     /// The 16-byte read from global memory and the one from LDS.
     wide_reads: [&'static str; 2],
-    /// The fewest waves on a SIMD, for the large, small, narrow and skinny shapes and the solve.
-    occupancy: [u32; 5],
+    /// The fewest waves on a SIMD, for the shapes from slim up, for the others and for the solve.
+    occupancy: [u32; 3],
 }
 
 fn design(family: Family) -> Design {
     let old_reads = ["global_load_dwordx4", "ds_read_b128"];
     let new_reads = ["global_load_b128", "ds_load_b128"];
-    let (wave64, wave32) = ([2, 3, 3, 3, 2], [4, 6, 6, 6, 8]);
+    let (wave64, wave32) = ([2, 3, 2], [4, 6, 8]);
     let dot = ["v_fmac_f32", "v_dot2", "v_fmac_f32"];
     let mfma = ["v_mfma_f32_16x16x4_f32", "v_mfma_f32_16x16x16_f16", "v_mfma_f32_16x16x16_bf16"];
     let wmma = ["v_dual_fmac_f32", "v_wmma_f32_16x16x16_f16", "v_wmma_f32_16x16x16_bf16"];
@@ -58,9 +58,16 @@ fn obstacle(chip: &str) -> Option<String> {
 fn check(design: &Design) -> Result<(), Failed> {
     for (element, multiply) in ["f32", "f16", "bf16"].into_iter().zip(design.multiplies) {
         let assembly = assemble(design.chip, &in_library(&format!("gemm_{element}.hip")))?;
-        for (shape, occupancy) in ["Large", "Small", "Narrow", "Skinny"].into_iter().zip(design.occupancy) {
-            let kernel = Kernel::find(&assembly, shape)?;
-            kernel.check_resources(occupancy)?;
+        let (general, straight): (&[&str], &[&str]) = match element {
+            "f32" => (&["Large", "Small", "Narrow", "Skinny"], &[]),
+            _ => (&["Large", "Small"], &["Huge", "Large", "Slim", "Small", "Tall", "Skinny"]),
+        };
+        let shapes = general.iter().map(|shape| (shape, 0)).chain(straight.iter().map(|shape| (shape, 1)));
+        for (shape, is_straight) in shapes {
+            // That is how the last two template arguments are mangled.
+            let kernel = Kernel::find(&assembly, &format!("{shape}ELb{is_straight}E"))?;
+            let is_big = ["Huge", "Large", "Slim"].contains(shape);
+            kernel.check_resources(design.occupancy[usize::from(!is_big)])?;
             kernel.check_uses(multiply)?;
             kernel.check_uses(design.wide_reads[0])?;
             kernel.check_uses(design.wide_reads[1])?;
@@ -68,7 +75,7 @@ fn check(design: &Design) -> Result<(), Failed> {
     }
     Kernel::find(&assemble(design.chip, &in_library("parts.hip"))?, "add_parts_kernel")?.check_resources(4)?;
     let assembly = assemble(design.chip, &in_library("triangular_solve.hip"))?;
-    Kernel::find(&assembly, "substitution_kernel")?.check_resources(design.occupancy[4])
+    Kernel::find(&assembly, "substitution_kernel")?.check_resources(design.occupancy[2])
 }
 
 fn assemble(chip: &str, source: &Path) -> Result<String, String> {

@@ -1,4 +1,5 @@
 // Checks the built-in BLAS on device 0: `check GROUP...`. All groups but `huge` are small enough for an emulator.
+#include <climits>
 #include <map>
 #include <string>
 
@@ -18,49 +19,89 @@ Layout any_layout() { return {draw(0, 9), draw(0, 7), draw(0, 1) == 1}; }
 // Padded to whole 16 bytes, which NVIDIA's widest loads need.
 Layout aligned_layout(int rows) { return {-rows & 7}; }
 
-Tile forced_tile;
-int forced_parts;
+struct {
+    Tile tile;
+    int parts, most_rows, most_columns;
+} forced;
 
-void expect_with(Tile tile, int parts, const GemmCase & test) {
-    forced_tile = tile;
-    forced_parts = parts;
+void expect_with(Tile tile, int parts, const GemmCase & test, int most_rows = INT_MAX, int most_columns = INT_MAX) {
+    forced = {tile, parts, most_rows, most_columns};
     std::printf("tile %d in %d parts, ", int(tile), parts);
     failures += !check(test, generator, [](const Gemm & call, void * stream) {
-        const auto choose = [](const Extent & extent, int, bool) { return split(extent, forced_tile, forced_parts); };
+        const auto choose = [](const Extent & extent, int, bool) {
+            Tiling tiling = split(extent, forced.tile, forced.parts);
+            tiling.m = std::min(tiling.m, forced.most_rows);
+            tiling.n = std::min(tiling.n, forced.most_columns);
+            return tiling;
+        };
         return gemm(call, stream, workspaces, choose);
     });
 }
 
-// Every tile with every transposition: edges, several steps of the pipeline, a partial step, and k whole and split.
+// Edges, several steps of the pipeline, a partial step, and k whole and split; with any transposition, or with ggml's.
+void ragged_products(Type type, Tile tile, bool is_straight) {
+    const int bytes = Format::of(type).size;
+    const TileSize size = size_of(tile, bytes);
+    const int step = size.step_bytes / bytes;
+    for (int variant = 0; variant < 8; variant++) {
+        const int m = size.rows + draw(1, 40), n = draw(size.columns / 2, size.columns + 8);
+        const int parts = variant < 4 ? 1 : draw(2, 3), k = (variant % 4 + parts - 1) * step + draw(8, step - 1);
+        GemmCase test{type, draw(0, 1) ? type : Type::f32, is_straight || variant % 2 == 1,
+                      !is_straight && variant / 2 % 2 == 1, m, n, k};
+        test.batch_count = size.rows * size.columns > 64 * 64 ? 1 : draw(1, 2);
+        test.alpha = -1.25f;
+        test.beta = draw(0, 1) * 0.75f;
+        const bool aligned = draw(0, 1);
+        test.a = aligned ? aligned_layout(test.transpose_a ? k : m) : any_layout();
+        test.b = aligned ? aligned_layout(test.transpose_b ? n : k) : any_layout();
+        test.c = aligned ? aligned_layout(m) : any_layout();
+        expect_with(tile, parts, test);
+    }
+}
+
+// ggml's usual call, whose sums go to C straight from the registers.
+void usual_products(Type type, Tile tile) {
+    const int bytes = Format::of(type).size;
+    const TileSize size = size_of(tile, bytes);
+    const int step = size.step_bytes / bytes;
+    // With no edge at all, with each number of steps that has code of its own, and with rows at each alignment.
+    for (const int k : {5 * step, 8, 2 * step + 8, step + 4, step + 2, step + 1, 11}) {
+        expect_with(tile, 1, GemmCase{type, type, true, false, size.rows, size.columns, k});
+    }
+    // With edges between the runs of rows; and with a last part that is shorter than one load.
+    for (const Type output : {type, Type::f32}) {
+        const int m = size.rows + 4 * draw(1, size.rows / 4 - 1), n = size.columns + draw(1, size.columns - 1);
+        expect_with(tile, 1, GemmCase{type, output, true, false, m, n, step + 24, 2, -1.25f});
+    }
+    expect_with(tile, 2, GemmCase{type, type, true, false, size.rows, size.columns / 2, step + 3});
+}
+
 void products(Type type) {
     const int bytes = Format::of(type).size;
     for (const Tile tile : all_tiles) {
-        const TileSize size = size_of(tile, bytes);
-        const int step = size.step_bytes / bytes;
-        for (int variant = 0; variant < 8; variant++) {
-            const int m = size.rows + draw(1, 40), n = draw(size.columns / 2, size.columns + 8);
-            const int parts = variant < 4 ? 1 : draw(2, 3), k = (variant % 4 + parts - 1) * step + draw(1, step - 1);
-            GemmCase test{type, draw(0, 1) ? type : Type::f32, variant % 2 == 1, variant / 2 % 2 == 1, m, n, k};
-            test.batch_count = tile == Tile::large ? 1 : draw(1, 2);
-            test.alpha = -1.25f;
-            test.beta = draw(0, 1) * 0.75f;
-            const bool aligned = draw(0, 1);
-            test.a = aligned ? aligned_layout(test.transpose_a ? k : m) : any_layout();
-            test.b = aligned ? aligned_layout(test.transpose_b ? n : k) : any_layout();
-            test.c = aligned ? aligned_layout(m) : any_layout();
-            expect_with(tile, parts, test);
+        const bool has_any = has_kernel(tile, bytes, false), has_straight = bytes == 2 && has_kernel(tile, bytes, true);
+        if (has_any) {
+            ragged_products(type, tile, false);
+            expect_with(tile, 1, GemmCase{type, Type::f32, false, false, 132, 70, 72});
         }
-        // ggml's usual call: with no edge at all, with whole chunks short of a step, and with rows at each alignment.
-        for (const int k : {3 * step, 8, step + 4, step + 2, step + 1}) {
-            expect_with(tile, 1, GemmCase{type, type, true, false, size.rows, size.columns, k});
+        if (has_straight) {
+            ragged_products(type, tile, true);
+        }
+        if (has_straight || (has_any && bytes == 4)) {
+            usual_products(type, tile);
         }
     }
+    // C in several pieces, cut either way.
+    const Layout indirect{3, 1, true};
+    expect_with(Tile::small, 1, GemmCase{type, type, true, false, 150, 70, 40, 2, 2, 1, indirect, {}, indirect}, 64);
+    expect_with(Tile::small, 2, GemmCase{type, Type::f32, false, true, 70, 150, 140, 2, 2, 1}, INT_MAX, 64);
     // Five tiles across: more than one band.
     const int step = size_of(Tile::small, bytes).step_bytes / bytes;
     expect_with(Tile::small, 1, GemmCase{type, Type::f32, true, false, 36, 300, step});
     // Each number of threads that may share the parts of one sum, with C upright and on its side.
     for (const int parts : {9, 17, 33, 65}) {
-        expect_with(Tile::narrow, parts, GemmCase{type, type, true, false, draw(1, 9), 5, parts * step - 3, 1, 2, 1});
+        const Tile tile = bytes == 4 ? Tile::narrow : Tile::tall;
+        expect_with(tile, parts, GemmCase{type, type, true, false, draw(1, 9), 5, parts * step - 3, 1, 2, 1});
     }
     // The rule's own choice, for a small C with a long k.
     expect(GemmCase{type, Type::f32, true, false, 10, 40, 4000});
@@ -145,7 +186,7 @@ void repeats() {
         Gemm call;
         std::vector<double> alone;
     } lanes[2];
-    failures += choose_tiling({m, n, k, 1, 2}, compute_units(), true).parts == 1;
+    failures += choose_tiling({m, n, k, 1, 2, true}, compute_units(), true).parts == 1;
     const auto result = [](Lane & lane) {
         MUST(GPU(StreamSynchronize)(lane.stream));
         lane.c.download();

@@ -139,10 +139,17 @@ int measure(bool once, Type type, int m, int n, int k, const std::string & opera
     return 0;
 }
 
+double geometric_mean(const std::vector<double> & values) {
+    double logarithms = 0;
+    for (const double value : values) {
+        logarithms += std::log(value);
+    }
+    return std::exp(logarithms / values.size());
+}
+
 int table(Type type, const std::string & path) {
     std::ifstream file(path);
-    double logarithms[2] = {}, worst[2] = {INFINITY, INFINITY};
-    int shapes = 0;
+    std::vector<double> all[2], large[2];
     std::printf("%-58s %8s %8s\n", "m x n x k, batch", "calls", "graph");
     for (std::string line, name; std::getline(file, line);) {
         int m, n, k, count;
@@ -154,20 +161,26 @@ int table(Type type, const std::string & path) {
         for (const bool as_graph : {false, true}) {
             const double ours = speed(builtin_gemm, operands.call, as_graph);
             const double ratio = ours / speed(vendor_gemm, operands.call, as_graph);
-            logarithms[as_graph] += std::log(ratio);
-            worst[as_graph] = std::min(worst[as_graph], ratio);
+            all[as_graph].push_back(ratio);
+            if (std::min({m, n, k}) >= 256 && double(m) * n * k * count > 3e9) {
+                large[as_graph].push_back(ratio);
+            }
             std::printf(" %8.2f", ratio);
         }
         std::printf("\n");
-        shapes++;
     }
-    if (shapes == 0) {
+    if (all[0].empty()) {
         std::fprintf(stderr, "%s cannot be read, or has no line \"M N K BATCH NAME\"\n", path.c_str());
         return 2;
     }
-    std::printf("%-58s %8.2f %8.2f\n", "geometric mean", std::exp(logarithms[0] / shapes),
-                std::exp(logarithms[1] / shapes));
-    std::printf("%-58s %8.2f %8.2f\n", "worst", worst[0], worst[1]);
+    const auto summarise = [](const char * name, const std::vector<double> (&ratios)[2], auto summary) {
+        if (!ratios[0].empty()) {
+            std::printf("%-58s %8.3f %8.3f\n", name, summary(ratios[0]), summary(ratios[1]));
+        }
+    };
+    summarise("geometric mean", all, geometric_mean);
+    summarise("of the large ones", large, geometric_mean);
+    summarise("worst", all, [](const auto & ratios) { return *std::min_element(ratios.begin(), ratios.end()); });
     return 0;
 }
 

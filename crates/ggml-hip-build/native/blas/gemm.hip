@@ -12,7 +12,8 @@ Status multiply(Type input, Product product, void * stream, Workspaces * workspa
     if (product.m <= size_of(Tile::narrow, 4).columns && product.m < product.n) {
         product = product.transposed();
     }
-    const Extent extent{product.m, product.n, product.k, product.batch_count, input == Type::f32 ? 4 : 2};
+    const int bytes = input == Type::f32 ? 4 : 2;
+    const Extent extent{product.m, product.n, product.k, product.batch_count, bytes, product.is_straight(bytes)};
     Tiling tiling = choose(extent, device.compute_units, workspaces != nullptr);
     float * const sums =
         tiling.parts > 1 ? workspaces->of_stream(stream, workspace_bytes(device.compute_units)) : nullptr;
@@ -20,9 +21,16 @@ Status multiply(Type input, Product product, void * stream, Workspaces * workspa
         tiling = choose(extent, device.compute_units, false);
     }
     const auto launch_tiles = input == Type::f32 ? launch_f32 : input == Type::f16 ? launch_f16 : launch_bf16;
-    const bool launched = launch_tiles(sums ? into_parts(product, sums) : product, tiling, device, stream) &&
-                          (!sums || add_parts(product, input, sums, tiling.parts, stream));
-    return launched ? Status::success : Status::launch_failed;
+    const Product corner = product.piece(0, 0, tiling.m, tiling.n);
+    if (!launch_tiles(sums ? into_parts(corner, sums) : corner, tiling, device, stream) ||
+        (sums && !add_parts(corner, input, sums, tiling.parts, stream))) {
+        return Status::launch_failed;
+    }
+    if (tiling.m == product.m && tiling.n == product.n) {
+        return Status::success;
+    }
+    const int row = tiling.m % product.m, column = tiling.n % product.n;
+    return multiply(input, product.piece(row, column, product.m - row, product.n - column), stream, workspaces, choose);
 }
 
 Status gemm(const Gemm & call, void * stream, Workspaces & workspaces, Chooser choose) {

@@ -5,28 +5,49 @@
 
 namespace ggml_hip::blas {
 
-// No tile has more than 128 rows, columns or elements of k, and no element more than 4 bytes.
-inline bool is_near(const View & view, int rows) {
-    return view.row_stride * (at_most(rows, 128) - 1) + view.column_stride * 128 < 1 << 29;
+struct Kernel {
+    void (*function)(TiledProduct, uint3);
+    int waves;
+};
+
+template <class Input, bool is_straight, class Arrangement, class... Others> Kernel kernel_of(Tile tile) {
+    if constexpr (has_kernel(Arrangement::tile, sizeof(typename Input::Bits), is_straight)) {
+        if (tile == Arrangement::tile) {
+            return {gemm_kernel<Input, Arrangement, is_straight>, Arrangement::waves};
+        }
+    }
+    if constexpr (sizeof...(Others) > 0) {
+        return kernel_of<Input, is_straight, Others...>(tile);
+    }
+    return {};
+}
+
+template <class Input, bool is_straight> Kernel any_kernel_of(Tile tile) {
+    return kernel_of<Input, is_straight, Huge, Large, Slim, Small, Tall, Narrow, Skinny>(tile);
 }
 
 template <class Input>
 bool launch_gemm(const Product & product, const Tiling & tiling, const Device & device, void * stream) {
-    const auto kernel = tiling.tile == Tile::large    ? gemm_kernel<Input, Large>
-                        : tiling.tile == Tile::small  ? gemm_kernel<Input, Small>
-                        : tiling.tile == Tile::narrow ? gemm_kernel<Input, Narrow>
-                                                      : gemm_kernel<Input, Skinny>;
+    const Kernel kernel = product.is_straight(sizeof(typename Input::Bits))
+                              ? any_kernel_of<Input, Input::per_word == 2>(tiling.tile)
+                              : any_kernel_of<Input, false>(tiling.tile);
     const TileSize size = size_of(tiling.tile, sizeof(typename Input::Bits));
     const int tiles_down = divide_up(product.m, size.rows), tiles_across = divide_up(product.n, size.columns);
-    const int band_shift = tiles_across > 2 ? 2 : tiles_across - 1;
+    int band_shift = tiles_across > 2 ? 2 : tiles_across - 1;
+    // The blocks that fill up the last band do nothing. Among few blocks, they would leave some compute units idle.
+    const double blocks = double(tiles_down) * tiles_across * product.batch_count * tiling.parts;
+    while (blocks <= 2 * size.resident * device.compute_units && tiles_across % (1 << band_shift) != 0) {
+        band_shift--;
+    }
     const dim3 grid(tiles_down << band_shift, divide_up(tiles_across, 1 << band_shift),
                     product.batch_count * tiling.parts);
     TiledProduct arguments{product, band_shift, tiling.parts, tiling.part_length, product.m,
-                           is_near(product.a, product.m) && is_near(product.b, product.n), is_near(product.c, product.m)};
+                           uint64_t(count_of(int64_t(1) << 32, tiling.parts)), product.has_near_operands(),
+                           product.c.is_near(product.m)};
     if (tiling.parts > 1) {
         arguments.m = int(product.c.column_stride);
     }
-    return launch(kernel, grid, waves_in_block * device.wave_size, arguments, stream);
+    return kernel.function && launch(kernel.function, grid, kernel.waves * device.wave_size, arguments, stream);
 }
 
 }

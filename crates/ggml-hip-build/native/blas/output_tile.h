@@ -1,5 +1,5 @@
-// Takes sums to C by way of LDS. Whatever order a unit leaves them in, stores are then wide and contiguous, and the
-// code for edges, beta and the output type is a short loop, not a copy for every register.
+// Takes sums to C. All but the plain case go by way of LDS, so that the code for beta, for ragged rows and for a C on
+// its side is a short loop, not a copy for every register.
 #pragma once
 
 #include "element.h"
@@ -16,7 +16,6 @@ struct OutputPlace {
     bool has_runs;
     // Whether, besides, C is only written, and each thread's offset has 32 bits.
     bool is_plain;
-    uint32_t thread = late_thread_index();
 
     BLAS_DEVICE OutputPlace(const Product & product, int entry, int row, int column, int element_bytes, bool is_near)
         : corner(product.c.address(entry, row, column, element_bytes)),
@@ -33,6 +32,28 @@ struct OutputPlace {
     }
 };
 
+template <class Output, int run>
+BLAS_DEVICE void store_run(typename Output::Bits * address, Floats<run> values, float alpha, float beta) {
+    using Run = Vector<typename Output::Bits, run>;
+#pragma unroll
+    for (int i = 0; i < run; i++) {
+        values[i] *= alpha;
+    }
+    if (beta != 0) {
+        const Run old = load_global<Run>(address);
+#pragma unroll
+        for (int i = 0; i < run; i++) {
+            values[i] = fmaf(beta, Output::widen(old[i]), values[i]);
+        }
+    }
+    Run rounded;
+#pragma unroll
+    for (int i = 0; i < run; i++) {
+        rounded[i] = Output::round(values[i]);
+    }
+    store_global(address, rounded);
+}
+
 template <int rows, int columns, int threads> class OutputTile {
   public:
     // `first_row` is a multiple of 32. It is apart from `row` so that it ends up as an instruction's offset.
@@ -45,11 +66,7 @@ template <int rows, int columns, int threads> class OutputTile {
             return store_runs<Output, 1, rows>(product, place, 0, place.rows_left);
         }
         const int whole_rows = at_most(place.rows_left, rows) & ~3;
-        if (columns * rows >= 4 * threads && place.is_plain && place.columns_left >= columns) {
-            store_plainly<Output>(product.alpha, place, whole_rows);
-        } else {
-            store_runs<Output, 4, rows / 4>(product, place, 0, whole_rows);
-        }
+        store_runs<Output, 4, rows / 4>(product, place, 0, whole_rows);
         if (whole_rows < at_most(place.rows_left, rows)) {
             store_runs<Output, 1, 4>(product, place, whole_rows, place.rows_left);
         }
@@ -64,24 +81,6 @@ template <int rows, int columns, int threads> class OutputTile {
     }
 
     template <int run> BLAS_DEVICE const Floats<run> * runs() const { return reinterpret_cast<const Floats<run> *>(sums); }
-
-    // The usual case has no branch, so that its reads and stores overlap.
-    template <class Output> BLAS_DEVICE void store_plainly(float alpha, const OutputPlace & place, int end_row) const {
-        using Bits = typename Output::Bits;
-        constexpr int threads_down = rows / 4, columns_at_once = threads / threads_down;
-        const uint32_t row = place.thread % threads_down * 4, column = place.thread / threads_down % columns_at_once;
-        if (row >= end_row) {
-            return;
-        }
-        uint32_t offset = row * sizeof(Bits) + column * uint32_t(place.column_bytes);
-#pragma unroll
-        for (int first = 0; first < columns; first += columns_at_once) {
-            const Floats<4> values = (runs<4>() + (index<4>(row, column) ^ first % 8))[first * threads_down];
-            hide_value(offset);
-            store_run<Output, 4>(reinterpret_cast<Bits *>(place.corner + offset), values, alpha, 0);
-            offset += columns_at_once * uint32_t(place.column_bytes);
-        }
-    }
 
     template <class Output, int run, int threads_down>
     BLAS_DEVICE void store_runs(const Product & product, const OutputPlace & place, int first_row, int end_row) const {
@@ -100,28 +99,6 @@ template <int rows, int columns, int threads> class OutputTile {
         for (; column < at_most(place.columns_left, columns); column += columns_at_once, address += address_step) {
             store_run<Output, run>(address, runs<run>()[index<run>(row, column)], product.alpha, product.beta);
         }
-    }
-
-    template <class Output, int run>
-    static BLAS_DEVICE void store_run(typename Output::Bits * address, Floats<run> values, float alpha, float beta) {
-        using Run = Vector<typename Output::Bits, run>;
-#pragma unroll
-        for (int i = 0; i < run; i++) {
-            values[i] *= alpha;
-        }
-        if (beta != 0) {
-            const Run old = load_global<Run>(address);
-#pragma unroll
-            for (int i = 0; i < run; i++) {
-                values[i] = fmaf(beta, Output::widen(old[i]), values[i]);
-            }
-        }
-        Run rounded;
-#pragma unroll
-        for (int i = 0; i < run; i++) {
-            rounded[i] = Output::round(values[i]);
-        }
-        store_global(address, rounded);
     }
 };
 

@@ -1,6 +1,6 @@
 #include "parts.h"
 
-#include "element.h"
+#include "output_tile.h"
 
 #include <new>
 
@@ -36,8 +36,8 @@ float * Workspaces::of_stream(void * stream, size_t size) {
     return entry ? static_cast<float *>(entry->memory) : nullptr;
 }
 
-// Each adds up one run of rows.
-constexpr int adding_threads = 256;
+// Each adds up one run of rows in a pair of columns.
+constexpr int adding_threads = 256, pair = 2;
 
 Product into_parts(const Product & product, float * sums) {
     const int64_t height = divide_up(product.m, run_rows) * run_rows;
@@ -45,10 +45,12 @@ Product into_parts(const Product & product, float * sums) {
     return {product.a, product.b, c, product.m, product.n, product.k, product.batch_count, 1, 0, true};
 }
 
+using Run = Floats<run_rows>;
+
 struct PartialSums {
     View c;
-    const Floats<run_rows> * runs;
-    int m, runs_down, runs_in_part, parts;
+    const char * runs;
+    int m, n, runs_down, parts;
     // `1 << sharing_shift` threads take turns at the parts of one run.
     int sharing_shift;
     float alpha, beta;
@@ -56,51 +58,84 @@ struct PartialSums {
 };
 
 template <class Output>
-static BLAS_DEVICE void finish(const PartialSums & sums, int entry, int row, int column, Floats<run_rows> total) {
+static BLAS_DEVICE void finish(const PartialSums & sums, int entry, int row, int column, const Run (&totals)[pair]) {
     using Bits = typename Output::Bits;
     Bits * address = sums.c.at<Bits>(entry, row, column);
 #pragma unroll
-    for (int i = 0; i < run_rows; i++, address += sums.c.row_stride) {
-        if (row + i < sums.m) {
-            const float old = sums.beta == 0 ? 0 : Output::widen(load_global<Bits>(address));
-            store_global(address, Output::round(fmaf(sums.beta, old, sums.alpha * total[i])));
+    for (int j = 0; j < pair && column + j < sums.n; j++, address += sums.c.column_stride) {
+        const bool aligned = reinterpret_cast<uintptr_t>(address) % (run_rows * sizeof(Bits)) == 0;
+        if (sums.c.row_stride == 1 && row + run_rows <= sums.m && (aligned || !wide_access_needs_alignment)) {
+            store_run<Output, run_rows>(address, totals[j], sums.alpha, sums.beta);
+            continue;
+        }
+#pragma unroll
+        for (int i = 0; i < run_rows; i++) {
+            if (row + i < sums.m) {
+                store_run<Output, 1>(address + i * sums.c.row_stride, Floats<1>{totals[j][i]}, sums.alpha, sums.beta);
+            }
         }
     }
 }
 
-static BLAS_DEVICE void add_to(Floats<run_rows> & total, Floats<run_rows> more) {
+static BLAS_DEVICE void add_to(Run (&totals)[pair], const Run (&more)[pair]) {
 #pragma unroll
-    for (int i = 0; i < run_rows; i++) {
-        total[i] += more[i];
+    for (int i = 0; i < pair * run_rows; i++) {
+        totals[i / run_rows][i % run_rows] += more[i / run_rows][i % run_rows];
+    }
+}
+
+// Adds `count` parts, `stride` bytes apart. All are asked for before the first is waited for.
+template <int count>
+static BLAS_DEVICE void add_some(Run (&totals)[pair], const char * runs, uint32_t (&offsets)[pair], uint32_t stride) {
+    Run loaded[count][pair];
+#pragma unroll
+    for (int i = 0; i < count * pair; i++) {
+        loaded[i / pair][i % pair] = load_global<Run>(reinterpret_cast<const float *>(runs + offsets[i % pair]));
+        offsets[i % pair] += stride;
+    }
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        add_to(totals, loaded[i]);
     }
 }
 
 __global__ void __launch_bounds__(adding_threads) add_parts_kernel(PartialSums sums, uint3 first_block) {
-    __shared__ Floats<run_rows> shares[adding_threads];
-    const int sharing = 1 << sums.sharing_shift, runs_in_block = adding_threads >> sums.sharing_shift;
-    const int turn = threadIdx.x * sharing / adding_threads, entry = first_block.y + blockIdx.y;
-    const int run = (first_block.x + blockIdx.x) * runs_in_block + (threadIdx.x & (runs_in_block - 1));
+    __shared__ Run shares[adding_threads][pair];
+    const unsigned sharing = 1 << sums.sharing_shift, runs_in_block = adding_threads >> sums.sharing_shift;
+    const unsigned turn = threadIdx.x * sharing / adding_threads, entry = first_block.y + blockIdx.y;
+    const unsigned index = (first_block.x + blockIdx.x) * runs_in_block + (threadIdx.x & (runs_in_block - 1));
+    const int column = index / sums.runs_down * pair, run = index % sums.runs_down;
 
-    Floats<run_rows> total = {};
-    if (run < sums.runs_in_part) {
-#pragma unroll 4
-        for (int part = turn; part < sums.parts; part += sharing) {
-            add_to(total, sums.runs[(entry * sums.parts + part) * sums.runs_in_part + run]);
+    Run totals[pair] = {};
+    if (column < sums.n) {
+        const uint32_t column_bytes = sums.runs_down * sizeof(Run), part_bytes = sums.n * column_bytes;
+        const uint32_t first = (entry * sums.parts + turn) * part_bytes + column * column_bytes + run * sizeof(Run);
+        uint32_t offsets[pair] = {first, column + 1 < sums.n ? first + column_bytes : first};
+        int left = (sums.parts - turn + sharing - 1) >> sums.sharing_shift;
+#pragma unroll 1
+        for (; left > 4; left -= 4) {
+            add_some<4>(totals, sums.runs, offsets, sharing * part_bytes);
         }
+        unrolled<4>([&](auto i) {
+            if (left == i.value + 1) {
+                add_some<i.value + 1>(totals, sums.runs, offsets, sharing * part_bytes);
+            }
+        });
     }
-    shares[threadIdx.x] = total;
-    __syncthreads();
-    if (turn > 0 || run >= sums.runs_in_part) {
+    if (sharing > 1) {
+        unrolled<pair>([&](auto j) { shares[threadIdx.x][j.value] = totals[j.value]; });
+        __syncthreads();
+    }
+    if (turn > 0 || column >= sums.n) {
         return;
     }
-    for (int other = threadIdx.x + runs_in_block; other < adding_threads; other += runs_in_block) {
-        add_to(total, shares[other]);
+    for (unsigned other = 1; other < sharing; other++) {
+        add_to(totals, shares[threadIdx.x + other * runs_in_block]);
     }
-    const int column = unsigned(run) / sums.runs_down, row = (run - column * sums.runs_down) * run_rows;
     switch (sums.output) {
-        case Type::f32: return finish<F32>(sums, entry, row, column, total);
-        case Type::f16: return finish<F16>(sums, entry, row, column, total);
-        case Type::bf16: return finish<BF16>(sums, entry, row, column, total);
+        case Type::f32: return finish<F32>(sums, entry, run * run_rows, column, totals);
+        case Type::f16: return finish<F16>(sums, entry, run * run_rows, column, totals);
+        case Type::bf16: return finish<BF16>(sums, entry, run * run_rows, column, totals);
     }
 }
 
@@ -109,13 +144,14 @@ const void * any_kernel() {
 }
 
 bool add_parts(const Product & product, Type input, const float * sums, int parts, void * stream) {
-    const int runs_down = divide_up(product.m, run_rows), runs_in_part = runs_down * product.n;
+    const int runs_down = divide_up(product.m, run_rows);
     // Many parts mean a small C, which alone would give too few threads.
     const int sharing_shift = parts > 64 ? 5 : parts > 32 ? 4 : parts > 16 ? 3 : parts > 8 ? 2 : 0;
-    const dim3 grid(divide_up(runs_in_part, adding_threads >> sharing_shift), product.batch_count);
-    const PartialSums arguments{product.c, reinterpret_cast<const Floats<run_rows> *>(sums), product.m, runs_down,
-                                runs_in_part, parts, sharing_shift, product.alpha, product.beta,
-                                product.f32_output ? Type::f32 : input};
+    const int pairs = runs_down * divide_up(product.n, pair);
+    const dim3 grid(divide_up(pairs, adding_threads >> sharing_shift), product.batch_count);
+    const Type output = product.f32_output ? Type::f32 : input;
+    const PartialSums arguments{product.c, reinterpret_cast<const char *>(sums), product.m, product.n, runs_down,
+                                parts, sharing_shift, product.alpha, product.beta, output};
     return launch(add_parts_kernel, grid, adding_threads, arguments, stream);
 }
 

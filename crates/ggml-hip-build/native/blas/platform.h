@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include <type_traits>
+
 #ifdef __NVCC__
 #include <cuda_runtime.h>
 #define BLAS_RUNTIME(name) cuda##name
@@ -101,6 +103,14 @@ template <class To, class From> BLAS_DEVICE To bit_cast(From from) {
     To to;
     __builtin_memcpy(&to, &from, sizeof to);
     return to;
+}
+
+// Calls `visit` with each number below `count`, as a type. Unlike a pragma, this unrolls however long the body is.
+template <int count, int index = 0, class Visit> BLAS_DEVICE void unrolled(Visit visit) {
+    if constexpr (index < count) {
+        visit(std::integral_constant<int, index>{});
+        unrolled<count, index + 1>(visit);
+    }
 }
 
 // For addresses that are rarely needed. Computed ahead of a loop, each would hold a register throughout it.

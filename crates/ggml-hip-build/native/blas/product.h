@@ -28,7 +28,11 @@ struct View {
         return part;
     }
 
-    BLAS_DEVICE char * address(int entry, int row, int column, int element_bytes) const {
+    // Whether 32 bits reach from a tile's corner to each of its elements. No tile has more than 256 rows, or 128
+    // columns or elements of k, and no element more than 4 bytes.
+    bool is_near(int rows) const { return row_stride * (at_most(rows, 256) - 1) + column_stride * 128 < 1 << 29; }
+
+    BLAS_DEVICE char * address(unsigned entry, unsigned row, unsigned column, int element_bytes) const {
         void * const base = const_cast<void *>(data);
         char * const matrix = indirect ? static_cast<char **>(base)[entry] : static_cast<char *>(base);
         const int64_t start = indirect ? offset : offset + entry * batch_stride;
@@ -51,6 +55,19 @@ struct Product {
 
     // The same product, as transpose(C) = B * transpose(A).
     Product transposed() const { return {b, a, c.transposed(), n, m, k, batch_count, alpha, beta, f32_output}; }
+
+    // The product for a piece of C.
+    Product piece(int row, int column, int rows, int columns) const {
+        return {a.from(row, 0), b.from(column, 0), c.from(row, column), rows, columns, k, batch_count,
+                alpha, beta, f32_output};
+    }
+
+    bool has_near_operands() const { return a.is_near(m) && b.is_near(n); }
+
+    // See `Extent`.
+    bool is_straight(int element_bytes) const {
+        return element_bytes == 2 && a.column_stride == 1 && b.column_stride == 1 && k >= 8 && has_near_operands();
+    }
 };
 
 // Without `workspaces`, k is not split.

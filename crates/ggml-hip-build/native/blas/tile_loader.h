@@ -6,36 +6,38 @@
 
 namespace ggml_hip::blas {
 
-// Whether k or the row is contiguous is decided at run time. It changes only the offsets and the writes to LDS, and
-// a kernel for each pair of transpositions would take four times as long to compile.
-template <class Input, class Tile, int threads> class TileLoader {
+// Unless the operand `is_straight`, whether k or the row is contiguous is decided at run time. It changes only the
+// offsets and the writes to LDS, and a kernel for each pair of transpositions would take four times as long to compile.
+template <class Input, class Tile, int threads, bool is_straight> class TileLoader {
     using Bits = typename Input::Bits;
 
     static constexpr int per_word = Input::per_word;
     static constexpr int chunks_in_row = Tile::depth / chunk_words;
     // Chunks that a thread holds. Transposing 16-bit elements into words takes two.
-    static constexpr int held = at_least(Tile::rows * chunks_in_row / threads, per_word);
+    static constexpr int held = at_least(Tile::rows * chunks_in_row / threads, is_straight ? 1 : per_word);
     static constexpr int loading_threads = Tile::rows * chunks_in_row / held;
 
   public:
     // Elements of k in a chunk and in a tile.
     static constexpr int per_chunk = per_word * chunk_words, step = Tile::depth * per_word;
 
-    BLAS_DEVICE TileLoader(const View & view, int entry, int first_row, int first_k, int rows)
-        : next(view.at<const Bits>(entry, first_row, first_k)), row_stride(view.row_stride),
-          k_stride(view.column_stride), rows(at_most(rows - first_row, Tile::rows)) {
+    BLAS_DEVICE TileLoader(const View & view, int entry, int first_row, int first_k, int rows, int k)
+        : row_stride(view.row_stride), k_stride(is_straight ? 1 : view.column_stride),
+          rows(at_most(rows - first_row, Tile::rows)) {
+        next = view.at<const Bits>(entry, first_row, 0) + first_k * k_stride;
+        misalignment = uint32_t(reinterpret_cast<uintptr_t>(next) | (row_stride | k) * sizeof(Bits));
         // Rows past the edge repeat rows that exist. They only reach sums that are never stored.
         if (k_contiguous()) {
 #pragma unroll
             for (int i = 0; i < held; i++) {
-                const uint32_t row = at_most(straight_row() + i * rows_at_once, this->rows - 1);
-                offsets[i] = (row * uint32_t(row_stride) + straight_word() * per_word) * sizeof(Bits);
+                const int row = at_most(Tile::row_in(straight_line()) + Tile::row_in(i * rows_at_once), this->rows - 1);
+                offsets[i] = row * uint32_t(row_stride * sizeof(Bits)) + straight_word() * 4;
             }
-        } else {
-            const int row = transposed_row(threadIdx.x), k = transposed_word(threadIdx.x) * per_word;
+        } else if constexpr (!is_straight) {
+            const int row = transposed_row(threadIdx.x), column = transposed_word(threadIdx.x) * per_word;
 #pragma unroll
             for (int i = 0; i < held; i++) {
-                offsets[i] = ((row < this->rows ? row : 0) + (k + i) * uint32_t(k_stride)) * sizeof(Bits);
+                offsets[i] = ((row < this->rows ? row : 0) + (column + i) * uint32_t(k_stride)) * sizeof(Bits);
             }
         }
     }
@@ -63,6 +65,32 @@ template <class Input, class Tile, int threads> class TileLoader {
         next += head * k_stride;
     }
 
+    // The same for a straight operand with `k` elements to come. It takes the last `head` of them, so that the other
+    // steps stay aligned. A chunk that would pass the end moves back, and drops what it then shares with others.
+    BLAS_DEVICE void fetch_end(int k, int head) {
+        const Bits * const start = next;
+        if (__builtin_expect(head == step, true)) {
+            load(offsets);
+            next += step;
+            return;
+        }
+        const int shared = at_least((straight_word() + chunk_words) * per_word - head, 0);
+        uint32_t moved[held];
+#pragma unroll
+        for (int i = 0; i < held; i++) {
+            moved[i] = offsets[i] + (per_chunk - shared) * int(sizeof(Bits));
+        }
+        next += k - head - per_chunk;
+        load(moved);
+        next = start;
+        keep([shared](int, int element) { return element >= shared; });
+    }
+
+    BLAS_DEVICE bool loads_whole_chunks() const { return !wide_access_needs_alignment || misalignment % 16 == 0; }
+
+    // Where that is known, this takes the other widths out of the code that follows.
+    BLAS_DEVICE void assume_whole_chunks() { misalignment = 0; }
+
     // Starts loading the next tile into registers.
     BLAS_DEVICE void fetch() {
 #pragma unroll
@@ -81,7 +109,7 @@ template <class Input, class Tile, int threads> class TileLoader {
         }
         if (k_contiguous()) {
             store_straight(tile);
-        } else {
+        } else if constexpr (!is_straight) {
             store_transposed(tile);
         }
     }
@@ -108,7 +136,7 @@ template <class Input, class Tile, int threads> class TileLoader {
                     const uint32_t bits = load_global<Bits>(exists ? address + part * k_stride : next);
                     value |= (exists ? bits : 0) << 16 * part;
                 }
-                tile.write(0, row, word, value);
+                tile.write(0, Tile::offset_of(Tile::line_of(row), word), value);
                 row += row_step;
                 word += word_step;
                 address += row_step * row_stride + word_step * per_word * k_stride;
@@ -133,12 +161,12 @@ template <class Input, class Tile, int threads> class TileLoader {
 
     // With k contiguous, a thread holds the same chunk of several rows.
     static constexpr int rows_at_once = loading_threads / chunks_in_row;
-    static BLAS_DEVICE int straight_row() { return threadIdx.x / chunks_in_row; }
+    static BLAS_DEVICE int straight_line() { return threadIdx.x / chunks_in_row; }
     static BLAS_DEVICE int straight_word() { return threadIdx.x % chunks_in_row * chunk_words; }
 
     // Otherwise it holds the same rows at consecutive k. Four neighbours read 64 bytes in one piece; more of them
     // would meet in one bank of LDS.
-    static constexpr int neighbours = at_most(Tile::rows / per_chunk, 4), held_words = held / per_word;
+    static constexpr int neighbours = at_most(Tile::rows / per_chunk, 4), held_words = divide_up(held, per_word);
     static constexpr int threads_along_k = Tile::depth / held_words;
     static BLAS_DEVICE int transposed_row(unsigned thread) {
         return (thread / (neighbours * threads_along_k) * neighbours + thread % neighbours) * per_chunk;
@@ -155,12 +183,17 @@ template <class Input, class Tile, int threads> class TileLoader {
             wanted[i] = count_in(i) > 0 ? offsets[i] : 0;
         }
         load(wanted);
+        keep([count_in](int i, int element) { return element < count_in(i); });
+    }
+
+    // Turns the other elements of each chunk into zeros.
+    template <class Test> BLAS_DEVICE void keep(Test counts) {
 #pragma unroll
         for (int i = 0; i < held; i++) {
 #pragma unroll
             for (int word = 0; word < chunk_words; word++) {
-                const int count = count_in(i) - word * per_word;
-                chunks[i][word] &= count >= per_word ? ~0u : count > 0 ? 0xffff : 0;
+                const int low = word * per_word, high = low + per_word - 1;
+                chunks[i][word] &= (counts(i, low) ? 0xffff : 0) | (counts(i, high) ? 0xffff0000 : 0);
             }
         }
     }
@@ -169,7 +202,7 @@ template <class Input, class Tile, int threads> class TileLoader {
         if (!is_loading()) {
             return;
         }
-        if (!wide_access_needs_alignment || misalignment % 16 == 0) {
+        if (__builtin_expect(loads_whole_chunks(), true)) {
             load_pieces<Chunk>(from);
         } else if (misalignment % 8 == 0) {
             load_pieces<Words<2>>(from);
@@ -198,13 +231,13 @@ template <class Input, class Tile, int threads> class TileLoader {
     BLAS_DEVICE void store_straight(Tile & tile) const {
 #pragma unroll
         for (int i = 0; i < held; i++) {
-            const int first_row = i * rows_at_once / 16 * 16, row = straight_row() + i * rows_at_once % 16;
+            const int first_line = i * rows_at_once / 16 * 16, line = straight_line() + i * rows_at_once % 16;
             if constexpr (Tile::pack == chunk_words) {
-                tile.write(first_row, row, straight_word(), chunks[i]);
+                tile.write(first_line, Tile::offset_of(line, straight_word()), chunks[i]);
             } else {
 #pragma unroll
                 for (int word = 0; word < chunk_words; word++) {
-                    tile.write(first_row, row, straight_word() + word, uint32_t(chunks[i][word]));
+                    tile.write(first_line, Tile::offset_of(line, straight_word() + word), uint32_t(chunks[i][word]));
                 }
             }
         }
@@ -232,7 +265,8 @@ template <class Input, class Tile, int threads> class TileLoader {
                 for (int i = 0; i < write_rows * write_words; i++) {
                     value[i] = transposed(row + i / write_words, word + i % write_words);
                 }
-                tile.write(0, transposed_row(thread) + row, transposed_word(thread) + word, value);
+                const int line = Tile::line_of(transposed_row(thread)) + Tile::line_of(row);
+                tile.write(0, Tile::offset_of(line, transposed_word(thread) + word), value);
             }
         }
     }

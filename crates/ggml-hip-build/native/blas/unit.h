@@ -4,11 +4,14 @@
 //
 //   rows, columns, depth     its size; rows and columns are multiples of 16
 //   pack                     the layout of SharedTile that it reads
-//   load_a, load_b           this lane's share of the operands, given a tile, a first row and a first word
-//   multiply(a, b, sums)     adds their product to this lane's `sum_count` sums
-//   row(lane, i), column()   where sum `i` belongs
+//   spot_a, spot_b           where in a tile a lane's share of the operands starts
+//   load<A>, load<B>         that share, given a tile, the spot's offset and a first word
+//   height, width            each lane sums `height` of the rows in `width` of the columns; sum i is in row i % height
+//   multiply(a, b, sums)     adds the product to those sums
+//   place(lane)              which of the `rows / height` sets of rows the lane has
+//   column(lane, j)          its column j; they ascend, by the same steps in every lane
+//   is_woven                 whether a lane's rows lie `rows / height` apart, and not side by side
 //   unrolled                 how many steps along k are worth unrolling
-//   run                      how many consecutive sums lie in consecutive rows
 #pragma once
 
 #include <type_traits>
@@ -31,8 +34,8 @@ template <class Input> struct MatrixUnit;
 
 namespace ggml_hip::blas {
 
-// Whether the large tile can hold twice as much of k on its way to LDS. RDNA3's WMMA wants each operand in both halves
-// of the wave, which takes those registers.
+// Whether a wave can read its operands ahead, and the large tile can hold twice as much of k on its way to LDS. RDNA3's
+// WMMA wants each operand in both halves of the wave, which takes those registers.
 #ifdef __GFX11__
 template <class Input> constexpr bool has_spare_registers = false;
 #else

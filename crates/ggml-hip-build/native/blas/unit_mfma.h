@@ -10,23 +10,24 @@ namespace ggml_hip::blas {
 
 template <class Input> constexpr bool has_matrix_unit = true;
 
+// B is the instruction's first operand, so that neighbouring lanes hold neighbours in column-major C.
 template <class Input> struct MatrixUnit {
-    static constexpr int rows = 16, columns = 16, depth = 16, pack = chunk_words, sum_count = 4, run = 4, unrolled = 2;
+    static constexpr int rows = 16, columns = 16, depth = 16, pack = chunk_words, height = 1, width = 4, unrolled = 2;
+    static constexpr bool is_woven = true;
 
     using A = Words<4>;
     using B = A;
-    using Sums = Floats<sum_count>;
+    using Sums = Floats<width>;
 
-    static BLAS_DEVICE int row(unsigned lane, int i) { return lane / 16 * 4 + i; }
-    static BLAS_DEVICE int column(unsigned lane, int) { return lane % 16; }
+    static BLAS_DEVICE int place(unsigned lane) { return lane % 16; }
+    static BLAS_DEVICE int column(unsigned lane, int j) { return lane / 16 * 4 + j; }
 
     // This is not the instruction's order of k, but it is the same for A and B, and makes one wide read.
-    template <class Tile> static BLAS_DEVICE A load_a(const Tile & tile, int first_row, int word, unsigned lane) {
-        return tile.template read<4>(first_row, lane % 16, word + lane / 16 * 4);
-    }
+    static BLAS_DEVICE Spot spot_a(unsigned lane) { return {lane % 16, lane / 16 * 4}; }
+    static BLAS_DEVICE Spot spot_b(unsigned lane) { return spot_a(lane); }
 
-    template <class Tile> static BLAS_DEVICE B load_b(const Tile & tile, int first_row, int word, unsigned lane) {
-        return load_a(tile, first_row, word, lane);
+    template <class Share, class Tile> static BLAS_DEVICE Share load(const Tile & tile, uint32_t offset, int word) {
+        return tile.template read<Share>(offset, word);
     }
 
     static BLAS_DEVICE void multiply(A a, B b, Sums & sums) {
@@ -36,7 +37,7 @@ template <class Input> struct MatrixUnit {
         const Parts from_a = bit_cast<Parts>(a), from_b = bit_cast<Parts>(b);
 #pragma unroll
         for (unsigned i = 0; i < sizeof(A) / sizeof(Operand); i++) {
-            sums = mfma(from_a.parts[i], from_b.parts[i], sums);
+            sums = mfma(from_b.parts[i], from_a.parts[i], sums);
         }
     }
 

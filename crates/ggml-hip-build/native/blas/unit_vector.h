@@ -2,6 +2,7 @@
 #pragma once
 
 #include "element.h"
+#include "shared_tile.h"
 
 namespace ggml_hip::blas {
 
@@ -30,26 +31,26 @@ template <> struct Dot<F16> {
 
 template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
     static constexpr int lanes_down = 8, lanes_across = wave_size / lanes_down;
-    static constexpr int run = at_most(wave_rows / lanes_down, 4), width = at_most(wave_columns / lanes_across, 4);
+    static constexpr int height = at_most(wave_rows / lanes_down, 4);
+    static constexpr int width = wave_columns % (4 * lanes_across) == 0 ? 4 : 2;
 
-    static constexpr int rows = lanes_down * run, columns = lanes_across * width, depth = 1, pack = 1;
-    static constexpr int sum_count = run * width;
-    // Widened operands take registers, and on GCN two waves fit only if each has at most 128.
-    static constexpr int unrolled = Dot<Input>::parts == 1 ? 4 : wave_size == 32 ? 2 : 1;
+    static constexpr int rows = lanes_down * height, columns = lanes_across * width, depth = 1, pack = 1;
+    static constexpr bool is_woven = false;
+    // Widened operands take registers, which large tiles lack. On GCN two waves fit only if each has at most 128.
+    static constexpr int unrolled = Dot<Input>::parts == 1 ? 4 : wave_size == 32 && wave_rows <= 32 ? 2 : 1;
 
-    using A = Words<run>;
+    using A = Words<height>;
     using B = Words<width>;
-    using Sums = float[sum_count];
+    using Sums = float[height * width];
 
-    static BLAS_DEVICE int row(unsigned lane, int i) { return lane % lanes_down * run + i % run; }
-    static BLAS_DEVICE int column(unsigned lane, int i) { return lane / lanes_down * width + i / run; }
+    static BLAS_DEVICE int place(unsigned lane) { return lane % lanes_down; }
+    static BLAS_DEVICE int column(unsigned lane, int j) { return lane / lanes_down * width + j; }
 
-    template <class Tile> static BLAS_DEVICE A load_a(const Tile & tile, int first_row, int word, unsigned lane) {
-        return tile.template read<run>(first_row, row(lane, 0), word);
-    }
+    static BLAS_DEVICE Spot spot_a(unsigned lane) { return {lane % lanes_down * height, 0}; }
+    static BLAS_DEVICE Spot spot_b(unsigned lane) { return {lane / lanes_down * width, 0}; }
 
-    template <class Tile> static BLAS_DEVICE B load_b(const Tile & tile, int first_row, int word, unsigned lane) {
-        return tile.template read<width>(first_row, column(lane, 0), word);
+    template <class Share, class Tile> static BLAS_DEVICE Share load(const Tile & tile, uint32_t offset, int word) {
+        return tile.template read<Share>(offset, word);
     }
 
     static BLAS_DEVICE void multiply(A a, B b, Sums & sums) {
@@ -57,9 +58,9 @@ template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
         for (int part = 0; part < Dot<Input>::parts; part++) {
             // Along diagonals: RDNA3 issues two FMAs together only if all their operands lie in different banks.
 #pragma unroll
-            for (int turn = 0; turn < sum_count; turn++) {
-                const int row = turn % run, column = (turn / run + row) % width;
-                float & sum = sums[column * run + row];
+            for (int turn = 0; turn < height * width; turn++) {
+                const int row = turn % height, column = (turn / height + row) % width;
+                float & sum = sums[column * height + row];
                 sum = Dot<Input>::add(a[row], b[column], part, sum);
             }
         }
