@@ -1,11 +1,12 @@
 //! Builds the pinned ggml for the chosen chips, and binds it. The work is done by the crate `ggml-hip-build`.
 
 mod build {
+    pub mod app;
     pub mod bindings;
     pub mod constants;
 }
 
-use build::{bindings, constants};
+use build::{app, bindings, constants};
 use ggml_hip_build::{Config, Error, Result, Tree};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,7 +23,6 @@ fn build_ggml() -> Result<()> {
     build.compile()?.tell_cargo();
     println!("cargo::rerun-if-changed=vendor");
     // Some of our tests call HIP themselves.
-    println!("cargo::rustc-check-cfg=cfg(hip_backend)");
     if has_hip {
         println!("cargo::rustc-cfg=hip_backend");
     }
@@ -39,6 +39,11 @@ fn write(name: &str, text: &str) -> Result<PathBuf> {
 }
 
 fn main() -> ExitCode {
-    let result = build_ggml().inspect_err(|error| eprintln!("ggml-hip-sys: {error}"));
+    println!(
+        "cargo::rustc-check-cfg=cfg(hip_backend, app_ggml, on_host)\ncargo::rerun-if-env-changed={}",
+        app::VARIABLE
+    );
+    let result = std::env::var_os(app::VARIABLE).map_or_else(build_ggml, |file| app::link(file.as_ref()));
+    let result = result.inspect_err(|error| eprintln!("ggml-hip-sys: {error}"));
     if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

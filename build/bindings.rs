@@ -1,6 +1,7 @@
 //! Generates the Rust declarations of ggml's C API.
 
 use ggml_hip_build::{Config, Description, Error, Result, Tree};
+use std::path::Path;
 use std::{env, panic};
 
 /// Declared in ggml's headers, but defined nowhere.
@@ -43,12 +44,7 @@ fn packaged(tree: &Tree, built: &Description) -> Result<String> {
 }
 
 fn generate(tree: &Tree, built: &Description) -> Result<String> {
-    let mut args = vec![format!("-I{}", tree.include_dir().display())];
-    args.extend((!built.is_for_nvidia).then(|| "-DGGML_USE_HIP".into()));
-    // All that ggml's headers want of the C library is the name FILE, so the target's headers need not be here.
-    let stand_in = crate::write("stdio.h", "typedef struct FILE FILE;\n")?;
-    args.extend(["-ffreestanding".into(), format!("-I{}", stand_in.display())]);
-    println!("cargo::rerun-if-env-changed=LIBCLANG_PATH");
+    let mut args = Vec::from_iter((!built.is_for_nvidia).then(|| "-DGGML_USE_HIP".into()));
     let is_named = env::var("LIBCLANG_PATH").is_ok_and(|path| !path.trim().is_empty());
     if let Some((library_dir, include_dir)) = built.libclang.as_ref().filter(|_| !is_named) {
         // SAFETY: no other thread runs at this point. bindgen offers no other way to name the library.
@@ -56,8 +52,27 @@ fn generate(tree: &Tree, built: &Description) -> Result<String> {
         // A libclang outside /usr does not find its own stddef.h.
         args.extend(["-isystem".into(), include_dir.display().to_string()]);
     }
+    bind(&tree.include_dir(), args, &built.abi_defines, &[]).map_err(|error| {
+        error
+            .fix(built.how_to_install_libclang)
+            .fix("or set LIBCLANG_PATH to the folder that holds libclang.so")
+            .fix("or build with `cargo ggml-hip --rocm 6 build`, whose private ROCm has one")
+    })
+}
+
+pub fn of_app(include_dir: &Path, defines: &[String], left_out: &[&str]) -> Result<String> {
+    bind(include_dir, Vec::new(), defines, left_out)
+        .map_err(|error| error.fix("install libclang, or set LIBCLANG_PATH"))
+}
+
+fn bind(include_dir: &Path, mut args: Vec<String>, defines: &[String], left_out: &[&str]) -> Result<String> {
+    args.push(format!("-I{}", include_dir.display()));
+    // All that ggml's headers want of the C library is the name FILE, so the target's headers need not be here.
+    let stand_in = crate::write("stdio.h", "typedef struct FILE FILE;\n")?;
+    args.extend(["-ffreestanding".into(), format!("-I{}", stand_in.display())]);
+    println!("cargo::rerun-if-env-changed=LIBCLANG_PATH");
     // They are defined in the header, since bindgen makes no constant of one on the command line.
-    let defines = built.abi_defines.iter().map(|define| format!("#define {}\n", define.replace('=', " ")));
+    let defines = defines.iter().map(|define| format!("#define {}\n", define.replace('=', " ")));
     let wrapper: String = defines.chain([include_str!("../wrapper.h").into()]).collect();
     let builder = bindgen::builder()
         .header_contents("wrapper.h", &wrapper)
@@ -65,7 +80,7 @@ fn generate(tree: &Tree, built: &Description) -> Result<String> {
         .clang_arg("-fparse-all-comments")
         .parse_callbacks(Box::new(Comments))
         .allowlist_item("(ggml|gguf|GGML|GGUF|RPC_PROTO)_.*")
-        .blocklist_function(UNDEFINED.join("|"))
+        .blocklist_function([UNDEFINED, left_out].concat().join("|"))
         .blocklist_type("FILE")
         .prepend_enum_name(false)
         .generate_cstr(true)
@@ -82,10 +97,7 @@ fn generate(tree: &Tree, built: &Description) -> Result<String> {
         Ok(Err(error)) => error.to_string(),
         Err(payload) => payload.downcast_ref::<String>().cloned().unwrap_or_default(),
     };
-    Err(Error::new(format!("bindgen cannot read ggml's headers: {cause}"))
-        .fix(built.how_to_install_libclang)
-        .fix("or set LIBCLANG_PATH to the folder that holds libclang.so")
-        .fix("or build with `cargo ggml-hip --rocm 6 build`, whose private ROCm has one"))
+    Err(Error::new(format!("bindgen cannot read ggml's headers: {cause}")))
 }
 
 /// One text serves every choice of features, so that it can be packaged.

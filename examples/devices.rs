@@ -1,4 +1,4 @@
-//! Chooses a GPU before loading a model, and tells the user what is wrong with the others.
+//! Chooses a GPU before loading a model, tells the user what is wrong with the others, and times it.
 
 use ggml_hip_sys::devices::{self, Verdict};
 
@@ -19,6 +19,7 @@ fn main() {
         && let Verdict::Usable { ggml_index, blas, .. } = device.verdict
     {
         println!("ROCm{ggml_index}: {} ({}), BLAS: {}", device.name, device.chip(), blas.name());
+        println!("{}", devices::check());
     } else {
         println!("CPU");
     }

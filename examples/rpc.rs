@@ -1,6 +1,6 @@
 //! Serves this machine's GPUs to ggml programs on other machines, or tries such a server.
 //!
-//! `rpc serve [ADDRESS:PORT]`, and `rpc try [HOST:PORT]`. Read `docs/rpc.md` before you name another address.
+//! `rpc serve [ADDRESS:PORT]`, and `rpc try [HOST:PORT]`. Read `docs/api.md` before you name another address.
 
 use ggml_hip_sys::*;
 use std::convert::Infallible;

@@ -2,8 +2,12 @@
 //!
 //! The C API of `ggml.h`, `ggml-alloc.h`, `ggml-backend.h`, `ggml-cpu.h`, `ggml-cuda.h`, `ggml-opt.h` and
 //! `gguf.h` is here under its C names, with the headers' comments. The feature `rpc` adds `ggml-rpc.h`. ggml's HIP
-//! backend shares the `ggml_backend_cuda_*` functions with its CUDA one. The variable `GGML_HIP_ARCHS` or a Cargo
-//! feature chooses the chips to build for. `docs/api.md` says what aborts, and what threads may share.
+//! backend shares the `ggml_backend_cuda_*` functions with its CUDA one. `docs/api.md` in the package says what aborts,
+//! and what threads may share. An app on whisper-rs or llama-cpp-2 takes `ggml-hip-whisper` or `ggml-hip-llama` instead.
+//!
+//! The build needs ROCm 6.1 or later, or the toolchain that `cargo ggml-hip setup` of `cargo-ggml-hip` brings. It is for
+//! this machine's GPUs, or for the chips that `GGML_HIP_ARCHS` or a feature such as `rdna3` names. [`devices`] tells
+//! at run time which GPUs are used.
 //!
 //! ```
 //! use ggml_hip_sys::*;
@@ -18,21 +22,21 @@
 //! }
 //! ```
 
-/// Which GPUs ggml can use on this machine, and why not the others.
+/// Which GPUs ggml can use on this machine, why not the others, and whether they are right and fast.
 ///
 /// ```no_run
-/// let report = ggml_hip_sys::devices::report();
-/// for problem in report.all_problems() {
-///     eprintln!("{problem}");
-/// }
-/// if report.usable().next().is_none() {
-///     eprintln!("running on the CPU");
+/// use ggml_hip_sys::devices;
+///
+/// let report = devices::report();
+/// println!("{report}");
+/// if report.usable().next().is_some() {
+///     println!("{}", devices::check());
 /// }
 /// ```
 pub mod devices {
     pub use ggml_hip_devices::{
-        Attempt, Blas, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Reporter, Runtime, Verdict,
-        add_library_folder, report,
+        Attempt, Blas, Build, Check, CheckedGpu, Device, Memory, Outcome, Pool, Problem, ProblemKind, Report, Reporter,
+        Runtime, Speed, Verdict, add_library_folder, check_listed as check, report,
     };
 }
 
@@ -40,56 +44,26 @@ pub use ggml_hip_devices::chips;
 
 #[allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 mod bindings {
+    #[cfg(app_ggml)]
+    pub use crate::older_trees::*;
     use libc::FILE;
 
     include!(concat!(env!("OUT_DIR"), "/bindings.rs"));
 }
 
+#[cfg(not(app_ggml))]
+mod built;
 mod macros;
+#[cfg(app_ggml)]
+#[path = "../program/wrapper/older_trees.rs"]
+mod older_trees;
 
 pub use bindings::*;
+#[cfg(not(app_ggml))]
+pub use built::*;
 pub use macros::GGML_PAD;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+#[path = "../program/wrapper/mod.rs"]
 pub mod wrapper;
-
-unsafe extern "C" {
-    fn ggml_hip_sys_own_ggml();
-}
-
-/// Ties every program to our copy of ggml, so that a second one is an error and never a mixture.
-#[used]
-static OWN_GGML: unsafe extern "C" fn() = ggml_hip_sys_own_ggml;
-
-mod built {
-    include!(concat!(env!("OUT_DIR"), "/built.rs"));
-}
-
-/// The target IDs that this build holds code for, such as `gfx1103`. Empty without the HIP backend.
-pub const TARGETS: &[&str] = built::TARGETS;
-
-/// The version of ggml.
-pub const GGML_VERSION: &str = built::GGML_VERSION;
-
-/// The version of the HIP headers that were compiled against, such as `6.4.43484`.
-pub const ROCM_VERSION: Option<&str> = built::ROCM_VERSION;
-
-/// The kernel set, as `GGML_HIP_KERNELS` spells it, or `none` without the HIP backend.
-pub const KERNELS: &str = built::KERNELS;
-
-/// The instructions that the CPU backend uses, as `GGML_HIP_CPU` spells them. Of several levels, the program picks one
-/// when it starts, which [`ggml_cpu_has_avx2`] and its kin then describe.
-pub const CPU_LEVEL: &str = built::CPU_LEVEL;
-
-/// The files whose code came from edited assembly, through `GGML_HIP_PATCH_ISA`, as in `scale.cu (gfx1100)`.
-pub const PATCHED: &[&str] = built::PATCHED;
-
-/// Whether ggml is linked as shared libraries, as the feature `shared` asks.
-pub const SHARED: bool = built::SHARED;
-
-/// Whether ROCm's libraries are looked for when the program starts, as the feature `runtime-loading` asks.
-pub const RUNTIME_LOADING: bool = built::RUNTIME_LOADING;
-
-/// Whether this build can use hipBLAS and rocBLAS. They are linked unless [`RUNTIME_LOADING`] is set.
-pub const LINKS_ROCBLAS: bool = built::LINKS_ROCBLAS;

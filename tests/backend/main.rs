@@ -2,17 +2,20 @@
 
 mod bench;
 mod binary;
+mod check;
 mod examples;
 mod gpu;
 mod json_keys;
-mod kernels;
 mod program;
 mod selftest;
 
 use libtest_mimic::Arguments;
 
 fn main() {
+    if std::env::var_os(check::AS_APP).is_some() {
+        return check::as_app();
+    }
     let trials =
-        [binary::all(), selftest::all(), bench::all(), gpu::all(), kernels::all(), examples::all(), json_keys::all()];
+        [binary::all(), selftest::all(), bench::all(), gpu::all(), check::all(), examples::all(), json_keys::all()];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit();
 }

@@ -61,7 +61,7 @@ pub enum Origin {
     Packages,
 }
 
-static URL: LazyLock<String> = LazyLock::new(|| distribution::repository(&kept("repository")));
+pub static URL: LazyLock<String> = LazyLock::new(|| distribution::repository(&kept("repository")));
 static PACKAGES: LazyLock<()> = LazyLock::new(|| distribution::unpack_packages(&kept("packages")));
 
 #[derive(Clone)]

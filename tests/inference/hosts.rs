@@ -1,6 +1,6 @@
 //! Apps that get their GPU from our crates. The same binary must be right on the GPU, and without one.
 
-use crate::app::{App, Device, Origin, kept, skip_reason, source};
+use crate::app::{self, App, Device, Origin, kept, skip_reason, source};
 use crate::models::{ESRGAN, SMOL_LM, WHISPER_TINY};
 use libtest_mimic::Trial;
 use std::fs::File;
@@ -37,10 +37,13 @@ pub fn all() -> Vec<Trial> {
     let older_llama =
         App::new("llama-older", "tests/inference/apps/llama.rs", &(llama("llama", "0.1.147") + OUR_LLAMA));
     let diffusion = App::new("diffusion", "tests/inference/apps/diffusion.rs", "diffusion-rs-sys = \"=0.1.20\"");
+    let status = format!("{WHISPER}serde_json = \"1\"\n{}", with(OUR_WHISPER, "serde"));
+    let status = App { origin: Origin::Git, ..App::new("whisper-status", "tests/inference/apps/status.rs", &status) };
     let apps: [(App, Check); _] = [
         (transcribe("whisper-packages", WHISPER), links_no_rocm),
         (App { origin: Origin::Git, ..transcribe("whisper-git", WHISPER) }, transcribes),
         (transcribe("whisper-older", &WHISPER.replace("0.16.0", "0.15.1")), transcribes),
+        (status, shows_and_tests_its_own_ggml),
         (chat("llama-packages"), chats),
         (App { origin: Origin::Git, ..chat("llama-git") }, chats),
         (older_llama.with_cheap_host(), continues),
@@ -99,6 +102,26 @@ fn links_no_rocm(app: &App, device: Device) {
     transcribes(app, device);
     let libraries = run(Command::new("ldd").arg(app.program()));
     assert!(libraries.contains("libc.so") && !libraries.contains("libamdhip64"), "{libraries}");
+}
+
+/// The tool comes from the git URL too, so nothing of the checkout is used.
+fn shows_and_tests_its_own_ggml(app: &App, device: Device) {
+    let output = output_on(device, &mut app.on(device), &["1 GPU is usable", "\"usable\":true", "agrees with the CPU"]);
+    ["of whisper-rs-sys 0.15.0, listed", "\"ggml\":\"0.9.5\""].iter().for_each(|part| assert_has(&output, part));
+
+    let mut install = app::cargo(&kept(""), "target-tool");
+    run(install
+        .args(["install", "--debug", "--locked", "--git", &app::URL, "cargo-ggml-hip", "--root"])
+        .arg(kept("tool")));
+    let tool = |arguments: &[&str]| {
+        let (mut cargo, path) = (app.cargo("ggml-hip"), std::env::var("PATH").unwrap());
+        let runner = format!("CARGO_TARGET_{}_RUNNER", xtask::BUILD_MACHINE.to_uppercase().replace('-', "_"));
+        cargo.env("PATH", format!("{}:{path}", kept("tool/bin").display())).env(runner, app::runner(device).join(" "));
+        output_of(cargo.args(arguments)).unwrap_or_else(|error| error.to_string())
+    };
+    assert_eq!(tool(&["kernels", WHISPER_TINY.to_str().unwrap()]).lines().next(), Some("lean,mmf"));
+    assert_has(&tool(&["doctor"]), "ggml 0.9.5");
+    assert_has(&tool(&["selftest", "--quick"]), if device == Device::Gpu { "\nPassed.\n" } else { "no GPU is usable" });
 }
 
 fn without_a_backend_the_host_still_works() {
@@ -169,6 +192,11 @@ fn vulkan_is_the_fall_back() {
         let output =
             run(command.arg(&*WHISPER_TINY).arg(source("speech.wav")).arg(order).env("GGML_VK_VISIBLE_DEVICES", "0"));
         assert_has(&output, &format!("using {backend} backend"));
+        assert_eq!(
+            output.matches("agrees with the CPU").count(),
+            if device == Device::Gpu { 2 } else { 1 },
+            "{output}"
+        );
         assert_has(&output.to_lowercase(), SPOKEN);
     }
 }

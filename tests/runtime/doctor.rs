@@ -6,7 +6,9 @@ use crate::machine::{
 };
 use crate::{assert_has, trials};
 use ggml_hip_sys::chips::{CHIPS, Chip};
-use ggml_hip_sys::{PATCHED, RUNTIME_LOADING, TARGETS};
+use ggml_hip_sys::{
+    CPU_LEVEL, GGML_VERSION, KERNELS, LINKS_ROCBLAS, PATCHED, ROCM_VERSION, RUNTIME_LOADING, SHARED, TARGETS,
+};
 use libtest_mimic::Trial;
 use serde_json::json;
 
@@ -67,6 +69,8 @@ fn an_integrated_gpu_shows_both_pools() {
     let found = machine.doctor(&["--json"]).json();
     assert_eq!((&found["build"]["targets"], &found["problems"]), (&json!(TARGETS), &json!([])));
     assert_eq!((&found["build"]["patched"], text.stdout.matches("PATCHED").count()), (&json!(PATCHED), PATCHED.len()));
+    let build = ["ggml", "kernels", "rocm", "cpu_level", "links_rocblas", "shared"].map(|key| &found["build"][key]);
+    assert_eq!(json!(build), json!([GGML_VERSION, KERNELS, ROCM_VERSION, CPU_LEVEL, LINKS_ROCBLAS, SHARED]));
     let library =
         machine.path("opt/rocm/lib").join(if RUNTIME_LOADING { hip_name(hip_major()) } else { "libfake.so".into() });
     assert_eq!(found["runtime"], json!({ "version": version, "library": library }));
@@ -164,7 +168,7 @@ fn a_missing_driver_is_told_from_a_missing_device_file() {
     // Another vendor's GPU, and a sound chip of AMD's.
     let others = Machine::new(&[]).without("dev").without("sys");
     let others = others.with_pci_device("0x10de", "0x030000").with_pci_device("0x1002", "0x040300");
-    assert_has(&problem(&others, "no-device"), "has no AMD GPU");
+    assert_has(&problem(&others, "no-device"), "has no AMD GPU. ");
     assert!(!others.doctor(&[]).stdout.contains("modprobe"));
     assert_has(&problem(&others.with_pci_device("0x1002", "0x120000"), "no-driver"), "sudo modprobe amdgpu");
     for file in ["dev/kfd", "dev/dri"] {

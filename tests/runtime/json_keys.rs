@@ -15,6 +15,7 @@ fn no_key_is_gone() {
     }
     let keys = ": environment search usable_devices runtime/library runtime/version
         /build: cpu_level ggml kernels links_rocblas patched rocm runtime_loading shared targets version
+        /build: tree tree_listed warnings
         /devices/0: blas blas_reason ggml_index hardware_chip hip_index integrated name pci_bus_id target usable
         /devices/0/memory: total gtt/total gtt/used vram/total vram/used
         /devices/1/problem: cause fix kind";

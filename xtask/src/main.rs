@@ -3,11 +3,15 @@
 mod commands;
 mod toolchain;
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use cargo_ggml_hip::private_rocm::Needs;
+use cargo_ggml_hip::toolchain::is_rocblas_set_and_there;
+use cargo_ggml_hip::verbs::{cache, export, trial};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use ggml_hip_build::Tree;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use xtask::engine::env::Env;
 use xtask::engine::error::Result;
 
 fn interface() -> Command {
@@ -41,9 +45,7 @@ fn interface() -> Command {
             flag("rocblas", "Add rocBLAS to it, which takes 4.1 GB"),
             words("COMMAND").required(true),
         ]),
-        Command::new("doctor")
-            .about("Check the toolchain, without building ggml")
-            .args([flag("json", "Print JSON"), ggml.clone()]),
+        trial::Options::augment_args(Command::new("doctor")),
         Command::new("bench").about("Compare the build with upstream's CMake").args([
             Arg::new("chip").long("chip").default_value("gfx1100").help("What to build for"),
             flag("sample", "Estimate from a fixed cross-section of files"),
@@ -54,24 +56,22 @@ fn interface() -> Command {
                 .value_parser(["whisper", "llama"])
                 .conflicts_with_all(["sample", "rdna2", "aliases", "ggml"])
                 .help("Instead, compare an app's cold build with that on the host's own HIP feature"),
-            ggml.clone(),
-        ]),
-        Command::new("export").about("Write ggml's shared libraries, headers and package files to a folder").args([
-            Arg::new("DIR").required(true).value_parser(value_parser!(PathBuf)),
-            flag("single", "Everything in one library"),
-            flag("plugin", "Only the backend, as a module for GGML_BACKEND_PATH").conflicts_with("single"),
-            Arg::new("features").long("features").value_name("LIST").help("Cargo features to turn on"),
-            Arg::new("target").long("target").value_name("TRIPLE").help("The Rust target to build for"),
             ggml,
         ]),
+        export::Options::augment_args(Command::new("export")),
         Command::new("teach")
             .about("Find and prove the pruning that fits a ggml, and print its row for the list of trees")
             .arg(Arg::new("ggml").value_name("SOURCES").required(true).value_parser(value_parser!(PathBuf))),
         Command::new("package").about("Make the .crate files, with ggml's sources and ready bindings"),
         Command::new("vendor").about("Fill vendor/ggml with the pinned sources"),
         Command::new("pins").about("Move the pinned toolchain to the newest packages that fit"),
-        Command::new("cache").about("Show the cache of compiled objects").arg(flag("clear", "Empty it")),
+        cache::Options::augment_args(Command::new("cache")),
     ])
+}
+
+/// Those of a command that is `cargo ggml-hip`'s.
+fn options<Options: FromArgMatches>(arguments: &ArgMatches) -> Options {
+    Options::from_arg_matches(arguments).expect("clap has checked them")
 }
 
 fn run(matches: &ArgMatches) -> Result<ExitCode> {
@@ -79,6 +79,7 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let runner = || arguments.get_one::<String>("runner").map(String::as_str);
     let rocm = || arguments.get_one::<u32>("rocm").copied();
     let tree = || arguments.get_one::<PathBuf>("ggml").map_or_else(|| xtask::pinned_tree().cloned(), Tree::open);
+    let sources = || tree().map(|tree| tree.include_dir().with_file_name(""));
     match name {
         "demo" => commands::demo::run(runner(), rocm())?,
         "test" => match arguments.get_one::<String>("hosts") {
@@ -89,14 +90,23 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
             let words = arguments.get_many("COMMAND").expect("clap requires it").collect();
             return commands::exec::run(words, rocm(), arguments.get_flag("rocblas"));
         }
-        "doctor" => return commands::doctor::run(arguments.get_flag("json"), tree),
+        "doctor" => {
+            let mut options: trial::Options = options(arguments);
+            options.ggml = Some(sources()?);
+            return trial::run(&options, None);
+        }
         "bench" => return commands::bench::run(arguments, tree()?),
-        "export" => return commands::export::run(arguments, &tree()?),
+        "export" => {
+            let mut options: export::Options = options(arguments);
+            options.ggml = Some(sources()?);
+            let rocblas = is_rocblas_set_and_there(&Env::of_process())?;
+            return export::run(&options, None, Needs { rocblas, ..Needs::default() });
+        }
         "teach" => return commands::teach::run(&tree()?),
         "package" => commands::package::run()?,
         "vendor" => commands::vendor::run()?,
         "pins" => commands::pins::run()?,
-        "cache" => commands::cache::run(arguments.get_flag("clear"))?,
+        "cache" => cache::run(&options(arguments))?,
         other => unreachable!("clap accepted {other}"),
     }
     Ok(ExitCode::SUCCESS)

@@ -1,18 +1,24 @@
-//! `cargo ggml-hip`: Cargo with a ROCm, and bundles for machines without one.
+//! `cargo ggml-hip`: Cargo with a ROCm, bundles for machines without one, and the tools for a project's GPU.
 
 use cargo_ggml_hip::pinned::PinnedToolchain;
 use cargo_ggml_hip::private_rocm::Needs;
 use cargo_ggml_hip::toolchain::{Toolchain, hand_over, is_rocblas_set_and_there};
+use cargo_ggml_hip::verbs::program::{self, Words};
+use cargo_ggml_hip::verbs::project::Project;
+use cargo_ggml_hip::verbs::{cache, export, trial};
 use cargo_ggml_hip::{bundle, hidden_warnings, offline};
 use clap::{Parser, Subcommand, value_parser};
-use ggml_hip_build::Result;
 use ggml_hip_build::internals::env::Env;
+use ggml_hip_build::{Error, Result};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 const AFTER_HELP: &str =
     "Any other command, such as build, run, test, check or clippy, goes to Cargo with its arguments.";
+
+const PROGRAM_HELP: &str = "It builds the project, and works on that very ggml. Cargo's --release, --profile, --package, \
+    --features and --manifest-path choose the build. `-- --help` lists the other options.";
 
 /// Runs Cargo with the installed ROCm, or else with a toolchain that it downloads
 #[derive(Parser)]
@@ -48,20 +54,55 @@ enum Action {
         #[arg(allow_hyphen_values = true, value_name = "CARGO ARGUMENTS")]
         cargo: Vec<OsString>,
     },
+    /// Show which GPUs the project can use, and the fix for each problem
+    #[command(after_help = PROGRAM_HELP)]
+    Doctor {
+        /// Only try the toolchain, as outside a project. It takes --json, and --ggml SOURCES
+        #[arg(long)]
+        toolchain: bool,
+        /// Such as --json
+        #[arg(allow_hyphen_values = true, value_name = "OPTIONS")]
+        words: Vec<OsString>,
+    },
+    /// Check ggml's operations on each GPU against the CPU
+    Selftest(ForProgram),
+    /// Time matrix products on the GPU and on the CPU
+    Benchmark(ForProgram),
+    /// Print the doctor, the self-test and the benchmark as Markdown, for a bug report
+    Report(ForProgram),
+    /// Print the smallest GGML_HIP_KERNELS that runs these models at full speed
+    Kernels {
+        /// A GGUF file, any one part of a split one, a model of whisper.cpp, or a folder of them
+        #[arg(required = true, value_name = "MODEL")]
+        models: Vec<PathBuf>,
+    },
+    Export(export::Options),
+    Cache(cache::Options),
     /// Run any command with the ROCm
     Exec {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
     #[command(name = hidden_warnings::RELAY, hide = true)]
-    Relay { file: PathBuf, parent: u32 },
+    Relay {
+        file: PathBuf,
+        parent: u32,
+    },
     #[command(external_subcommand)]
     Cargo(Vec<OsString>),
 }
 
+#[derive(clap::Args)]
+#[command(after_help = PROGRAM_HELP)]
+struct ForProgram {
+    /// Such as --quick
+    #[arg(allow_hyphen_values = true, value_name = "OPTIONS")]
+    words: Vec<OsString>,
+}
+
 /// Our options may stand anywhere among Cargo's, but clap would give Cargo all that follows the first of those.
 fn ours_first(arguments: Vec<OsString>) -> Vec<OsString> {
-    let (mut ours, mut rest, mut bundles) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut ours, mut rest, mut verbs) = (Vec::new(), Vec::new(), Vec::new());
     let mut words = arguments.into_iter();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();
@@ -70,19 +111,26 @@ fn ours_first(arguments: Vec<OsString>) -> Vec<OsString> {
         match name {
             "--rocblas" => ours.push(word),
             "--rocm" | "--with" => ours.extend([word].into_iter().chain(value)),
-            "--out" if rest.first().is_some_and(|it| it == "bundle") => bundles.extend([word].into_iter().chain(value)),
+            "--toolchain" if rest.first().is_some_and(|it| it == "doctor") => verbs.push(word),
+            "--out" if rest.first().is_some_and(|it| it == "bundle") => verbs.extend([word].into_iter().chain(value)),
             // What follows is a program's own.
             _ if text == "--" || rest == ["exec"] => rest.extend([word].into_iter().chain(words.by_ref())),
             _ => rest.push(word),
         }
     }
     let (action, rest) = rest.split_at(rest.len().min(1));
-    [&ours, action, &bundles, rest].concat()
+    [&ours, action, &verbs, rest].concat()
 }
 
 fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
     let mut env = Env::of_process();
-    if let Action::Cargo(words) | Action::Bundle { cargo: words, .. } = &action {
+    if let Action::Cargo(words)
+    | Action::Bundle { cargo: words, .. }
+    | Action::Doctor { words, .. }
+    | Action::Selftest(ForProgram { words })
+    | Action::Benchmark(ForProgram { words })
+    | Action::Report(ForProgram { words }) = &action
+    {
         offline::note(&mut env, words);
     }
     let needs = || {
@@ -92,7 +140,31 @@ fn run(Options { rocm, rocblas, with, action }: Options) -> Result<ExitCode> {
         Ok(Needs { test_tools: needs.go_beyond_hip() || !PinnedToolchain::runs_here(), ..needs })
     };
     let toolchain = || Toolchain::ensure(&env, needs()?);
+    let in_project = |verb, words: &[OsString]| {
+        let words = Words::sort(words);
+        let project = Project::find(&words.shared)?.ok_or_else(|| {
+            Error::new("there is no project here that uses ggml-hip-whisper, ggml-hip-llama or ggml-hip-sys")
+                .fix("run this in your app's folder, or name its Cargo.toml with --manifest-path")
+        })?;
+        program::run(&project, &toolchain()?, verb, &words)
+    };
     match action {
+        Action::Doctor { toolchain: only_toolchain, words } => {
+            let words = Words::sort(&words);
+            match Project::find(&words.shared)? {
+                Some(project) if !only_toolchain => program::run(&project, &toolchain()?, "doctor", &words),
+                project => {
+                    let name = OsString::from("cargo ggml-hip doctor --toolchain");
+                    trial::run(&Parser::parse_from([&name].into_iter().chain(words.program)), project.as_ref())
+                }
+            }
+        }
+        Action::Selftest(ForProgram { words }) => in_project("selftest", &words),
+        Action::Benchmark(ForProgram { words }) => in_project("bench", &words),
+        Action::Report(ForProgram { words }) => in_project("--report", &words),
+        Action::Kernels { models } => Ok(ggml_hip_devices::models::print_kernel_set(&models)),
+        Action::Export(options) => export::run(&options, Project::find(&[])?.as_ref(), needs()?),
+        Action::Cache(options) => cache::run(&options).map(|()| ExitCode::SUCCESS),
         Action::Setup { files } => set_up(&env, needs()?, files),
         Action::Bundle { out, cargo } => {
             let needs = needs()?;

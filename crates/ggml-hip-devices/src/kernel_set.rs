@@ -1,4 +1,4 @@
-//! The optional kernels of a build. The engine reads a set, and `ggml-hip kernels` writes one.
+//! The optional kernels of a build. The engine reads a set, and the command `kernels` writes one.
 
 use std::collections::BTreeSet;
 use std::fmt;

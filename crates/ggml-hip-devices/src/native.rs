@@ -3,9 +3,9 @@
 //! Build scripts link this crate without that library, and MSVC's linker resolves even the symbols of unused code. So
 //! only `#[inline]` functions name its symbols: they are compiled into their callers, and not into this crate.
 
-use crate::Outcome::*;
+use crate::Outcome::{Absent, Loaded, NotUsed, Skipped, Unloadable, WrongVersion};
 use crate::ProblemKind::*;
-use crate::{Attempt, Blas, Device, Outcome, Problem, ProblemKind, Report, Runtime, Verdict};
+use crate::{Attempt, Blas, Build, Device, Outcome, Problem, ProblemKind, Report, Runtime, Verdict, system};
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::mem::{MaybeUninit, transmute};
 use std::path::Path;
@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 /// Examines the machine. It never panics or aborts for want of a GPU, and writes nothing to ggml's log.
 ///
 /// The first call loads and starts the HIP runtime, unless ggml already has, and settles the findings for the life
-/// of the process. Later calls are cheap; they update only memory use, and the BLAS of a device on which rocBLAS has
+/// of the process. Later calls are cheap; they update only memory use, the variables, and the BLAS of a device on which rocBLAS has
 /// failed.
 #[inline]
 pub fn report() -> Report {
@@ -40,6 +40,7 @@ pub fn add_library_folder(folder: impl AsRef<Path>) -> bool {
 
 /// Which backend gets a GPU that both HIP and the host's Vulkan backend can serve. The other gets only the rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Order {
     /// HIP's devices come first in ggml's list.
@@ -83,7 +84,8 @@ pub struct Reporter {
     attempt: ItemAt<AttemptReport>,
     problem: ItemAt<ProblemReport>,
     blas: extern "C" fn(i32) -> Text,
-    /// A plug-in that an earlier release exported has none.
+    /// A plug-in that an earlier release exported has neither of these.
+    build: Option<extern "C" fn() -> Text>,
     build_warning: Option<extern "C" fn(i32) -> Option<Text>>,
 }
 
@@ -97,6 +99,7 @@ impl Reporter {
             safe fn ggml_hip_report_attempt(index: i32, report: &mut MaybeUninit<AttemptReport>) -> bool;
             safe fn ggml_hip_report_problem(index: i32, report: &mut MaybeUninit<ProblemReport>) -> bool;
             safe fn ggml_hip_report_blas(ggml_index: i32) -> Text;
+            safe fn ggml_hip_report_build() -> Text;
             safe fn ggml_hip_report_build_warning(index: i32) -> Option<Text>;
         }
         Reporter {
@@ -105,6 +108,7 @@ impl Reporter {
             attempt: ggml_hip_report_attempt,
             problem: ggml_hip_report_problem,
             blas: ggml_hip_report_blas,
+            build: Some(ggml_hip_report_build),
             build_warning: Some(ggml_hip_report_build_warning),
         }
     }
@@ -126,6 +130,7 @@ impl Reporter {
                 attempt: transmute(find(c"ggml_hip_report_attempt")?),
                 problem: transmute(find(c"ggml_hip_report_problem")?),
                 blas: transmute(find(c"ggml_hip_report_blas")?),
+                build: find(c"ggml_hip_report_build").map(|function| transmute(function)),
                 build_warning: find(c"ggml_hip_report_build_warning").map(|function| transmute(function)),
             })
         }
@@ -143,12 +148,39 @@ impl Reporter {
             .then(|| format!("{}.{}.{}", version / 10_000_000, version / 100_000 % 100, version % 100_000));
         let library = library.unless_empty().map(Into::into);
         Report {
+            build: self.build(),
+            kernel: system::kernel(),
+            environment: system::environment(),
             // A runtime that is refused for the version that it reports has still been loaded.
             runtime: (version.is_some() || library.is_some()).then_some(Runtime { version, library }),
             search: items(self.attempt).map(attempt).collect(),
             devices: items(self.device).enumerate().map(device).collect(),
             problems: items(self.problem).map(|raw| problem(&PROBLEM_KINDS, raw.kind, raw.cause, raw.fix)).collect(),
-            build_warnings: (0..).map_while(|index| self.build_warning?(index)).map(|text| text.read()).collect(),
+        }
+    }
+
+    /// It does not start HIP.
+    pub(crate) fn build(&self) -> Build {
+        let text = self.build.map(|build| build().read()).unwrap_or_default();
+        let all = |key| {
+            Vec::from_iter(text.lines().filter_map(|line| Some(line.strip_prefix(key)?.strip_prefix('=')?.into())))
+        };
+        let one = |key| all(key).pop();
+        let is_on = |key| one(key).is_some_and(|value: String| value == "true");
+        Build {
+            version: one("version").unwrap_or_default(),
+            ggml: one("ggml").unwrap_or_default(),
+            tree: one("tree"),
+            tree_listed: is_on("tree_listed"),
+            rocm: one("rocm"),
+            targets: all("targets"),
+            kernels: one("kernels").unwrap_or_default(),
+            cpu_level: one("cpu_level").unwrap_or_default(),
+            links_rocblas: is_on("links_rocblas"),
+            runtime_loading: is_on("runtime_loading"),
+            shared: is_on("shared"),
+            patched: all("patched"),
+            warnings: (0..).map_while(|index| self.build_warning?(index)).map(|text| text.read()).collect(),
         }
     }
 }
@@ -236,11 +268,6 @@ const PROBLEM_KINDS: [ProblemKind; 13] = [
     NoTemporaryFolder,
 ];
 
-/// A newer module may have values beyond the table. They read as its last, and their messages still tell the truth.
-fn decode<T: Copy>(table: &[T], index: i32) -> T {
-    table[(index as usize).min(table.len() - 1)]
-}
-
 /// A function that fills in the item at an index, or returns false past the last.
 type ItemAt<Item> = extern "C" fn(i32, &mut MaybeUninit<Item>) -> bool;
 
@@ -253,7 +280,9 @@ fn items<Item>(item_at: ItemAt<Item>) -> impl Iterator<Item = Item> {
 }
 
 fn problem(kinds: &[ProblemKind], value: i32, cause: Text, fix: Text) -> Problem {
-    Problem { kind: decode(kinds, value - 1), cause: cause.read(), fix: fix.read() }
+    // A newer module may have values beyond the table.
+    let kind = kinds.get((value as usize).wrapping_sub(1)).copied().unwrap_or(ProblemKind::Unknown);
+    Problem { kind, cause: cause.read(), fix: fix.read() }
 }
 
 fn attempt(raw: AttemptReport) -> Attempt {
@@ -261,7 +290,7 @@ fn attempt(raw: AttemptReport) -> Attempt {
         library: raw.library.read(),
         origin: raw.origin.read(),
         path: raw.path.read().into(),
-        outcome: decode(&OUTCOMES, raw.outcome),
+        outcome: OUTCOMES.get(raw.outcome as usize).copied().unwrap_or(Outcome::Unknown),
         detail: raw.detail.unless_empty(),
     }
 }
@@ -276,6 +305,7 @@ fn device((hip_index, raw): (usize, DeviceReport)) -> Device {
         hardware_chip: raw.hardware_chip.unless_empty(),
         integrated: raw.integrated,
         memory: crate::memory::of(&pci_bus_id, raw.memory, raw.integrated),
+        firmware: system::firmware(&pci_bus_id),
         pci_bus_id,
         verdict: match raw.verdict {
             0 => Verdict::Usable { ggml_index: raw.ggml_index as usize, blas, blas_reason: raw.reason.read() },

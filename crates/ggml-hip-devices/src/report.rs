@@ -1,5 +1,10 @@
 //! What [`report`](crate::report()) returns. These are plain data: the native library decides what goes in them.
 
+#[cfg(feature = "serde")]
+mod json;
+mod text;
+
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -8,11 +13,14 @@ macro_rules! enum_with_names {
     (#[$doc:meta] pub enum $enum:ident { $($(#[$variant_doc:meta])+ $variant:ident = $name:literal,)+ }) => {
         #[$doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize))]
         #[non_exhaustive]
-        pub enum $enum { $($(#[$variant_doc])+ $variant,)+ }
+        pub enum $enum {
+            $($(#[$variant_doc])+ #[cfg_attr(feature = "serde", serde(rename = $name))] $variant,)+
+        }
 
         impl $enum {
-            /// A stable name, as in the output of `ggml-hip doctor --json`.
+            /// A stable name, as in the doctor's JSON.
             pub fn name(self) -> &'static str {
                 match self { $($enum::$variant => $name,)+ }
             }
@@ -20,22 +28,27 @@ macro_rules! enum_with_names {
     };
 }
 
-/// What [`report`](crate::report()) found.
+/// What was built, what the machine has, and how to mend what is wrong.
+///
+/// It prints as `cargo ggml-hip doctor` does. With the feature `serde`, it serialises with the keys of the doctor's JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
+    /// How the program's backend was built.
+    pub build: Build,
     /// The HIP runtime that was loaded; `None` in a build without the HIP backend, or if run-time loading found none
     /// or, on a machine without an AMD GPU, looked for none.
     pub runtime: Option<Runtime>,
+    /// The version of Linux.
+    pub kernel: Option<String>,
     /// Everywhere that run-time loading looked, in order. Empty in a build without the feature `runtime-loading`.
     pub search: Vec<Attempt>,
+    /// The variables that are set, of those that ggml, HIP and rocBLAS read.
+    pub environment: BTreeMap<String, String>,
     /// Every GPU that HIP lists, usable or not.
     pub devices: Vec<Device>,
     /// Problems of the machine or the environment. Why a device is left out is in its [`Verdict`].
     pub problems: Vec<Problem>,
-    /// Where the build is not what was asked for, such as a chip that it left out. These are for the app's author,
-    /// from whom Cargo hides the warnings of a dependency.
-    pub build_warnings: Vec<String>,
 }
 
 impl Report {
@@ -50,8 +63,43 @@ impl Report {
     }
 }
 
+/// How a backend was built. It is empty for a plug-in that an earlier release exported.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Build {
+    /// The release of these crates.
+    pub version: String,
+    /// The version of ggml.
+    pub ggml: String,
+    /// The crate that carries that ggml, such as `whisper-rs-sys 0.15.0`, if one does.
+    pub tree: Option<String>,
+    /// Whether this release lists that ggml, and so leaves out the kernels that it never launches.
+    pub tree_listed: bool,
+    /// The version of the HIP headers, such as `6.4.43484`.
+    pub rocm: Option<String>,
+    /// The target IDs that it has code for, such as `gfx1103`. There are none without a GPU backend.
+    pub targets: Vec<String>,
+    /// The kernel set, as `GGML_HIP_KERNELS` spells it, or `none` without a GPU backend.
+    pub kernels: String,
+    /// The CPU backend's instructions, as `GGML_HIP_CPU` spells them, or `host` where an inference crate chose them.
+    pub cpu_level: String,
+    /// Whether it can use hipBLAS and rocBLAS.
+    pub links_rocblas: bool,
+    /// Whether ROCm's libraries are looked for when the program starts.
+    pub runtime_loading: bool,
+    /// Whether ggml is linked as shared libraries.
+    pub shared: bool,
+    /// The files whose code came from edited assembly, as in `scale.cu (gfx1100)`.
+    pub patched: Vec<String>,
+    /// Where the build is not what was asked for, such as a chip that it left out. These are for the app's author,
+    /// from whom Cargo hides the warnings of a dependency.
+    pub warnings: Vec<String>,
+}
+
 /// The HIP runtime that the program loaded.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Runtime {
     /// Such as `6.4.43484`, if the runtime tells.
@@ -62,6 +110,7 @@ pub struct Runtime {
 
 /// One place where a library was looked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Attempt {
     /// `HIP`, `comgr`, `rocBLAS` or `hipBLAS`.
@@ -91,11 +140,14 @@ enum_with_names! {
         Unloadable = "unloadable",
         /// It would be of no use, as a rocBLAS without kernels for the GPU is.
         NotUsed = "not-used",
+        /// A newer plug-in has an outcome that this release does not know.
+        Unknown = "unknown",
     }
 }
 
 /// One GPU.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Device {
     /// HIP's number for it in this process.
@@ -112,7 +164,10 @@ pub struct Device {
     pub integrated: bool,
     /// How much memory it has.
     pub memory: Memory,
+    /// The version of each part's firmware, such as `mes`. Linux only.
+    pub firmware: BTreeMap<String, String>,
     /// Whether ggml uses it.
+    #[cfg_attr(feature = "serde", serde(flatten))]
     pub verdict: Verdict,
 }
 
@@ -167,6 +222,7 @@ enum_with_names! {
 
 /// A device's memory, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Memory {
     /// What a model may use now, its cache and its graphs included.
@@ -184,6 +240,7 @@ pub struct Memory {
 
 /// One kind of memory, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Pool {
     /// Its size.
@@ -194,6 +251,7 @@ pub struct Pool {
 
 /// Something that is wrong, and what to do about it. Match on the kind: the wording may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Problem {
     /// What sort of problem it is.
@@ -222,6 +280,8 @@ impl Problem {
             ProblemKind::WrongOverride => {
                 "The setting HSA_OVERRIDE_GFX_VERSION is in the way. Remove it from your environment, and start again."
             }
+            // Nothing is wrong on such a machine, and the app may well use its GPU through another backend.
+            ProblemKind::NoDevice if self.cause.ends_with("has no AMD GPU") => "This computer has no AMD GPU.",
             ProblemKind::LeftToVulkan => "This GPU is used through Vulkan.",
             ProblemKind::WrongGgml => "The app's parts do not fit together, so it cannot use the GPU. Install it anew.",
             ProblemKind::UnsupportedCpu => return format!("The app cannot run on this processor: {}.", self.cause),
@@ -288,6 +348,8 @@ enum_with_names! {
         UnsupportedCpu = "unsupported-cpu",
         /// HIP cannot write its temporary files, as when `TMPDIR` names a folder that does not exist.
         NoTemporaryFolder = "no-temporary-folder",
+        /// A newer plug-in has a problem that this release does not know. Its cause and fix still tell the truth.
+        Unknown = "unknown",
     }
 }
 
@@ -302,6 +364,9 @@ mod tests {
             let text = told(kind, "Run `cargo build`");
             assert!(!text.contains("cargo") && text.starts_with('T') && text.ends_with('.'), "{text}");
         }
+        let no_gpu =
+            Problem { kind: ProblemKind::NoDevice, cause: "this machine has no AMD GPU".into(), fix: "".into() };
+        assert_eq!(no_gpu.for_end_user(), "This computer has no AMD GPU.");
         assert_eq!(told(ProblemKind::UnsupportedCpu, "Rebuild"), "The app cannot run on this processor: a cause.");
         assert_eq!(told(ProblemKind::NoPermission, "Join the group"), "A GPU cannot be used: a cause. Join the group.");
     }

@@ -4,18 +4,28 @@
 //! ```
 //! let report = ggml_hip_llama::register();
 //! for problem in report.all_problems() {
-//!     eprintln!("{problem}");
+//!     eprintln!("{}", problem.for_end_user());
 //! }
 //! ```
 //!
 //! The build is for this machine's GPUs, or for the chips that `GGML_HIP_ARCHS` or a feature such as `rdna3` names. It
-//! needs ROCm 6.1 or later. Without a usable GPU the program runs on the CPU, and the [`Report`] says why.
+//! needs ROCm 6.1 or later, or the toolchain that `cargo ggml-hip setup` of `cargo-ggml-hip` brings. Without a usable
+//! GPU the program runs on the CPU.
+//!
+//! The [`Report`] prints as a status page, and [`check`] tells whether each GPU is right, and faster than the CPU. With
+//! the feature `serde`, both serialise. If llama-cpp-2 has its feature `vulkan` on, the check can choose the backend:
+//!
+//! ```no_run
+//! let check = ggml_hip_llama::check();
+//! let report = ggml_hip_llama::register_with(check.order());
+//! println!("{report}\n{check}");
+//! ```
 //!
 //! With the feature `whisper`, whisper-rs runs in the same program, on the same ggml and the same GPU.
 
 pub use ggml_hip_devices::{
-    Attempt, Blas, Device, Memory, Order, Outcome, Pool, Problem, ProblemKind, Report, Runtime, Verdict,
-    add_library_folder, chips, register, register_with,
+    Attempt, Blas, Build, Check, CheckedGpu, Device, Memory, Order, Outcome, Pool, Problem, ProblemKind, Report,
+    Runtime, Speed, Verdict, add_library_folder, check, chips, register, register_with,
 };
 
 // Naming the host links it, and puts it after the backend that calls it.

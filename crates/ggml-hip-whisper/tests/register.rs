@@ -1,6 +1,6 @@
 //! The backend, linked to the real host.
 
-use ggml_hip_whisper::{ProblemKind, register};
+use ggml_hip_whisper::{ProblemKind, check, register};
 use libtest_mimic::Arguments;
 use std::ffi::CStr;
 use std::process::{Command, Output};
@@ -14,6 +14,9 @@ const AS_APP: &str = "RUN_AS_APP";
 fn main() {
     if let Ok(manner) = std::env::var(AS_APP) {
         register().all_problems().for_each(|problem| println!("{}", problem.for_end_user()));
+        if manner == "careful" {
+            println!("{}", check());
+        }
         // SAFETY: it has no preconditions. Its tables are made with the instructions of the host's level.
         return (manner != "careful").then(|| unsafe { whisper_rs_sys::ggml_cpu_init() }).unwrap_or_default();
     }
@@ -53,6 +56,12 @@ fn the_host_lists_the_backend_once_with_its_usable_gpus() {
     let has = |kind| report.problems.iter().any(|problem| problem.kind == kind);
     assert!(!has(ProblemKind::WrongGgml), "{report:?}");
     assert_eq!(device_counts, Vec::from_iter((!has(ProblemKind::NoBackend)).then(|| report.usable().count())));
+    assert_eq!(report.build.tree.as_deref(), Some("whisper-rs-sys 0.15.0"));
+    let checked = check();
+    assert!(
+        checked.gpus.len() == report.usable().count() && checked.gpus.iter().all(|gpu| gpu.fault.is_none()),
+        "{checked}"
+    );
 
     // No such model exists, but the call links all of whisper.cpp.
     assert!(whisper_rs::WhisperContext::new_with_params("", Default::default()).is_err());

@@ -1,9 +1,6 @@
 pub mod bench;
-pub mod cache;
 pub mod demo;
-pub mod doctor;
 pub mod exec;
-pub mod export;
 pub mod package;
 pub mod pins;
 pub mod portability;

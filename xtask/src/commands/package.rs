@@ -16,7 +16,7 @@ pub fn run() -> Result<()> {
     let mut cargo = toolchain.command("cargo");
     // Verifying the crates for hosts builds those hosts too.
     cargo.env("CMAKE_PROJECT_INCLUDE", xtask::checkout().join("tests/inference/cheap.cmake"));
-    cargo.args(["package", "--allow-dirty"]).args(xtask::PACKAGES.iter().map(|name| format!("--package={name}")));
+    cargo.args(["publish", "--workspace", "--dry-run", "--allow-dirty", "--registry=crates-io"]);
     toolchain::run(cargo.env("GGML_HIP_ARCHS", "none").current_dir(xtask::checkout()))
 }
 

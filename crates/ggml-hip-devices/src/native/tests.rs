@@ -99,6 +99,8 @@ fn functions_match_the_header() {
         has_type("&ggml_hip_register", "void (*)(bool)"),
         has_type("&ggml_hip_registered_device", &item_at(|it| it.device)),
         has_type("&ggml_hip_registered_problem", &item_at(|it| it.problem)),
+        has_type("&ggml_hip_host_gpu", "void * (*)(int32_t)"),
+        has_type("&ggml_hip_report_build", "const char * (*)(void)"),
         has_type("&ggml_hip_report_blas", &one_argument(|it| it.blas)),
         has_type("&ggml_hip_report_build_warning", &one_argument(|it| it.build_warning.unwrap())),
     ];
@@ -147,6 +149,15 @@ fn a_view_that_differs_from_the_header_is_noticed() {
     assert_ne!(complaints(&enumeration("outcome", 0, names.into_iter().take(5))), "");
 }
 
+#[test]
+fn a_code_of_a_newer_module_is_unknown() {
+    let text = || Text(NonNull::from(c"").cast());
+    let kinds = [7, 8, -1].map(|value| problem(&VERDICTS, value, text(), text()).kind);
+    assert_eq!(kinds, [LeftToVulkan, Unknown, Unknown]);
+    let raw = AttemptReport { library: text(), origin: text(), path: text(), detail: text(), outcome: 6 };
+    assert_eq!(attempt(raw).outcome, Outcome::Unknown);
+}
+
 /// GNU's linkers drop unused code before they resolve it, so linking a program here would prove nothing.
 #[test]
 fn the_crates_own_code_names_no_native_function() {
@@ -155,5 +166,5 @@ fn the_crates_own_code_names_no_native_function() {
     let output = rustc.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/src/lib.rs")).output().unwrap();
     let code = String::from_utf8_lossy(&output.stdout);
     assert!(code.contains("Reporter"), "{}", String::from_utf8_lossy(&output.stderr));
-    assert!(!code.contains("@ggml_hip_report"));
+    assert!(!code.contains("@ggml_"));
 }
