@@ -30,7 +30,9 @@ pub fn all(cases: &mut Cases) {
                 op!(g, ggml_conv_3d_direct(kernel, volume, 2, 1, 1, 1, 0, 0, 1, 2, 1, inputs as i32, 1, outputs as i32))
             });
             cases.add(tier, named("conv_transpose_2d"), product(kind, 6 * inputs), move |g| {
-                let kernel = g.factor(kind, [3, 2, outputs, inputs]);
+                // The CPU of an older ggml takes only f16 here, so the reference keeps the type.
+                let kernel =
+                    g.stored(kind, [3, 2, outputs, inputs], move |count, random| values::uneven(kind, count, random));
                 op!(g, ggml_conv_transpose_2d_p0(kernel, g.f32([width, height, inputs]), 2))
             });
         }

@@ -20,13 +20,14 @@ pub fn all(cases: &mut Cases) {
 /// Operands with gaps between their rows.
 fn views(cases: &mut Cases) {
     let rows = |g: &Graph, kind| g.corner_or_copy(g.between(kind, [40, 3, 2], 0.5..4.0), [35, 3, 2, 1]);
+    // An older ggml clamps in place, and the copy gives both sides a result of one shape.
     for kind in [F32, F16] {
         cases.add(Quick, format!("view/clamp/{}", name(kind)), stored_as(kind, EXACT), move |g| {
-            op!(g, ggml_clamp(rows(g, kind), 1.0, 2.25))
+            op!(g, ggml_cont(op!(g, ggml_clamp(rows(g, kind), 1.0, 2.25))))
         });
     }
     cases.add(Full, "view/clamp/planes", EXACT, |g| {
-        op!(g, ggml_clamp(g.corner_or_copy(g.f32([40, 5, 3]), [35, 3, 2, 1]), -0.5, 0.25))
+        op!(g, ggml_cont(op!(g, ggml_clamp(g.corner_or_copy(g.f32([40, 5, 3]), [35, 3, 2, 1]), -0.5, 0.25))))
     });
     cases.add(Full, "view/scale", ARITHMETIC, move |g| op!(g, ggml_scale(rows(g, F32), 1.7)));
     cases.add(Full, "view/softcap", HALF, move |g| {
