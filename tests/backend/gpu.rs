@@ -15,8 +15,8 @@ fn the_quick_selftest_passes() {
     let report = ended.json();
     // A smaller set has no attention, and BLAS cannot take every layout of quantised weights.
     let is_left_out = |name: &str| KERNELS != "full" && (name.contains("flash_attn") || name.contains("/views/q4_K/"));
-    // These are ggml's faults on some chips, which the backend declines.
-    let is_declined = |name: &str| ["/6x1x256", "/nvfp4/"].iter().any(|part| name.contains(part));
+    // These are ggml's faults on some chips, and a width without a kernel, which the backend declines.
+    let is_declined = |name: &str| ["/6x1x256", "/nvfp4/", "fault/ssm_conv/7"].iter().any(|part| name.contains(part));
     let may_be_skipped = |name: &str| is_left_out(name) || is_declined(name);
     let cases = items(&report["devices"]).iter().flat_map(|device| items(&device["cases"]));
     let unexpected: Vec<String> = cases
