@@ -14,11 +14,11 @@ const AS_APP: &str = "RUN_AS_APP";
 fn main() {
     if let Ok(manner) = std::env::var(AS_APP) {
         register().all_problems().for_each(|problem| println!("{}", problem.for_end_user()));
-        if manner == "careful" {
-            println!("{}", check());
-        }
-        // SAFETY: it has no preconditions. Its tables are made with the instructions of the host's level.
-        return (manner != "careful").then(|| unsafe { whisper_rs_sys::ggml_cpu_init() }).unwrap_or_default();
+        return match manner.as_str() {
+            "careful" => println!("{}", check()),
+            // SAFETY: it has no preconditions. Its tables are made with the instructions of the host's level.
+            _ => unsafe { whisper_rs_sys::ggml_cpu_init() },
+        };
     }
     let mut all = trials![None; the_host_lists_the_backend_once_with_its_usable_gpus];
     let has_no_backend = has_problem(&as_app(Command::new(this_program()), "careful"), "cannot use an AMD GPU");
