@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 fn main() {
     let paths =
-        glob::glob("native/**/*.*").expect("the pattern is well formed").map(|path| path.expect("it is readable"));
+        glob::glob("native/**/*").expect("the pattern is well formed").map(|path| path.expect("it is readable"));
     let entries = paths.filter(|path| path.is_file()).map(|path| {
         let name = path.to_string_lossy().replace('\\', "/");
         format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {name:?}))),\n")

@@ -87,7 +87,7 @@ fn output_on(device: Device, command: &mut Command, signs_of_gpu: &[&str]) -> St
 
 const WHISPER_ON_GPU: &[&str] = &["using ROCm0 backend", "ROCm0 total size"];
 const LLAMA_ON_GPU: &[&str] = &["ROCm0 model buffer size", "ROCm0 KV buffer size", "ROCm0 compute buffer size"];
-const SPOKEN: &str = "how are you today";
+pub const SPOKEN: &str = "how are you today";
 
 /// What `apps/tokens.rs` prints on the CPU: a full stop, two line breaks and "In".
 const TOKENS: &str = "tokens [30, 198, 198, 788]\n";

@@ -12,7 +12,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 pub fn all() -> Vec<Trial> {
-    trials![(!cfg!(unix)).then_some("the driver is compiled with Unix flags");
+    let mut all = trials![(!cfg!(unix)).then_some("the driver is compiled with Unix flags");
         a_gfx1201_card_beside_a_gfx1103,
         built_for_gfx1100_and_run_on_gfx1103,
         built_for_gfx1103_with_a_stale_override,
@@ -22,16 +22,25 @@ pub fn all() -> Vec<Trial> {
         overrides_are_read_as_scanf_reads_them,
         random_targets_match_by_chip_and_feature,
         random_indexes_are_read_whole_or_not_at_all,
-    ]
+    ];
+    let libraries = Command::new("/sbin/ldconfig").arg("-p").output().map(|output| output.stdout).unwrap_or_default();
+    let no_zstd = (!String::from_utf8_lossy(&libraries).contains("libzstd.so.1")).then_some("no libzstd");
+    all.extend(trials![no_zstd; we_unpack_whatever_zstd_packs]);
+    all
 }
 
 static DECIDE: LazyLock<PathBuf> = LazyLock::new(|| {
     let native = |name| format!("crates/ggml-hip-build/native/runtime/{name}");
-    let sources = ["select_devices.cpp", "targets.cpp", "msgpack.cpp"].map(native);
+    let sources = ["select_devices.cpp", "targets.cpp", "msgpack.cpp", "unzstd.cpp"].map(native);
     let sources: Vec<_> = sources.iter().map(String::as_str).chain(["tests/runtime/decide.cpp"]).collect();
-    let flags = ["-Icrates/ggml-hip-build/native/runtime", "-D_GLIBCXX_ASSERTIONS"].map(String::from);
+    let flags = ["-Icrates/ggml-hip-build/native/runtime", "-D_GLIBCXX_ASSERTIONS", "-ldl"].map(String::from);
     compile("decide", &sources, &flags)
 });
+
+fn we_unpack_whatever_zstd_packs() {
+    let answers = ask(&Vec::from_iter((0..200).map(|seed| format!("unzstd {seed}"))));
+    assert_eq!(answers.iter().position(|answer| answer != "true"), None);
+}
 
 fn ask(questions: &[String]) -> Vec<String> {
     let mut input = tempfile::tempfile().unwrap();

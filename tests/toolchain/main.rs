@@ -18,8 +18,6 @@ mod scratch_build;
 mod script_runs;
 mod shipping;
 mod upstream;
-#[cfg(unix)]
-mod windows;
 
 use libtest_mimic::Arguments;
 use std::process::ExitCode;
@@ -35,8 +33,6 @@ fn main() -> ExitCode {
         #[cfg(unix)]
         compilers::all(),
         isa::all(),
-        #[cfg(unix)]
-        windows::all(),
         upstream::all(),
         #[cfg(unix)]
         interrupts::all(),

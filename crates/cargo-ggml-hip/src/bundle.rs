@@ -7,10 +7,11 @@ mod licences;
 mod pinned;
 mod record;
 mod sources;
+mod windows;
 
 use crate::engine::error::{Error, IoContext, Result};
 use crate::engine::files;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, prepare_for_windows};
 use crate::{cargo_messages, hidden_warnings};
 use cargo_metadata::{Artifact, CrateType, MetadataCommand};
 use install::Destination;
@@ -31,10 +32,18 @@ pub fn run(
     rocblas: bool,
 ) -> Result<ExitCode> {
     let target_dir = target_dir(cargo)?;
+    let is_for_windows = windows::is_asked_for(cargo);
+    if is_for_windows && rocblas {
+        return Err(Error::new("a bundle for Windows has the built-in BLAS").fix("leave out --rocblas"));
+    }
     let destination = Destination::open(out)?;
     let toolchain = toolchain()?;
 
     let mut build = build(&toolchain, &target_dir, cargo, rocblas);
+    if is_for_windows {
+        // Otherwise the first crate with C in it would fail, with words of its own.
+        prepare_for_windows(&mut build)?;
+    }
     let Some(built) = cargo_messages::read(hidden_warnings::show(&mut build)?)? else {
         return Ok(ExitCode::FAILURE);
     };
@@ -42,6 +51,7 @@ pub fn run(
     let summary = destination.replace(|new| {
         programs.iter().try_for_each(|(name, program)| files::copy(program, &new.join(name)))?;
         let notes = match &toolchain {
+            _ if record.is_for_windows() => windows::write_hips_licence(&record, new).map(|()| Default::default())?,
             Toolchain::Pinned(pinned) => pinned::write(&pinned.runtime_dir(), &record, new)?,
             _ => installed::write(&Sources::of(&toolchain), &record, rocblas, new)?,
         };
@@ -87,7 +97,8 @@ fn programs_in(artifacts: &[Artifact]) -> Result<BTreeMap<&str, &Path>> {
     };
     for artifact in artifacts.iter().filter(is_shipped) {
         let is_cdylib = artifact.target.crate_types.contains(&CrateType::CDyLib);
-        let libraries = artifact.filenames.iter().filter(|name| is_cdylib && name.extension() == Some("so"));
+        let libraries =
+            artifact.filenames.iter().filter(|name| is_cdylib && matches!(name.extension(), Some("so" | "dll")));
         for file in artifact.executable.iter().chain(libraries) {
             let name = file.file_name().unwrap_or_default();
             if name == RUNTIME_DIR {

@@ -99,6 +99,8 @@ impl Toolchain {
         } else if !self.has_rocblas() && std::env::var_os("GGML_HIP_BLAS").is_none() {
             command.env("GGML_HIP_BLAS", "builtin");
         }
+        // Most commands build nothing for Windows. The build script of one that does says what is missing.
+        let _ = prepare_for_windows(&mut command);
         command
     }
 
@@ -132,6 +134,13 @@ pub fn is_rocblas_set_and_there(env: &Env) -> Result<bool> {
     }
     Err(Error::new("GGML_HIP_BLAS=rocblas, but there is no rocBLAS here")
         .fix("unset it, or run `cargo ggml-hip setup --rocblas`, which sets up a private ROCm of 5.7 GB"))
+}
+
+/// Whichever ROCm serves Linux, the pinned toolchain is the one that builds for Windows from there.
+pub fn prepare_for_windows(command: &mut Command) -> Result<()> {
+    let env = Env::of_process();
+    let pinned = cache_dir(&env).ok().and_then(|dir| PinnedToolchain::existing(&dir));
+    pinned.map_or(Ok(()), |pinned| pinned.lend_windows_compilers(&env, command))
 }
 
 fn is_self_contained(env: &Env) -> Result<bool> {

@@ -9,8 +9,15 @@
 #include <optional>
 #include <set>
 
-#ifndef _WIN32
+#ifdef _WIN32
+// A process there may have two runtimes. FAKE_BLIND names those that find no GPU.
+extern "C" const char * fake_library_name();
+#define IS_BLIND fake::listed("FAKE_BLIND", fake_library_name())
+#define aligned_alloc(alignment, size) _aligned_malloc(size, alignment)
+#define free _aligned_free
+#else
 #include <unistd.h>
+#define IS_BLIND false
 #endif
 
 struct ihipStream_t {
@@ -60,7 +67,7 @@ const std::vector<int> & devices() {
                 visible = value;
             }
         }
-        const int count = getenv("FAKE_LACKS_COMGR") ? 0 : fake::gpus().size();
+        const int count = getenv("FAKE_LACKS_COMGR") || IS_BLIND ? 0 : fake::gpus().size();
         auto * chosen = new std::vector<int>;
         for (int gpu = 0; !visible && gpu < count; gpu++) {
             chosen->push_back(gpu);

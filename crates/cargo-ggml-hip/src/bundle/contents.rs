@@ -1,7 +1,7 @@
 //! The list of what a bundle holds, and of what it needs.
 
-use super::RUNTIME_DIR;
 use super::record::Record;
+use super::{RUNTIME_DIR, windows};
 use crate::elf;
 use crate::engine::error::{IoContext, Result};
 use crate::engine::files;
@@ -21,6 +21,10 @@ fn size(file: &Path) -> Result<u64> {
 
 /// What the bundle in `dir` is, and needs.
 pub fn summary(dir: &Path, record: &Record) -> Result<String> {
+    if record.is_for_windows() {
+        let bytes = files::names(dir, "**/*").iter().map(|name| size(&dir.join(name))).sum::<Result<u64>>()?;
+        return Ok(windows::summary(bytes, record));
+    }
     let (mut program_bytes, mut runtime_bytes, mut glibc, mut glibc_for_gpu) = (0, 0, 0, 0);
     let mut system_libraries = BTreeSet::new();
     for name in files::names(dir, "**/*") {

@@ -111,5 +111,6 @@ impl Destination {
 
 fn is_binary(file: &Path) -> bool {
     let mut start = [0; 4];
-    File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"\x7fELF"
+    File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && (start == *b"\x7fELF" || start.starts_with(b"MZ"))
 }

@@ -32,6 +32,10 @@ impl Record {
         self.values.get(key).map_or("", String::as_str)
     }
 
+    pub fn is_for_windows(&self) -> bool {
+        self.value("system").contains("-windows")
+    }
+
     pub fn chips(&self) -> Vec<&'static Chip> {
         let mut chips = Vec::from_iter(self.value("targets").split(',').filter_map(Chip::find));
         chips.dedup();

@@ -8,12 +8,14 @@ mod progress;
 pub mod recipe;
 mod setup;
 mod unpack;
+mod windows_compilers;
 
 use crate::engine::env::Env;
 use crate::engine::error::{Error, Result};
 use crate::engine::files;
-use crate::engine::platform::BUILD_MACHINE;
+use crate::engine::platform::{BUILD_MACHINE, Platform};
 use crate::engine::rocm::pinned;
+use crate::engine::windows_sysroot::WindowsSysroot;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -76,6 +78,15 @@ impl PinnedToolchain {
         if std::env::var_os("LIBCLANG_PATH").is_none() && !has_libclang("/".as_ref()) {
             command.env("LIBCLANG_PATH", self.root.join("lib")).env("CLANG_PATH", self.root.join("bin/clang"));
         }
+    }
+
+    /// Lets the command's Cargo build for Windows. It fails where Microsoft's headers and libraries are not found.
+    pub fn lend_windows_compilers(&self, env: &Env, command: &mut Command) -> Result<()> {
+        let platform = Platform { target: pinned::WINDOWS.into(), ..Platform::native() };
+        if let Some(sysroot) = WindowsSysroot::find(env, &platform)? {
+            windows_compilers::give_to(command, &windows_compilers::write(&self.root, &sysroot)?, &sysroot);
+        }
+        Ok(())
     }
 
     /// Makes all that this Cargo builds start from glibc 2.28, without the system's C++ library.

@@ -23,7 +23,7 @@ impl Pin {
         lines.map(|line| Pin::parse(line).expect("a test reads the list")).collect()
     }
 
-    fn parse(line: &str) -> Option<Pin> {
+    pub fn parse(line: &str) -> Option<Pin> {
         let mut words = line.split_whitespace().map(String::from);
         let (name, bytes, sha256) = (words.next()?, words.next()?.parse().ok()?, words.next()?);
         Some(Pin { name, bytes, sha256, addresses: words.collect() }).filter(|pin| !pin.addresses.is_empty())

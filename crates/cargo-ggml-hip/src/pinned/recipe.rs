@@ -109,7 +109,8 @@ pub const PACKAGES: &[Package] = &[
 ];
 
 /// clang and lld behave as the name says by which they are started. Each is a link, and the file that it leads to.
-pub const LINKS: [(&str, &str); 2] = [("bin/clang++", "clang"), ("bin/ld.lld", "lld")];
+/// The bundler does not start without an `llvm-objcopy`, but runs that only for `-fgpu-rdc`, which builds refuse.
+pub const LINKS: [(&str, &str); 3] = [("bin/clang++", "clang"), ("bin/ld.lld", "lld"), ("bin/llvm-objcopy", "lld")];
 
 #[cfg(test)]
 mod tests {

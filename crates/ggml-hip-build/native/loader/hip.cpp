@@ -39,29 +39,49 @@ const char * bind_hip(const SharedLibrary & library, HipFunctions & table) {
 }
 
 std::string how_to_get_hip() {
-    const std::string rocm = on_windows ? "an AMD graphics driver that has HIP " : "ROCm ";
-    return "install " + rocm + hip_name.versions() + ", or name the folder of " + hip_name.file_name() +
-           " in " + origins::setting;
+    const std::string rocm = on_windows ? "AMD's current graphics driver" : "ROCm " + hip_name.versions();
+    return "install " + rocm + ", or name the folder of " + hip_name.file_name() + " in " + origins::setting;
 }
 
 Problem wrong_runtime(const std::string & cause) {
     return {GGML_HIP_WRONG_RUNTIME, cause, "Use a build of this program for that version. Or " + how_to_get_hip()};
 }
 
-Problem fault_after(const Search & search) {
+// On Windows, HIP comes with the driver, so one that is missing or of an earlier version means an old driver.
+std::optional<Problem> old_driver(const Search & search) {
+    const Attempt * refusal = search.first_refusal();
+    const auto is_earlier = [&] { return hip_name.major_in(file_name_of(fs::u8path(refusal->path))) < hip_name.major; };
+    for (const Adapter & adapter : amd_adapters().value_or(std::vector<Adapter>())) {
+        if (!adapter.driver_version.empty() && (!refusal || is_earlier())) {
+            const std::string cause = "the driver of the " + adapter.name + ", version " + adapter.driver_version +
+                                      ", is too old, or came without HIP: " + search.failure();
+            return Problem{refusal ? GGML_HIP_WRONG_RUNTIME : GGML_HIP_NO_RUNTIME, cause, driver_advice};
+        }
+    }
+    return std::nullopt;
+}
+
+// A machine without an AMD GPU has no fault, whatever it lacks.
+std::optional<Problem> fault_after(const Search & search) {
+    if (const auto adapters = amd_adapters(); adapters && adapters->empty()) {
+        return std::nullopt;
+    }
     // The right version, if it is broken, says more than a wrong one.
     if (const Attempt * broken = search.first_refusal(GGML_HIP_UNLOADABLE)) {
         const std::string cause = describe_refusal(*broken);
         const char * fix = contains(cause, "GLIBC_2") ? "Use a system with that glibc" : "Repair it";
-        return {GGML_HIP_BROKEN_RUNTIME, cause, fix + (". Or " + how_to_get_hip())};
+        return Problem{GGML_HIP_BROKEN_RUNTIME, cause, fix + (". Or " + how_to_get_hip())};
     }
     if (const Attempt * unfit = search.first_refusal(GGML_HIP_NOT_USED)) {
-        return {GGML_HIP_BROKEN_RUNTIME, unfit->detail, "Use a whole bundle of this program. Or " + how_to_get_hip()};
+        return Problem{GGML_HIP_BROKEN_RUNTIME, unfit->detail, "Use a whole bundle of this program. Or " + how_to_get_hip()};
+    }
+    if (const auto problem = old_driver(search)) {
+        return problem;
     }
     if (search.first_refusal()) {
         return wrong_runtime(search.failure());
     }
-    return {GGML_HIP_NO_RUNTIME, search.failure(), "To use an AMD GPU, " + how_to_get_hip()};
+    return Problem{GGML_HIP_NO_RUNTIME, search.failure(), "To use an AMD GPU, " + how_to_get_hip()};
 }
 
 // As HIP reads one of its switches.
@@ -103,34 +123,67 @@ void load_comgr_beside(const Candidate & hip) {
     }
 }
 
-struct LoadedHip {
+class LoadedHip {
+public:
+    struct Version {
+        HipFunctions functions;
+        HipRuntime runtime;
+        int major = 0;
+    };
+
     LoadedHip() {
         // ROCm is hundreds of megabytes, and most machines that run an app have no use for it.
         if (!may_have_amd_gpu()) {
             return;
         }
-        const auto bind = [&](const SharedLibrary & library) { return bind_hip(library, functions); };
-        Search search(hip_name, places_for(hip_name, {}));
-        while (const std::optional<Candidate> candidate = search.next()) {
-            if (const auto gap = missing_copy_kernels(candidate->file.parent_path())) {
-                search.turn_down(*candidate, GGML_HIP_NOT_USED, *gap);
-            } else if ((runtime.library = search.load(*candidate, bind))) {
-                runtime.file = candidate->file;
-                loaded_hip_major = candidate->major ? candidate->major : hip_name.major;
-                load_comgr_beside(*candidate);
-                return;
-            }
+        search.emplace(hip_name, places_for(hip_name, {}));
+        if (load_next(in_use)) {
+            loaded_hip_major = in_use.major;
+        } else {
+            in_use.runtime.fault = fault_after(*search);
         }
-        runtime.fault = fault_after(search);
     }
 
-    HipFunctions functions;
-    HipRuntime runtime;
+    // Linux cannot have both in one process, since they would share their symbols and their HSA.
+    bool swap() {
+        if (!on_windows || (!spare.major && !load_next(spare))) {
+            return false;
+        }
+        std::swap(in_use, spare);
+        loaded_hip_major = in_use.major;
+        return true;
+    }
+
+    Version in_use;
+
+private:
+    // Of any major version but the one in use.
+    bool load_next(Version & into) {
+        const auto bind = [&](const SharedLibrary & library) { return bind_hip(library, into.functions); };
+        while (const std::optional<Candidate> candidate = search->next()) {
+            const int major = candidate->major ? candidate->major : hip_name.major;
+            if (major == in_use.major) {
+                continue;
+            }
+            if (const auto gap = missing_copy_kernels(candidate->file.parent_path())) {
+                search->turn_down(*candidate, GGML_HIP_NOT_USED, *gap);
+            } else if ((into.runtime.library = search->load(*candidate, bind))) {
+                into.runtime.file = candidate->file;
+                into.major = major;
+                load_comgr_beside(*candidate);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    std::optional<Search> search;
+    Version spare;
 };
 
 // Every launch of a kernel comes through here three times. After the first call it takes no lock.
 inline const HipFunctions * hip_functions() {
-    static const HipFunctions * const functions = hip_runtime().library ? &process_wide<LoadedHip>().functions : nullptr;
+    static const HipFunctions * const functions = hip_runtime().library ? &process_wide<LoadedHip>().in_use.functions : nullptr;
     return functions;
 }
 
@@ -152,7 +205,11 @@ GGML_HIP_EACH_WORKING_FUNCTION(GGML_HIP_FORWARD_TO_HIP)
 GGML_HIP_EACH_RELEASING_FUNCTION(GGML_HIP_FORWARD_UNTIL_THE_END)
 
 const HipRuntime & hip_runtime() {
-    return process_wide<LoadedHip>().runtime;
+    return process_wide<LoadedHip>().in_use.runtime;
+}
+
+bool swap_hip_runtime() {
+    return process_wide<LoadedHip>().swap();
 }
 
 std::optional<Problem> fault_of_version(int version) {

@@ -16,6 +16,8 @@ struct LibraryName {
 
     bool accepts(int version) const { return major == 0 || version == major || version == other_major; }
 
+    LibraryName of_other_major() const { return {title, stem, other_major}; }
+
     // The versions that it accepts, such as "6 or 7".
     std::string versions() const;
 

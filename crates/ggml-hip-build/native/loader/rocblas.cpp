@@ -5,6 +5,7 @@
 #if GGML_HIP_WITH_ROCBLAS
 
 #include "../runtime/hipblas_functions.h"
+#include "folders.h"
 #include "forward.h"
 #include "search.h"
 
@@ -50,6 +51,16 @@ std::vector<Place> places_for_hipblas(const Candidate & rocblas) {
     return on_windows ? std::vector<Place>{{origins::rocm, folder, ""}} : places_for(hipblas_name(), folder);
 }
 
+// Newer SDKs keep rocBLAS's kernels in archives that only their own HIP can open, and the driver's is often older.
+std::optional<std::string> need_of_its_own_hip(const fs::path & rocblas) {
+    const fs::path folder = rocblas.parent_path();
+    const bool has_archives = is_folder(folder / ".kpack") || is_folder(folder.parent_path() / ".kpack");
+    if (!on_windows || !has_archives || is_same_file(folder, hip_runtime().file.parent_path())) {
+        return std::nullopt;
+    }
+    return to_text(rocblas) + " has its kernels in .kpack files, which need the HIP of its own SDK";
+}
+
 // The next hipBLAS that would use this rocBLAS, and bring no other.
 std::optional<Candidate> next_hipblas(Search & search, const Candidate & rocblas) {
     const std::string name = rocblas.linkage.name.empty() ? file_name_of(rocblas.file) : rocblas.linkage.name;
@@ -74,12 +85,16 @@ const HipblasFunctions & hipblas() {
 Loaded find_rocblas(const RocblasCheck & check) {
     // Set once a rocBLAS is in the process, since a second one cannot follow it.
     static const Loaded * settled = nullptr;
+    static int its_hip = 0;
+    if (settled && its_hip != loaded_hip_major) {
+        return {std::nullopt, "rocBLAS has been loaded for HIP " + std::to_string(its_hip) + ", which does not list this GPU"};
+    }
     if (settled) {
         return *settled;
     }
     Search search(rocblas_name, places_for(rocblas_name, hip_runtime().file.parent_path()));
     while (const std::optional<Candidate> rocblas = search.next()) {
-        if (const auto gap = check(rocblas->file)) {
+        if (auto gap = need_of_its_own_hip(rocblas->file); gap || (gap = check(rocblas->file))) {
             search.turn_down(*rocblas, GGML_HIP_NOT_USED, *gap);
             continue;
         }
@@ -96,6 +111,7 @@ Loaded find_rocblas(const RocblasCheck & check) {
         while (partner && !partners.load(*partner, bind_hipblas)) {
             partner = next_hipblas(partners, *rocblas);
         }
+        its_hip = loaded_hip_major;
         settled = partner ? new Loaded{library, ""} : new Loaded{std::nullopt, partners.failure()};
         return *settled;
     }

@@ -10,8 +10,8 @@
 
 namespace ggml_hip {
 
-// On Linux, HIP 6 and 7 agree in every function and struct that we use. No other pair has been checked.
-constexpr int interchangeable_major = on_windows ? 0 : HIP_VERSION_MAJOR == 6 ? 7 : HIP_VERSION_MAJOR == 7 ? 6 : 0;
+// HIP 6 and 7 agree in every function and struct that we use. No other pair has been checked.
+constexpr int interchangeable_major = HIP_VERSION_MAJOR == 6 ? 7 : HIP_VERSION_MAJOR == 7 ? 6 : 0;
 
 const LibraryName hip_name = {"HIP", "amdhip64", HIP_VERSION_MAJOR, interchangeable_major};
 
@@ -67,7 +67,7 @@ void Search::look_in(const Place & place) {
     // Most names are links to one file. The usual one comes first, and works where a folder cannot be listed.
     std::vector<fs::path> files = entries_with(place.folder, name.stem);
     if (name.other_major) {
-        files.insert(files.begin(), place.folder / LibraryName{name.title, name.stem, name.other_major}.file_name());
+        files.insert(files.begin(), place.folder / name.of_other_major().file_name());
     }
     files.insert(name.major ? files.begin() : files.end(), place.folder / name.file_name());
     for (const fs::path & file : files) {
@@ -158,7 +158,8 @@ std::string Search::failure() const {
             folders.push_back(folder);
         }
     }
-    const std::string other = name.other_major ? " or ." + std::to_string(name.other_major) : "";
+    const std::string short_name = on_windows ? name.of_other_major().file_name() : "." + std::to_string(name.other_major);
+    const std::string other = name.other_major ? " or " + short_name : "";
     return name.file_name() + other + " was not found in " + comma_separated(folders, ", ");
 }
 

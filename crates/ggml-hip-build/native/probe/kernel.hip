@@ -6,7 +6,7 @@ static_assert(HIP_VERSION_MAJOR == GGML_HIP_CHOSEN_MAJOR && HIP_VERSION_MINOR ==
               "the compiler reads the HIP headers of another ROCm: check CPATH and /usr/local/include, or set ROCM_PATH");
 
 __global__ void probe(float * values) {
-    values[threadIdx.x] = sinf(values[threadIdx.x]);
+    values[threadIdx.x] = sine_of(values[threadIdx.x]);
 }
 
 #ifdef GGML_HIP_PRUNE

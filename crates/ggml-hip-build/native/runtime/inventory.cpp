@@ -115,6 +115,26 @@ void list_gpus(Inventory & all, const SharedLibrary & hip, const Circumstances &
     }
 }
 
+bool has_gpu_with_code(const Inventory & all, const std::vector<std::string> & built) {
+    return std::any_of(all.gpus.begin(), all.gpus.end(), [&](const Gpu & gpu) { return has_code_for(built, gpu.target); });
+}
+
+// Where neither runtime serves, the report is that of the one which at least lists a GPU, or else of the first.
+void list_gpus_of_best_runtime(Inventory & all, const Circumstances & circumstances) {
+    list_gpus(all, *hip_runtime().library, circumstances);
+    if (has_gpu_with_code(all, circumstances.built) || !swap_hip_runtime()) {
+        return;
+    }
+    Inventory other;
+    read_settings(other);
+    list_gpus(other, *hip_runtime().library, circumstances);
+    if (has_gpu_with_code(other, circumstances.built) || (all.gpus.empty() && !other.gpus.empty())) {
+        all = std::move(other);
+    } else {
+        swap_hip_runtime();
+    }
+}
+
 void load_kernels(Inventory & all, const SharedLibrary & hip, const std::vector<std::string> & built) {
     std::vector<std::string> targets;
     for (const Gpu & gpu : all.gpus) {
@@ -122,7 +142,7 @@ void load_kernels(Inventory & all, const SharedLibrary & hip, const std::vector<
             targets.push_back(gpu.target);
         }
     }
-    if (std::none_of(targets.begin(), targets.end(), [&](const auto & it) { return has_code_for(built, it); })) {
+    if (!has_gpu_with_code(all, built)) {
         return;
     }
     if ((all.fault = temporary_folder_problem()) || (all.fault = register_kernels(hip, targets))) {
@@ -156,7 +176,7 @@ Inventory gather() {
         if (may_have_amd_gpu()) {
             stay_loaded();
         }
-        list_gpus(all, *hip.library, circumstances);
+        list_gpus_of_best_runtime(all, circumstances);
         load_kernels(all, *hip.library, circumstances.built);
     }
     if (all.fault || !hip.library) {

@@ -26,6 +26,10 @@ struct HipRuntime {
 // The first call loads the runtime, but does not start it.
 const HipRuntime & hip_runtime();
 
+// AMD's driver for Windows has a HIP of two major versions, and each may miss a GPU that the other lists. This makes
+// the other one the runtime, or the first again. Returns false if there is none. Only the inventory's thread calls it.
+bool swap_hip_runtime();
+
 // Makes `callback` run when this module goes, if the libraries would be torn down before its own destructors. Where
 // they end first whatever we do, it returns false.
 bool run_before_libraries_end(void (*callback)());

@@ -20,6 +20,10 @@ const HipRuntime & hip_runtime() {
     return *runtime;
 }
 
+bool swap_hip_runtime() {
+    return false;
+}
+
 // A linked library ends after those that link it.
 bool run_before_libraries_end(void (*)()) {
     return true;

@@ -65,6 +65,19 @@ std::optional<Problem> override_problem(const Inventory & all, const std::string
     return std::nullopt;
 }
 
+// The GPUs that have AMD's driver for Windows, and that HIP leaves out all the same. Both call a GPU by one name.
+void find_unlisted(const Inventory & all, std::vector<Problem> & problems) {
+    for (const Adapter & adapter : amd_adapters().value_or(std::vector<Adapter>())) {
+        const auto is_it = [&](const Gpu & gpu) { return gpu.name == adapter.name || !gpu.query_error.empty(); };
+        if (!adapter.driver_version.empty() && std::none_of(all.gpus.begin(), all.gpus.end(), is_it)) {
+            problems.push_back(
+                {GGML_HIP_NO_DEVICE, "the HIP of driver " + adapter.driver_version + " does not list the " + adapter.name,
+                 driver_advice + std::string(", and see that the GPU is enabled in Device Manager. If it is still not "
+                                             "listed, AMD's HIP does not support it")});
+        }
+    }
+}
+
 // Where HIP was loaded, it alone decides whether there is a GPU. The system is only asked why there is none.
 void explain_absence(const Inventory & all, std::vector<Problem> & problems) {
     if (!hip_runtime().library && !all.fault) {
@@ -74,7 +87,9 @@ void explain_absence(const Inventory & all, std::vector<Problem> & problems) {
         problems.push_back(*problem);
     }
     for (const std::string name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-        if (const auto value = variable(name.c_str()); value && !all.fault) {
+        // Windows has no ROCr.
+        const bool is_read = !on_windows || !starts_with(name, "ROCR");
+        if (const auto value = variable(name.c_str()); value && is_read && !all.fault) {
             const std::string cause = "HIP finds no GPU, and " + name + "=" + *value + " limits which it may see";
             problems.push_back({GGML_HIP_HIDDEN_DEVICES, cause, "Run " + unset_command(name)});
         }
@@ -87,6 +102,9 @@ void explain_absence(const Inventory & all, std::vector<Problem> & problems) {
                             "Install this ROCm's comgr, with the libraries that it needs"});
     }
     const auto explains_it = [](const Problem & problem) { return problem.kind != GGML_HIP_MISLEADING_SETTING; };
+    if (std::none_of(problems.begin(), problems.end(), explains_it)) {
+        find_unlisted(all, problems);
+    }
     if (std::none_of(problems.begin(), problems.end(), explains_it)) {
         const std::string error = all.status == hipSuccess ? "" : std::string(" (") + hipGetErrorName(all.status) + ")";
         const std::string part = on_windows ? "graphics driver" : "ROCm";
@@ -106,7 +124,8 @@ void find_mixtures(const fs::path & hip, std::vector<Problem> & problems) {
         if (is_part && hip.is_absolute() && is_present(own) && !fs::equivalent(own, file, error) && !error) {
             problems.push_back(
                 {GGML_HIP_BROKEN_RUNTIME, to_text(hip) + " runs with " + to_text(file) + ", which is of another install",
-                 "Take that install off the library path and LD_PRELOAD, or use its HIP too"});
+                 on_windows ? "Remove that copy from the program's folder and from PATH"
+                            : "Take that install off the library path and LD_PRELOAD, or use its HIP too"});
         }
     }
 }
@@ -153,6 +172,8 @@ std::vector<Problem> find_problems(const Inventory & all) {
     find_mixtures(fs::u8path(all.runtime_library), problems);
     if (all.gpus.empty()) {
         explain_absence(all, problems);
+    } else if (all.usable.empty() && !variable("HIP_VISIBLE_DEVICES") && !variable("CUDA_VISIBLE_DEVICES")) {
+        find_unlisted(all, problems);
     }
     return problems;
 }

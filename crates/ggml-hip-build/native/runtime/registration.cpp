@@ -3,6 +3,7 @@
 #include "code_bundle.h"
 #include "libraries.h"
 #include "text.h"
+#include "unzstd.h"
 
 #include "ggml-hip-config.h"
 
@@ -118,14 +119,16 @@ private:
     std::optional<Hip> hip;
 };
 
-// comgr has nearly always brought one along. Some installs and our bundles give theirs another name.
+// zstd's own is faster than ours. On Linux comgr has nearly always brought it along, in some installs and in our
+// bundles under another name.
 Unpack * zstd_function() {
     fs::path name = "libzstd.so.1";
     for (const fs::path & file : loaded_files()) {
         name = contains(to_text(file.filename()), "zstd.so") ? file : name;
     }
-    const std::optional<SharedLibrary> zstd = SharedLibrary::open(name);
-    return zstd ? zstd->function<Unpack>("ZSTD_decompress") : nullptr;
+    const std::optional<SharedLibrary> zstd = on_windows ? std::nullopt : SharedLibrary::open(name);
+    Unpack * const theirs = zstd ? zstd->function<Unpack>("ZSTD_decompress") : nullptr;
+    return theirs ? theirs : unzstd;
 }
 
 }
@@ -140,11 +143,8 @@ std::optional<Problem> register_kernels(const SharedLibrary & library, const std
         GGML_HIP_COMPRESSED_BUNDLES ? zstd_function() : nullptr,
     };
     if (!hip.add_module || !hip.add_kernel || !hip.add_variable || !hip.remove_module) {
-        return Problem{GGML_HIP_BROKEN_RUNTIME, "HIP lacks the functions that register kernels", "Install it anew"};
-    }
-    if (GGML_HIP_COMPRESSED_BUNDLES && !hip.unpack) {
-        const char * cause = "libzstd.so.1, which unpacks this program's kernels, cannot be loaded";
-        return Problem{GGML_HIP_BROKEN_RUNTIME, cause, "Install your distribution's package of it"};
+        const char * fix = on_windows ? driver_advice : "Install it anew";
+        return Problem{GGML_HIP_BROKEN_RUNTIME, "HIP lacks the functions that register kernels", fix};
     }
     process_wide<Registry>().start(hip);
     return std::nullopt;

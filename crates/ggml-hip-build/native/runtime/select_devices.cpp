@@ -45,7 +45,7 @@ std::string way_without_rebuild(const Gpu & gpu, const Targets & built, bool ove
     if (!gpu.override_variable.empty() && gpu.hardware_chip.empty()) {
         return "run `unset " + gpu.override_variable + "`, which may be hiding the real chip";
     }
-    if (const char xnack = feature_of(gpu.target, "xnack")) {
+    if (const char xnack = feature_of(gpu.target, "xnack"); xnack && !on_windows) {
         std::string flipped = gpu.target;
         flipped[flipped.find(std::string("xnack") + xnack) + 5] = xnack == '+' ? '-' : '+';
         if (has_code_for(built, flipped)) {
@@ -87,7 +87,8 @@ Verdict code_refused(const Gpu & gpu, bool follows_unknown_gpu) {
         return {GGML_HIP_BEHIND_DEVICE_WITHOUT_CODE, cause + ", because one that it cannot describe comes first",
                 "Leave that one out of HIP_VISIBLE_DEVICES"};
     }
-    return {GGML_HIP_NO_CODE, cause, "Install a ROCm at least as new as the one that built this program"};
+    const char * newer_rocm = "Install a ROCm at least as new as the one that built this program";
+    return {GGML_HIP_NO_CODE, cause, on_windows ? driver_advice : newer_rocm};
 }
 
 Verdict choose_blas(const Gpu & gpu, const Circumstances & circumstances) {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub struct HostSettings {
     /// CMake's name for it, such as `whisper.cpp`.
     pub project: String,
-    /// Its `GGML_MAX_NAME`, unless CMake's generator did not record the commands.
+    /// Its `GGML_MAX_NAME`, unless CMake's generator has recorded no flags that we can read.
     pub max_name: Option<u32>,
     /// Its own backend, if it has one whose functions have the names of ours.
     pub own_backend: Option<&'static str>,

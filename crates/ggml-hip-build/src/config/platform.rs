@@ -98,12 +98,14 @@ impl Platform {
         flags
     }
 
-    /// The defines that upstream's CMake gives every file on this system.
+    /// The defines of every file on this system. All but the last are those of upstream's CMake.
     pub fn defines(&self) -> Vec<String> {
         let mut defines = strings(["-D_XOPEN_SOURCE=600"]);
         defines.extend(self.is_linux().then(|| "-D_GNU_SOURCE".into()));
         defines.extend(self.target.contains("-apple-").then(|| "-D_DARWIN_C_SOURCE".into()));
         defines.extend(self.is_windows().then(|| "-D_CRT_SECURE_NO_WARNINGS".into()));
+        // Microsoft's C++ library refuses any clang older than the one it was tested with, as the HIP SDK's often is.
+        defines.extend(self.is_msvc().then(|| "-D_ALLOW_COMPILER_AND_STL_VERSION_MISMATCH".into()));
         defines
     }
 

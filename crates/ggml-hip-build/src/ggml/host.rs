@@ -6,6 +6,7 @@ mod tests;
 use crate::config::flags::{DEFAULT_MAX_NAME, join_defines, max_name};
 use crate::config::host_settings::{GuestWhisper, HostSettings};
 use crate::ggml::tree::Tree;
+use crate::ggml::visual_studio;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::json::{self, JsonValue};
@@ -64,7 +65,7 @@ impl Host {
 struct CmakeBuild {
     root: PathBuf,
     cache: BTreeMap<String, String>,
-    /// The entries of `compile_commands.json`. Visual Studio's generator lists none.
+    /// The entries of `compile_commands.json`. Visual Studio's generator writes projects instead.
     commands: Vec<JsonValue>,
 }
 
@@ -96,17 +97,31 @@ impl CmakeBuild {
         self.backends().any(|backend| backend.eq_ignore_ascii_case(name))
     }
 
-    /// The words of the command that compiled one of ggml's files.
-    fn flags_of(&self, file: &str) -> Option<Vec<String>> {
-        let is_wanted =
-            |entry: &&JsonValue| json::text(entry, "file").is_some_and(|path| Path::new(path).ends_with(file));
-        let command = json::text(self.commands.iter().find(is_wanted)?, "command")?;
-        Some(join_defines(command.split_whitespace().map(|word| word.replace(['"', '\\'], "")).collect()))
+    /// The words of the command that compiled one of ggml's files, in this target of CMake's.
+    fn flags_of(&self, target: &str, file: &str) -> Option<Vec<String>> {
+        let is_wanted = |entry: &&JsonValue| {
+            json::text(entry, "file").is_some_and(|path| Path::new(&path.replace('\\', "/")).ends_with(file))
+        };
+        let command = match self.commands.iter().find(is_wanted) {
+            Some(entry) => json::text(entry, "command")?.into(),
+            None => {
+                let project = Path::new(self.value("ggml_BINARY_DIR")).join(format!("src/{target}.vcxproj"));
+                visual_studio::flags_in(&std::fs::read_to_string(project).ok()?, self.value("CMAKE_BUILD_TYPE"))?
+            }
+        };
+        // Microsoft's compiler takes each option with either sign.
+        let in_one_spelling = |word: String| match (word.strip_prefix("/D"), word.strip_prefix("-arch:")) {
+            (Some(define), _) => format!("-D{define}"),
+            (_, Some(instructions)) => format!("/arch:{instructions}"),
+            _ => word,
+        };
+        let words = command.split_whitespace().map(|word| word.replace(['"', '\\'], ""));
+        Some(join_defines(words.map(in_one_spelling).collect()))
     }
 
     /// A host with modules has one for each level, and loads only one that the CPU can run.
     fn cpu_flags(&self) -> Vec<String> {
-        let flags = self.flags_of("ggml-cpu/ggml-cpu.c").filter(|_| !self.is_on("GGML_CPU_ALL_VARIANTS"));
+        let flags = self.flags_of("ggml-cpu", "ggml-cpu/ggml-cpu.c").filter(|_| !self.is_on("GGML_CPU_ALL_VARIANTS"));
         let in_gccs_words = |flag: &String| match flag.as_str() {
             "/arch:SSE4.2" => Some("-msse4.2".into()),
             "/arch:AVX" => Some("-mavx".into()),
@@ -144,7 +159,7 @@ impl CmakeBuild {
     /// Hosts set it in their CMake files, where only the commands show it.
     fn max_name(&self) -> Result<Option<u32>> {
         let size_in = |file: &str| {
-            let flags = self.flags_of(file)?;
+            let flags = self.flags_of("ggml-base", file)?;
             flags.iter().rev().find_map(|flag| max_name(flag)).map_or(Some(DEFAULT_MAX_NAME), |size| size.parse().ok())
         };
         match [size_in("src/ggml.c"), size_in("src/ggml-backend.cpp")] {

@@ -11,3 +11,4 @@ pub mod listed;
 pub mod pin;
 pub mod pruning;
 pub mod tree;
+pub mod visual_studio;

@@ -1,5 +1,6 @@
 //! The build's part in `cargo ggml-hip bundle`: it refuses what could not be shipped, and records what must go along.
 
+use crate::config::platform::Platform;
 use crate::config::settings::Settings;
 use crate::ggml::tree::Tree;
 use crate::output::instructions::Instructions;
@@ -19,8 +20,10 @@ pub fn check(settings: &Settings, toolchain: &Toolchain) -> Result<()> {
     let refuse = |why: &str, fix: &str| Err(Error::new(format!("this program cannot be bundled: {why}")).fix(fix));
     if !settings.is_bundle {
         Ok(())
-    } else if !settings.platform.is_linux() {
-        refuse("bundles are for Linux", "use `cargo build`; on Windows, AMD's driver brings the HIP runtime")
+    } else if !settings.platform.is_linux() && !settings.platform.is_msvc() {
+        refuse("bundles are for Linux, and for Windows with MSVC", "give --target x86_64-pc-windows-msvc")
+    } else if settings.platform.is_windows() && toolchain.gpu.rocm().is_some_and(|rocm| rocm.has_rocblas) {
+        refuse("a bundle for Windows has the built-in BLAS", "leave out --rocblas")
     } else if toolchain.gpu.rocm().is_none() {
         let why = format!("it has no HIP backend ({})", toolchain.origin);
         refuse(&why, "name the chips, as in GGML_HIP_ARCHS=rdna2,rdna3,rdna3.5,rdna4")
@@ -40,6 +43,9 @@ pub fn write(settings: &Settings, tree: &Tree, toolchain: &Toolchain, work_dir: 
     let mut record = format!("targets={}\nhip={}\n", gpu.targets().join(","), rocm.install.version);
     let (levels, instructions) = Instructions { settings, tools: &toolchain.cpu, work_dir }.describe()?;
     record += &format!("cpu={levels}\ninstructions={}\n", instructions.join(", "));
+    let Platform { target, has_static_c_runtime, .. } = &settings.platform;
+    record += &format!("system={target}\nstatic-c-runtime={has_static_c_runtime}\n");
+    record += &format!("root={}\n", files::text(&rocm.install.root)?);
     let Compiler { clang, bitcode, .. } = &rocm.compiler;
     record += &format!("clang={}\nbitcode={}\n", files::text(clang)?, files::text(bitcode)?);
     for library in &rocm.libraries {

@@ -29,7 +29,7 @@ impl Linkage {
                 && !dir.ancestors().any(|dir| dir.ends_with("rocm") || dir.ends_with("stubs"))
         };
         // The loader opens the pinned runtime by its path, so no linker or other program needs to know the folder.
-        let is_pinned = rocm.is_some_and(|rocm| rocm.pinned_runtime.is_some());
+        let is_pinned = rocm.is_some_and(|rocm| rocm.install.is_pinned);
         let libraries = if is_pinned { &[] } else { toolchain.gpu.libraries() };
         let mut dirs =
             Vec::from_iter(libraries.iter().map(Library::dir).filter(|dir| !is_standard(dir)).map(PathBuf::from));

@@ -1,10 +1,11 @@
-//! Links shared libraries from the finished objects, with the system's C++ compiler.
+//! Links shared libraries from the finished objects, with the system's C++ compiler, or for MSVC with lld.
 
+use crate::output::coff;
 use crate::output::linkage::Linkage;
 use crate::output::modules::{Module, Naming};
 use crate::plan::data::Plan;
 use crate::toolchain::cpu_tools::CpuTools;
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
 use crate::util::tool::{Tool, output_of, strings};
 use crate::util::{files, response_file};
 use std::collections::BTreeSet;
@@ -36,13 +37,14 @@ impl Linker<'_> {
             objects.extend(plan.plugin_entry.clone().filter(|_| module.is_plugin));
             let exports = match (self.naming.platform.is_windows(), module.is_plugin) {
                 (true, true) => definitions(module, [PLUGIN_ENTRY]),
-                (true, false) => definitions(module, exported(&self.run(&self.tools.symbol_lister(), &objects)?)),
+                (true, false) => definitions(module, self.exported(&objects)?.iter().map(String::as_str)),
                 // A host may have a CUDA backend of its own, with the same names.
                 (false, true) => format!("{{ global: {PLUGIN_ENTRY}; local: *; }};\n"),
                 (false, false) => "{ global: *; };\n".into(),
             };
             files::write(&self.work_dir.join(exports_file(module)), exports)?;
-            self.run(&self.tools.cxx, &[objects, flags(module, self.naming), self.libraries(module)?].concat())?;
+            let linker = self.tools.lld_link.as_ref().unwrap_or(&self.tools.cxx);
+            self.run(linker, &[objects, flags(module, self.naming), self.libraries(module)?].concat())?;
         }
         Ok(())
     }
@@ -64,7 +66,21 @@ impl Linker<'_> {
     fn run(&self, tool: &Tool, args: &[String]) -> Result<String> {
         let mut command = tool.command();
         command.args(args).current_dir(self.work_dir);
-        output_of(&mut response_file::shorten(command, self.naming.platform.command_limit(), 0, "objects/link.rsp")?)
+        let limit = self.naming.platform.command_limit();
+        output_of(&mut response_file::shorten(command, limit, tool.args.len(), "objects/link.rsp")?)
+    }
+
+    /// The functions of ggml in these objects. A DLL exports only what it is told to, and marking them in the sources
+    /// would take a second compile of everything.
+    fn exported(&self, objects: &[String]) -> Result<BTreeSet<String>> {
+        let mut names = BTreeSet::new();
+        for object in objects {
+            let content = files::read(&self.work_dir.join(object))?;
+            let functions = coff::functions_in(&content).ok_or_else(|| Error::new(format!("{object} is damaged")))?;
+            let is_ggmls = |name: &&str| EXPORTED.iter().any(|start| name.starts_with(start));
+            names.extend(functions.into_iter().filter(is_ggmls).map(String::from));
+        }
+        Ok(names)
     }
 
     fn libraries(&self, module: &Module) -> Result<Vec<String>> {
@@ -77,17 +93,11 @@ impl Linker<'_> {
                 flags.push(files::text(&library.file)?.into());
             }
         }
-        flags.extend(self.linkage.system_libraries.iter().map(|name| format!("-l{name}")));
+        let spell = |name| if self.naming.platform.is_msvc() { format!("{name}.lib") } else { format!("-l{name}") };
+        flags.extend(self.linkage.system_libraries.iter().map(spell));
         flags.extend(self.naming.platform.is_linux().then(|| "-pthread".into()));
         Ok(flags)
     }
-}
-
-/// The functions of ggml in a listing by `nm -P`. A DLL exports only what it is told to, and marking them in the
-/// sources would take a second compile of everything.
-pub fn exported(listing: &str) -> BTreeSet<&str> {
-    let functions = listing.lines().filter_map(|line| line.split_once(" T ")).map(|(name, _)| name);
-    functions.filter(|name| EXPORTED.iter().any(|start| name.starts_with(start))).collect()
 }
 
 fn definitions<'a>(module: &Module, names: impl IntoIterator<Item = &'a str>) -> String {
@@ -101,13 +111,12 @@ fn exports_file(module: &Module) -> String {
 /// Everything but the objects and the libraries from outside.
 pub fn flags(module: &Module, naming: Naming) -> Vec<String> {
     let platform = naming.platform;
-    let mut flags = strings(["-shared", "-o", &format!("{DIR}/{}", module.file(naming))]);
+    let output = format!("{DIR}/{}", module.file(naming));
+    let mut flags = if platform.is_msvc() { Vec::new() } else { strings(["-shared", "-o", &output]) };
     let (exports, import) = (exports_file(module), module.import_library(naming).map(|name| format!("{DIR}/{name}")));
     if platform.is_msvc() {
-        flags.extend(strings(["-fuse-ld=lld", &format!("-Wl,/def:{exports}")]));
-        flags.extend(import.map(|file| format!("-Wl,/implib:{file}")));
-        // clang's driver names the static C runtime unless it is told to name none.
-        flags.extend((!platform.has_static_c_runtime).then(|| "-nostartfiles".into()));
+        flags.extend(["/dll".into(), format!("/out:{output}"), format!("/def:{exports}")]);
+        flags.extend(import.map(|file| format!("/implib:{file}")));
     } else if platform.is_windows() {
         flags.push(exports);
         flags.extend(import.map(|file| format!("-Wl,--out-implib,{file}")));

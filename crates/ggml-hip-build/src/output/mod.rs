@@ -4,6 +4,7 @@
 
 pub mod bundle;
 pub mod cargo_lines;
+pub mod coff;
 pub mod cpu_choice;
 pub mod description;
 pub mod device_code;

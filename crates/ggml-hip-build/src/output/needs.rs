@@ -31,6 +31,7 @@ pub fn describe(
     if let Some(rocm) = gpu.rocm() {
         let major = rocm.install.version.major;
         let runtime = match settings.platform.is_windows() {
+            true if rocm.is_loaded_at_run_time => "AMD's graphics driver, with HIP 6.1 or later".into(),
             true => format!("amdhip64_{major}.dll, which AMD's driver installs"),
             false => format!("the amdgpu driver, and HIP {major} with its libamd_comgr"),
         };

@@ -12,8 +12,13 @@ pub fn write(archiver: &Tool, objects: &[String], platform: &Platform, work_dir:
     // `ar` would add to one that a killed build left.
     let _ = fs::remove_file(work_dir.join(partial));
     let mut command = archiver.command();
-    command.args(["crs", partial]).args(objects).env("ZERO_AR_DATE", "1").current_dir(work_dir);
-    output_of(&mut response_file::shorten(command, platform.command_limit(), 0, "objects/archive.rsp")?)?;
+    match platform.is_msvc() {
+        true => command.arg(format!("/out:{partial}")),
+        false => command.args(["crs", partial]),
+    };
+    command.args(objects).env("ZERO_AR_DATE", "1").current_dir(work_dir);
+    let (limit, kept) = (platform.command_limit(), archiver.args.len());
+    output_of(&mut response_file::shorten(command, limit, kept, "objects/archive.rsp")?)?;
     files::create_parent(library)?;
     fs::rename(work_dir.join(partial), library).doing("write", library)
 }

@@ -272,6 +272,14 @@ pub fn hip_compiler(settings: &Settings, rocm: &Rocm, defines: &[String]) -> Res
     if settings.platform.is_mingw() {
         args.extend(strings(["-include", "native/shim/mingw.h"]));
     }
+    if settings.platform.is_msvc() {
+        // By default clang parses a template's body late, as Microsoft's compiler once did. clang 21 has crashed on
+        // that with precompiled headers, and ggml's templates are written for the usual way.
+        args.push("-fno-delayed-template-parsing".into());
+        args.extend(strings(["-Inative/shim/msvc", "-include", "native/shim/msvc/half-floats.h"]));
+    }
+    // The user's driver has the runtime there, and one with HIP 6.1 or 6.2 knows no later format.
+    args.extend(settings.platform.is_windows().then(|| "-mcode-object-version=5".into()));
     if rocm.compiler.major() >= 23 {
         args.extend(strings(["-include", "native/shim/newer-clang.h"]));
     }

@@ -41,10 +41,7 @@ impl Optimisations {
             sides_apart: true,
             // Launchers refuse to cache a command that uses a precompiled header.
             precompile: settings.launcher.is_empty(),
-            // The program unpacks it with the system's zstd, which Windows lacks.
-            compress: settings.compress
-                && !settings.platform.is_windows()
-                && (version.major, version.minor) >= COMPRESSION_SINCE,
+            compress: settings.compress && (version.major, version.minor) >= COMPRESSION_SINCE,
             prune: tree.listed.is_some(),
             // A dump or a patch has assembly of its own for each file and chip.
             join: tree.listed.is_some_and(|row| row.joins) && settings.isa.variable().is_none(),

@@ -117,9 +117,10 @@ impl Planner<'_> {
             rocm.targets.dedup_by_key(|target| target.chip.family);
             let mut jobs = HipJobs::new(&mut graph, self.settings, &rocm, self.optimisations, &common_defines)?;
             let file = KernelFile::new("native/probe/headers.hip");
-            // The CPU side would read the same headers, less the built-ins.
+            // The CPU side reads the same headers, less the built-ins. Only for MSVC does it have built-ins of its own.
+            let sides = rocm.targets.iter().map(Some).chain(self.settings.platform.is_msvc().then_some(None));
             match self.optimisations.sides_apart {
-                true => rocm.targets.iter().for_each(|target| _ = jobs.one_side(&file, Some(target))),
+                true => sides.for_each(|side| _ = jobs.one_side(&file, side)),
                 false => jobs.add(&file, &mut Archive::default()),
             }
         }

@@ -1,6 +1,7 @@
 //! The C and C++ compilers and the archiver for the target, as the `cc` crate chooses them.
 
 use crate::config::platform::Platform;
+use crate::toolchain::windows_sysroot::WindowsSysroot;
 use crate::util::env::Env;
 use crate::util::error::{Error, Result};
 use crate::util::system::System;
@@ -13,28 +14,22 @@ pub struct CpuTools {
     pub c: Tool,
     pub cxx: Tool,
     pub archiver: Tool,
+    /// Where clang builds for MSVC: what links DLLs. The archiver is then the same program, with `lib.exe`'s options.
+    pub lld_link: Option<Tool>,
     pub is_clang: bool,
     /// Whether Microsoft's compiler does the work, which `output::msvc` drives. The tools are then only names.
     pub is_cl: bool,
 }
 
 /// Variables that compilers read for themselves.
-const COMPILER_VARIABLES: &[&str] = &["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CRATE_CC_NO_DEFAULTS"];
+pub const COMPILER_VARIABLES: &[&str] = &["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "CRATE_CC_NO_DEFAULTS"];
 
 impl CpuTools {
-    pub fn find(
-        env: &Env,
-        platform: &Platform,
-        system: &System,
-        scratch: &Path,
-        hip_clang: Option<&Path>,
-    ) -> Result<CpuTools> {
+    /// For any target but MSVC. `scratch` is where the `cc` crate may try its compilers.
+    pub fn find(env: &Env, platform: &Platform, system: &System, scratch: &Path) -> Result<CpuTools> {
         COMPILER_VARIABLES.iter().for_each(|name| env.watch(name));
         for name in ["CC", "CXX", "AR"].iter().flat_map(|name| platform.spellings_of(name)) {
             env.watch(&name);
-        }
-        if platform.is_msvc() {
-            return CpuTools::for_msvc(platform, system, hip_clang);
         }
         // Every profile gets the same flags, so that all share their objects; unoptimised ggml is of no use.
         let mut build = cc::Build::new();
@@ -63,30 +58,42 @@ impl CpuTools {
             cxx: compiler("c++")?,
             is_clang: build.try_get_compiler().is_ok_and(|compiler| compiler.is_like_clang()),
             is_cl: false,
+            lld_link: None,
             archiver: tool(archiver.get_program(), archiver.get_args().collect())?,
         })
     }
 
-    /// clang compiles the CPU-side code too, as in upstream's HIP build. It finds Visual Studio's headers by itself.
-    pub fn for_msvc(platform: &Platform, system: &System, hip_clang: Option<&Path>) -> Result<CpuTools> {
+    /// clang compiles the CPU-side code too, as in upstream's HIP build. Without `sysroot`, it and lld find Visual
+    /// Studio by themselves. `own_clang` is that of HIP, or the pinned one.
+    pub fn for_msvc(
+        platform: &Platform,
+        system: &System,
+        own_clang: Option<&Path>,
+        sysroot: Option<&WindowsSysroot>,
+    ) -> Result<CpuTools> {
         let missing = |name: &str| {
             Error::new(format!("{name} was not found, and the target {} needs it", platform.target))
                 .fix("install AMD's HIP SDK or LLVM, and put its `bin` folder on PATH")
         };
-        let Some(clang) = system.which(hip_clang.unwrap_or("clang++".as_ref())) else {
+        let Some(clang) = system.which(own_clang.unwrap_or("clang++".as_ref())) else {
             let (cl, archiver) = (Tool::new("cl.exe"), Tool::new("lib.exe"));
-            let tools = CpuTools { c: cl.clone(), cxx: cl, archiver, is_clang: false, is_cl: true };
-            return if hip_clang.is_none() { Ok(tools) } else { Err(missing("clang++")) };
+            let tools = CpuTools { c: cl.clone(), cxx: cl, archiver, lld_link: None, is_clang: false, is_cl: true };
+            return if own_clang.is_none() { Ok(tools) } else { Err(missing("clang++")) };
         };
-        let archiver = system.which(clang.with_file_name("llvm-ar")).or_else(|| system.which("llvm-ar"));
+        // Every HIP has lld, which links its device code.
+        let places = [clang.with_file_name("lld"), clang.with_file_name("lld-link"), "lld-link".into(), "lld".into()];
+        let lld = places.iter().find_map(|place| system.which(place)).ok_or_else(|| missing("lld"))?;
+        let lld = Tool::new(lld).with_args(["-flavor", "link"]);
+        let headers = sysroot.map(WindowsSysroot::clang_flags).unwrap_or_default();
         let compiler = |mode: &str, language| Tool {
             trial_args: Some(strings(["-x", language])),
-            ..Tool::new(&clang).with_args([mode, "-O3"]).with_args(platform.clang_flags())
+            ..Tool::new(&clang).with_args([mode, "-O3"]).with_args(platform.clang_flags()).with_args(&headers)
         };
         Ok(CpuTools {
             c: compiler("--driver-mode=gcc", "c"),
             cxx: compiler("--driver-mode=g++", "c++"),
-            archiver: Tool::new(archiver.ok_or_else(|| missing("llvm-ar"))?),
+            archiver: lld.clone().with_args(["/lib"]),
+            lld_link: Some(lld.with_args(sysroot.map(WindowsSysroot::linker_flags).unwrap_or_default())),
             is_clang: true,
             is_cl: false,
         })
@@ -101,10 +108,5 @@ impl CpuTools {
             name.replace_range(place..place + 2, tool);
         }
         Tool::new(self.archiver.program.with_file_name(name))
-    }
-
-    /// An `nm` that lists what objects define.
-    pub fn symbol_lister(&self) -> Tool {
-        self.beside_archiver("nm").with_args(["-P", "-g", "--defined-only"])
     }
 }

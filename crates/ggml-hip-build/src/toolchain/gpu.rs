@@ -1,15 +1,18 @@
 //! Chooses the whole toolchain of a build.
 
 use crate::config::builder::CHECK_ONLY;
+use crate::config::cache_settings::user_cache_dir;
 use crate::config::nvidia_settings::Archs;
+use crate::config::platform::Platform;
 use crate::config::settings::{GpuSettings, Settings};
 use crate::config::target::Target;
-use crate::toolchain::cpu_tools::CpuTools;
+use crate::toolchain::cpu_tools::{COMPILER_VARIABLES, CpuTools};
 use crate::toolchain::cuda::Cuda;
 use crate::toolchain::rocm::compiler::Compiler;
 use crate::toolchain::rocm::parts::Library;
-use crate::toolchain::rocm::{Rocm, install};
+use crate::toolchain::rocm::{Rocm, install, pinned};
 use crate::toolchain::targets::{FELL_BACK, Wanted};
+use crate::toolchain::windows_sysroot::{self, WindowsSysroot};
 use crate::util::env::Env;
 use crate::util::error::{Error, Result, Warnings};
 use crate::util::system::System;
@@ -40,8 +43,10 @@ impl Toolchain {
                 .fix("install it, give its full path, or unset GGML_HIP_LAUNCHER"));
         }
         let (mut gpu, origin) = Gpu::find_amd(settings, system, warnings)?;
-        let hip_clang = gpu.rocm().map(|rocm| rocm.compiler.clang.as_path());
-        let cpu = CpuTools::find(env, &settings.platform, system, scratch, hip_clang)?;
+        let cpu = match settings.platform.is_msvc() {
+            true => tools_for_msvc(&mut gpu, &settings.platform, env, system)?,
+            false => CpuTools::find(env, &settings.platform, system, scratch)?,
+        };
         // The order is reversed here, because nvcc drives the CPU side's compiler.
         if let GpuSettings::Nvidia(nvidia) = &settings.gpu
             && nvidia.archs != Archs::None
@@ -55,6 +60,21 @@ impl Toolchain {
     pub fn fell_back(&self) -> bool {
         self.origin.starts_with(FELL_BACK)
     }
+}
+
+/// Also gives Microsoft's headers to the HIP compiler.
+fn tools_for_msvc(gpu: &mut Gpu, platform: &Platform, env: &Env, system: &System) -> Result<CpuTools> {
+    COMPILER_VARIABLES.iter().for_each(|name| env.watch(name));
+    let sysroot = WindowsSysroot::find(env, platform);
+    if let Gpu::Amd(rocm) = gpu {
+        rocm.windows_sysroot = sysroot.map_err(offer_to_check)?;
+        return CpuTools::for_msvc(platform, system, Some(&rocm.compiler.clang), rocm.windows_sysroot.as_ref());
+    }
+    // Without kernels, the compiler that the user has given to the `cc` crate may do, with headers of its own.
+    let sysroot = if env.unwatched(windows_sysroot::SETTING).is_some() { sysroot? } else { sysroot.unwrap_or(None) };
+    let root = user_cache_dir(env).map(|dir| dir.join(pinned::name()));
+    let pinned = root.filter(|root| sysroot.is_some() && pinned::name_in(root).is_some());
+    CpuTools::for_msvc(platform, system, pinned.map(|root| root.join("bin/clang++")).as_deref(), sysroot.as_ref())
 }
 
 impl Gpu {

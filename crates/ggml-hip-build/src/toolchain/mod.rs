@@ -8,3 +8,4 @@ pub mod gpu;
 pub mod machine;
 pub mod rocm;
 pub mod targets;
+pub mod windows_sysroot;

@@ -3,6 +3,7 @@ use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{PINNED, assert_mentions, best_plan, cpu_tools, jumble, words_of};
 use crate::ggml::host::{Host, parse_cache};
+use crate::ggml::visual_studio;
 use crate::plan::data::{Kind, Plan};
 use crate::toolchain::gpu::Gpu;
 use crate::util::error::Result;
@@ -37,7 +38,7 @@ fn plan_for(machine: &FakeMachine, host: &Host) -> Plan {
 #[test]
 fn the_backend_takes_its_abi_from_the_host() {
     let machine = FakeMachine::with_rocm();
-    for flag in ["-DGGML_MAX_NAME=128", "-D GGML_MAX_NAME=128", "-DGGML_MAX_NAME=32 -DGGML_MAX_NAME=128"] {
+    for flag in ["-DGGML_MAX_NAME=128", "-D GGML_MAX_NAME=128", "-DGGML_MAX_NAME=32 /DGGML_MAX_NAME=128"] {
         let host = host(&machine, "stable-diffusion", "", [flag; 2]);
         let Plan { graph, .. } = plan_for(&machine, &host);
         let mut compiles = graph.jobs.iter().filter(|job| job.protocol.reads_headers());
@@ -50,6 +51,39 @@ fn the_backend_takes_its_abi_from_the_host() {
     }
     let divided = host(&machine, "llama.cpp", "", ["-DGGML_MAX_NAME=128", ""]);
     assert_mentions(divided.read().unwrap_err(), &["two ABIs", "128 in its C files and 64", "CXXFLAGS"]);
+}
+
+#[test]
+fn visual_studios_projects_give_the_abi_and_the_instructions() {
+    let group = |configuration: &str, settings: &str| {
+        format!(
+            "<ItemDefinitionGroup Condition=\"'$(Configuration)|$(Platform)'=='{configuration}|x64'\">\r\n\
+             <ClCompile>{settings}</ClCompile>\r\n<ResourceCompile><PreprocessorDefinitions>GGML_MAX_NAME=16\
+             </PreprocessorDefinitions></ResourceCompile></ItemDefinitionGroup>\r\n"
+        )
+    };
+    let avx2 = "<EnableEnhancedInstructionSet>AdvancedVectorExtensions2</EnableEnhancedInstructionSet>";
+    for (settings, size) in [
+        ("<PreprocessorDefinitions>%(PreprocessorDefinitions);NDEBUG;GGML_MAX_NAME=128</PreprocessorDefinitions>", 128),
+        ("<AdditionalOptions>%(AdditionalOptions) /D GGML_MAX_NAME=96 /utf-8</AdditionalOptions>", 96),
+        ("", 64),
+    ] {
+        let machine = FakeMachine::new();
+        let lines =
+            format!("CMAKE_BUILD_TYPE:STRING=Release\r\nggml_BINARY_DIR:STATIC={}", machine.path("g").display());
+        let host = host(&machine, "llama.cpp", &lines, [""; 2]);
+        std::fs::remove_file(machine.path("llama.cpp/build/compile_commands.json")).unwrap();
+        for (target, settings) in [("ggml-base", settings), ("ggml-cpu", avx2)] {
+            machine.file(&format!("g/src/{target}.vcxproj"), &(group("Debug", "") + &group("Release", settings)));
+        }
+        let read = host.read().unwrap().1;
+        assert_eq!((read.max_name, read.cpu_flags.join(" ")), (Some(size), "-mavx2 -mfma -mf16c -mbmi2".into()));
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    let parts = ["<ItemDefinitionGroup", "=='Release|", ">", "<ClCompile>", "</ClCompile>", "<AdditionalOptions>", "é"];
+    for text in (0..500).map(|_| jumble(&mut random, &parts, 12)) {
+        assert!(visual_studio::flags_in(&text, "Release").is_none() || text.contains("</ClCompile>"), "{text}");
+    }
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn add_sdk(machine: &FakeMachine, sdk: &str, version: &str) {
     for file in ["lib/amdhip64.lib", "lib/libhipblas.dll.a", "lib/rocblas.lib", "amdgcn/bitcode/ocml.bc"] {
         machine.file(&format!("{sdk}/{file}"), "");
     }
-    for program in ["clang++.exe", "clang-offload-bundler.exe", "llvm-ar.exe"] {
+    for program in ["clang++.exe", "clang-offload-bundler.exe", "lld.exe"] {
         machine.compiler(&format!("{sdk}/bin/{program}"));
     }
     for wrapper in ["hipcc.bat", "hipcc.exe"] {
@@ -40,8 +40,8 @@ fn with_sdk() -> FakeMachine {
 
 fn plan(machine: &FakeMachine) -> Graph<Kind> {
     let (settings, rocm) = (machine.settings(&[]).unwrap(), machine.rocm(&[]).unwrap());
-    let tools = CpuTools::for_msvc(&settings.platform, &machine.system(&[]), Some(&rocm.compiler.clang)).unwrap();
-    assert_eq!(tools.symbol_lister().program, machine.path(SDK).join("bin/llvm-nm.exe"));
+    let tools = CpuTools::for_msvc(&settings.platform, &machine.system(&[]), Some(&rocm.compiler.clang), None).unwrap();
+    assert_eq!(tools.archiver.program, machine.path(SDK).join("bin/lld.exe"));
     best_plan(&PINNED, Gpu::Amd(rocm.into()), tools, &settings).graph
 }
 
@@ -88,6 +88,18 @@ fn every_object_gets_the_c_runtime_of_rust() {
 }
 
 #[test]
+fn kernels_suit_the_oldest_driver_and_are_compressed() {
+    let plan = plan(&with_sdk());
+    let has = |kind: fn(&Kind) -> bool, flag: &str| {
+        let mut jobs = plan.jobs.iter().filter(|job| kind(&job.kind)).peekable();
+        jobs.peek().is_some() && jobs.all(|job| words_of(&plan, job).contains(&flag.into()))
+    };
+    assert!(has(|kind| kind.target().is_some(), "-mcode-object-version=5"));
+    assert!(has(|kind| matches!(kind, Kind::Precompile | Kind::HipCpuSide), "-fno-delayed-template-parsing"));
+    assert!(has(|kind| *kind == Kind::Bundle, "--compress"));
+}
+
+#[test]
 fn chips_come_from_the_sdk_and_all_leaves_out_those_of_linux() {
     let machine = with_sdk();
     machine.script(&format!("{SDK}/bin/amdgpu-arch.exe"), "#!/bin/sh\nprintf 'gfx1103\\r\\ngfx1201\\r\\n'");
@@ -124,14 +136,10 @@ fn dlls_have_exports_and_import_libraries() {
         &packages::all(&modules, naming, &settings.flags)[0].1,
         &["/bin/ggml-hip.dll", "/ggml-hip.lib", "IMPORTED_IMPLIB"],
     );
-
-    let listing =
-        "a.o:\nggml_init T 0 0\n?ggml_x@@YAXXZ T 10 0\nprintf T 20 0\nggml_table B 0 0\ndequantize_row_q4_0 T 9 0\n";
-    assert_eq!(Vec::from_iter(linker::exported(listing)), ["dequantize_row_q4_0", "ggml_init"]);
 }
 
 #[test]
 fn without_a_clang_microsofts_compiler_builds_for_the_cpu() {
     let machine = windows();
-    assert!(CpuTools::for_msvc(&machine.platform, &machine.system(&[]), None).unwrap().is_cl);
+    assert!(CpuTools::for_msvc(&machine.platform, &machine.system(&[]), None, None).unwrap().is_cl);
 }

@@ -26,9 +26,15 @@ pub fn choose(settings: &RocmSettings, platform: &Platform, system: &System, war
     let mut tried = Vec::new();
     let mut too_old = None;
     let can_be_pinned = pinned::serves(&platform.build_machine, &platform.target);
-    let cache_dir = settings.user_cache_dir.as_ref().filter(|_| can_be_pinned && !settings.names_an_install());
+    // A ROCm for Linux is of no use for Windows, even one that the user's profile names for every build.
+    let is_for_windows = can_be_pinned && platform.is_windows();
+    let suits =
+        |root: &Path| !is_for_windows || pinned::name_in(root).is_some() || root.join("lib/amdhip64.lib").is_file();
+    let may_be_pinned = can_be_pinned && (is_for_windows || !settings.names_an_install());
+    let cache_dir = settings.user_cache_dir.as_ref().filter(|_| may_be_pinned);
     let pinned_root = cache_dir.map(|dir| dir.join(pinned::name())).filter(|root| pinned::name_in(root).is_some());
     for (group, newest_wins) in candidates(settings, system).into_iter().chain([(Vec::from_iter(pinned_root), false)]) {
+        let group = Vec::from_iter(group.into_iter().filter(|root| suits(root)));
         let mut found: Vec<_> = group.iter().filter_map(|root| Some((Version::in_prefix(root)?, root))).collect();
         if newest_wins {
             found.sort_by_key(|(version, _)| std::cmp::Reverse(*version));
@@ -55,6 +61,7 @@ pub fn choose(settings: &RocmSettings, platform: &Platform, system: &System, war
             MINIMUM.major,
             MINIMUM.minor
         )),
+        (None, _) if is_for_windows => Error::new("no HIP toolchain for Windows was found"),
         (None, Some((variable, root))) => Error::new(format!("{variable}={} holds no HIP headers", root.display()))
             .fix(format!("correct or unset {variable}")),
         (None, None) => Error::new("no ROCm was found"),
@@ -65,6 +72,9 @@ pub fn choose(settings: &RocmSettings, platform: &Platform, system: &System, war
         None if platform.is_linux() => error.fix("build with `cargo ggml-hip build`, which brings its own toolchain"),
         None => error,
     };
+    if is_for_windows {
+        return Err(error.fix("or build on Windows, with AMD's HIP SDK; GGML_HIP_ARCHS=none builds for the CPU only"));
+    }
     Err(error
         .tried(tried.iter().map(|path| path.display()))
         .fix(system.distribution().install_rocm())
@@ -132,8 +142,11 @@ fn describe(
     match pinned::name_in(root) {
         Some(name) if name != pinned::name() => return Err(pinned::of_another_release(root)),
         Some(_) if !pinned::serves(&platform.build_machine, &platform.target) => {
-            return Err(Error::new(format!("the pinned toolchain cannot build for {}", platform.target))
-                .fix(format!("build for {}, or set ROCM_PATH to a ROCm for that target", pinned::LINUX.triple)));
+            return Err(Error::new(format!("the pinned toolchain cannot build for {}", platform.target)).fix(format!(
+                "build for {} or {}, or set ROCM_PATH to a ROCm for that target",
+                pinned::LINUX.triple,
+                pinned::WINDOWS
+            )));
         }
         Some(_) => {
             let prefixes = vec![root.into()];

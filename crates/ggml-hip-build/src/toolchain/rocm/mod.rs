@@ -15,6 +15,7 @@ use crate::config::target::Target;
 use crate::toolchain::rocm::compiler::Compiler;
 use crate::toolchain::rocm::install::Install;
 use crate::toolchain::rocm::parts::Library;
+use crate::toolchain::windows_sysroot::WindowsSysroot;
 use crate::util::error::{Error, Result, Warnings};
 use crate::util::files;
 use crate::util::system::System;
@@ -38,8 +39,9 @@ pub struct Rocm {
     pub has_rocblas: bool,
     /// Whether the program finds the libraries when it runs, and links none.
     pub is_loaded_at_run_time: bool,
-    /// For the pinned toolchain: the folder of the runtime that comes with it.
+    /// For the pinned toolchain on Linux: the folder of the runtime that comes with it.
     pub pinned_runtime: Option<PathBuf>,
+    pub windows_sysroot: Option<WindowsSysroot>,
 }
 
 impl Rocm {
@@ -91,6 +93,7 @@ impl Rocm {
             has_rocblas: settings.rocblas,
             is_loaded_at_run_time: settings.runtime_loading,
             pinned_runtime: None,
+            windows_sysroot: None,
         })
     }
 
@@ -104,8 +107,13 @@ impl Rocm {
         asked: &RocmSettings,
     ) -> Result<Rocm> {
         if asked.insists_on_rocblas {
-            return Err(Error::new("GGML_HIP_BLAS=rocblas, but the pinned toolchain has only the built-in BLAS")
-                .fix("unset it, install ROCm with rocBLAS, or build with `cargo ggml-hip --rocblas build`"));
+            let fix = match settings.platform.is_windows() {
+                true => "unset it, or build on Windows, with AMD's HIP SDK",
+                false => "unset it, install ROCm with rocBLAS, or build with `cargo ggml-hip --rocblas build`",
+            };
+            return Err(
+                Error::new("GGML_HIP_BLAS=rocblas, but the pinned toolchain has only the built-in BLAS").fix(fix)
+            );
         }
         if settings.options.rccl {
             return Err(Error::new("RCCL is asked for, but the pinned toolchain has none")
@@ -120,7 +128,8 @@ impl Rocm {
             libraries: vec![Library { name: "amdhip64", file: hip }],
             has_rocblas: false,
             is_loaded_at_run_time: true,
-            pinned_runtime: Some(runtime),
+            pinned_runtime: settings.platform.is_linux().then_some(runtime),
+            windows_sysroot: None,
             targets,
             install,
             compiler,
@@ -153,10 +162,14 @@ impl Rocm {
         if let Some(dir) = &self.gcc_dir {
             args.push(format!("--gcc-install-dir={}", files::text(dir)?));
         }
-        if self.install.is_pinned {
+        if self.install.is_pinned && platform.is_windows() {
+            // Its bitcode was made on Linux, and LLVM refuses to link two sizes of wchar_t. No kernel uses that type.
+            args.extend(strings(["-Xarch_device", "-fno-short-wchar"]));
+        } else if self.install.is_pinned {
             args.extend(pinned::LINUX.clang_flags(&self.install.root)?);
         }
         args.extend(platform.clang_flags());
+        args.extend(self.windows_sysroot.iter().flat_map(WindowsSysroot::clang_flags));
         Ok(args)
     }
 

@@ -29,6 +29,9 @@ pub struct TargetSystem {
 pub const LINUX: TargetSystem =
     TargetSystem { triple: "x86_64-unknown-linux-gnu", sysroot: "sysroot", gcc_dir: "lib/gcc/*/*" };
 
+/// The other system that it builds for. The C and C++ libraries of that one are the user's.
+pub const WINDOWS: &str = "x86_64-pc-windows-msvc";
+
 impl TargetSystem {
     pub fn gcc_dir(&self, root: &Path) -> Result<PathBuf> {
         files::matching(root, self.gcc_dir).pop().ok_or_else(|| {
@@ -49,7 +52,7 @@ impl TargetSystem {
 
 /// Whether its programs run on `build_machine`, and build for `target`.
 pub fn serves(build_machine: &str, target: &str) -> bool {
-    [build_machine, target] == [LINUX.triple; 2]
+    build_machine == LINUX.triple && [LINUX.triple, WINDOWS].contains(&target)
 }
 
 /// That of its folder in the user's cache. Words are hashed, so that a checkout's line endings do not matter.

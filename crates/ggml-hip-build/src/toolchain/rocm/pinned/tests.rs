@@ -1,7 +1,7 @@
 use crate::fixtures::assert_mentions;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::toolchain::gpu::Gpu;
-use crate::toolchain::rocm::pinned::{MARKER, name};
+use crate::toolchain::rocm::pinned::{MARKER, WINDOWS, name};
 
 const HOME: (&str, &str) = ("HOME", "$ROOT/home");
 
@@ -53,6 +53,21 @@ fn one_that_is_unfinished_or_another_releases_is_not_used() {
     for variable in [HOME, ("ROCM_PATH", &format!("$ROOT/{root}"))] {
         assert_mentions(refusal(&machine, &[variable]), &["toolchain-0-old is another release's", &name()]);
     }
+}
+
+#[test]
+fn for_windows_it_comes_before_any_rocm_for_linux() {
+    let (machine, root) = with_toolchain(&name());
+    let machine = machine.building_for(WINDOWS);
+    machine.amd_install("opt/rocm", "7.1");
+    for variable in [HOME, ("ROCM_PATH", "$ROOT/opt/rocm")] {
+        let rocm = machine.rocm(&[HOME, variable]).unwrap();
+        assert_eq!((&rocm.install.root, &rocm.pinned_runtime), (&machine.path(&root), &None));
+        let flags = rocm.flags(&machine.platform).unwrap().join(" ");
+        assert!(flags.contains("-Xarch_device -fno-short-wchar") && !flags.contains("--sysroot"), "{flags}");
+    }
+    let without = refusal(&machine, &[("HOME", "$ROOT/other")]);
+    assert_mentions(without, &["no HIP toolchain for Windows", "run `cargo ggml-hip setup`"]);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-// Stands in for ggml and its kernels around our own CPU-side code, where the real ones cannot be built.
+// Stands in for ggml and its kernels around our own CPU-side code, which can then be built with rocBLAS, and in seconds.
 
-#include "../../../crates/ggml-hip-build/native/blas/builtin.h"
-#include "../../../crates/ggml-hip-build/native/runtime/registration_shim.h"
-#include "../../../crates/ggml-hip-build/native/runtime/verdicts.h"
-#include "../../../crates/ggml-hip-build/native/shim/ggml-hip-calls.h"
+#include "../../crates/ggml-hip-build/native/blas/builtin.h"
+#include "../../crates/ggml-hip-build/native/runtime/registration_shim.h"
+#include "../../crates/ggml-hip-build/native/runtime/verdicts.h"
+#include "../../crates/ggml-hip-build/native/shim/ggml-hip-calls.h"
 
 #include "ggml-impl.h"
 
@@ -74,7 +74,11 @@ extern "C" __declspec(dllexport) int run() {
     std::fprintf(stderr, "runtime: %s\n", ggml_hip_report_runtime().library);
     ggml_hip_problem_report problem;
     for (int index = 0; ggml_hip_report_problem(index, &problem); index++) {
-        std::fprintf(stderr, "problem: %s\n", problem.cause);
+        std::fprintf(stderr, "problem %d: %s. %s\n", problem.kind, problem.cause, problem.fix);
+    }
+    ggml_hip_device_report gpu;
+    for (int index = 0; ggml_hip_report_device(index, &gpu); index++) {
+        std::fprintf(stderr, "gpu: %s. %s\n", gpu.reason, gpu.fix);
     }
     ggml_hip_blas_handle handle;
     if (count == 0 || ggml_hip_blas_create(&handle) != GGML_HIP_BLAS_SUCCESS) {

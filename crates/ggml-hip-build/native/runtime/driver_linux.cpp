@@ -151,6 +151,10 @@ static Problem missing_kfd() {
             "Run `sudo modprobe amdgpu`, and check that `nomodeset` is not in /proc/cmdline"};
 }
 
+std::optional<std::vector<Adapter>> amd_adapters() {
+    return std::nullopt;
+}
+
 std::optional<Problem> driver_problem() {
     const auto is_denied = [](int error) { return error == EACCES || error == EPERM; };
     if (const int error = error_of_opening("/dev/kfd"); error == ENOENT) {
@@ -174,28 +178,6 @@ std::optional<Problem> driver_problem() {
     return problem;
 }
 
-}
-
-#else
-
-std::string ggml_hip::hardware_chip_at(const std::string &) {
-    return "";
-}
-
-std::string ggml_hip::product_at(const std::string &, const fs::path &) {
-    return "";
-}
-
-std::vector<std::string> ggml_hip::hardware_chips() {
-    return {};
-}
-
-bool ggml_hip::may_have_amd_gpu() {
-    return true;
-}
-
-std::optional<ggml_hip::Problem> ggml_hip::driver_problem() {
-    return std::nullopt;
 }
 
 #endif

@@ -1,0 +1,1 @@
+// <windows.h> has declared it all.

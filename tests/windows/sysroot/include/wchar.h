@@ -1,0 +1,6 @@
+#pragma once
+#include_next <wchar.h>
+
+static inline int mbsinit(const mbstate_t * state) {
+    return !state || !*state;
+}

@@ -1,0 +1,5 @@
+#pragma once
+#include_next <windows.h>
+
+#define THREAD_POWER_THROTTLING_CURRENT_VERSION 1
+#define THREAD_POWER_THROTTLING_EXECUTION_SPEED 1
