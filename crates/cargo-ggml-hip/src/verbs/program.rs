@@ -80,15 +80,17 @@ fn linkage(scripts: &[BuildScript]) -> Result<(String, Vec<PathBuf>)> {
             .fix("if that is so, run `cargo update`, and unset GGML_HIP_CHECK_ONLY")
     })?;
     let links = |script: &BuildScript, part: &str| script.linked_libs.iter().any(|it| it.as_str().contains(part));
-    let hosts = Vec::from_iter(scripts.iter().filter(|script| defines_of(script).is_none() && links(script, "ggml")));
+    // Where whisper.cpp runs on llama.cpp's ggml, its own stays out, and our build has copied all but the registry's library.
+    let has_guest = links(ours, "ggml-of-host");
+    let is_host =
+        |script: &&BuildScript| *script != ours && links(script, "ggml") && !(has_guest && links(script, "whisper"));
+    let hosts = Vec::from_iter(scripts.iter().filter(is_host));
 
     let mut lines = vec![ours.out_dir.join("include").into(), defines, (!hosts.is_empty()).to_string()];
     let mut library_dirs = Vec::new();
     for script in [ours].into_iter().chain(hosts) {
-        // Where whisper.cpp runs on llama.cpp's ggml, our build has a copy of that, and theirs must stay out.
-        let is_replaced =
-            |library: &&str| script != ours && links(ours, "ggml-of-host") && library.starts_with("static");
-        let libraries = script.linked_libs.iter().map(|it| it.as_str()).filter(|library| !is_replaced(library));
+        let is_copied = |library: &&str| has_guest && script != ours && library.starts_with("static=ggml-");
+        let libraries = script.linked_libs.iter().map(|it| it.as_str()).filter(|library| !is_copied(library));
         lines.extend(libraries.map(|library| line("rustc-link-lib", library)));
         for place in script.linked_paths.iter().map(|it| it.as_str()) {
             let dir = Path::new(place.strip_prefix("native=").unwrap_or(place));
@@ -147,18 +149,24 @@ mod tests {
             });
             serde_json::from_value::<BuildScript>(message).unwrap()
         };
-        let linked = |ours: &str| {
-            let host = script(&["static=ggml", "dylib=gomp"], &[]);
-            let scripts = [script(&["asound"], &[]), host, script(&[ours], &[[ABI_VARIABLE, "GGML_MAX_NAME=128"]])];
-            Vec::from_iter(
-                linkage(&scripts).unwrap().0.lines().skip(1).map(|it| it.replace("cargo::rustc-link-lib=", "")),
-            )
+        let linked = |ours: &str, others: &[&[&str]]| {
+            let mut scripts = Vec::from_iter(others.iter().map(|libraries| script(libraries, &[])));
+            scripts.push(script(&[ours], &[[ABI_VARIABLE, "GGML_MAX_NAME=128"]]));
+            linkage(&scripts)
+                .unwrap()
+                .0
+                .replace("cargo::rustc-link-lib=", "")
+                .lines()
+                .skip(1)
+                .collect::<Vec<_>>()
+                .join(" ")
         };
+        let (whisper, llama) = (["static=whisper", "static=ggml"], ["static=ggml", "static=ggml-cpu", "dylib=gomp"]);
+        assert_eq!(linked("hip", &[&["asound"], &whisper]), "GGML_MAX_NAME=128 true hip static=whisper static=ggml");
         assert_eq!(
-            linked("static=ggml-hip"),
-            ["GGML_MAX_NAME=128", "true", "static=ggml-hip", "static=ggml", "dylib=gomp"]
+            linked("ggml-of-host", &[&whisper, &llama]),
+            "GGML_MAX_NAME=128 true ggml-of-host static=ggml dylib=gomp"
         );
-        assert_eq!(linked("static=ggml-of-host-0")[2..], ["static=ggml-of-host-0", "dylib=gomp"]);
         assert!(linkage(&[script(&["static=ggml"], &[])]).unwrap_err().to_string().contains("no backend of ours"));
     }
 }
