@@ -75,7 +75,8 @@ static bool is_faulty(const ggml_tensor * op, int cc) {
         case GGML_OP_CONT:
         case GGML_OP_DUP:
             return !(ggml_is_contiguous(op->src[0]) && ggml_is_contiguous(op)) &&
-                   !is_among(op->type, {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_BF16, GGML_TYPE_I32, GGML_TYPE_I16});
+                   !is_among(op->type, {GGML_TYPE_F32, GGML_TYPE_F16, GGML_TYPE_BF16, GGML_TYPE_I32}) &&
+                   !(GGML_TREE_HAS_I16_COPIES && op->type == GGML_TYPE_I16);
         case GGML_OP_GET_ROWS:
             return op->src[1]->ne[3] != 1;
         case GGML_OP_SSM_CONV:

@@ -14,6 +14,7 @@ const SIGNS: &[(&str, &str, &str)] = &[
     ("HAS_BF16_XIELU", "unary.cu", "xielu_cuda((const nv_bfloat16"),
     ("HAS_F16_DEPTHWISE", "conv2d-dw.cu", "GGML_TYPE_F16"),
     ("HAS_F32_TRANSPOSED_CONVOLUTION", "conv2d-transpose.cu", "kernel->type == GGML_TYPE_F32"),
+    ("HAS_I16_COPIES", "cpy.cu", "GGML_TYPE_I16"),
     ("HAS_LARGE_MASKS", "fattn-common.cuh", "int64_t s31"),
     ("HAS_LARGE_NORMS", "norm.cu", "UINT16_MAX"),
     ("HAS_LARGE_PADS", "pad.cu", "65535"),
