@@ -32,14 +32,25 @@ fn interface() -> Command {
         Command::new("demo")
             .about("Build the backend, multiply matrices and run a language model")
             .args([&runner, &rocm]),
-        Command::new("test").about("Check formatting, run clippy and run every test").args([&runner, &rocm]).arg(
-            Arg::new("hosts")
-                .long("hosts")
-                .value_name("FILTER")
-                .num_args(0..=1)
-                .default_missing_value("")
-                .help("Instead, build and run apps on the real inference crates"),
-        ),
+        Command::new("test")
+            .about("Check formatting, run clippy and run every test")
+            .args([&runner, &rocm])
+            .arg(
+                Arg::new("hosts")
+                    .long("hosts")
+                    .value_name("FILTER")
+                    .num_args(0..=1)
+                    .default_missing_value("")
+                    .help("Instead, build and run apps on the real inference crates"),
+            )
+            .arg(
+                Arg::new("windows")
+                    .long("windows")
+                    .value_name("FILTER")
+                    .num_args(0..)
+                    .conflicts_with("hosts")
+                    .help("Instead, build for Windows, and run the programs under Wine"),
+            ),
         Command::new("exec").about("Run a command with the installed or the private ROCm").args([
             rocm,
             flag("rocblas", "Add rocBLAS to it, which takes 4.1 GB"),
@@ -82,6 +93,10 @@ fn run(matches: &ArgMatches) -> Result<ExitCode> {
     let sources = || tree().map(|tree| tree.include_dir().with_file_name(""));
     match name {
         "demo" => commands::demo::run(runner(), rocm())?,
+        "test" if arguments.contains_id("windows") => {
+            let filters = Vec::from_iter(arguments.get_many("windows").into_iter().flatten());
+            commands::test::windows(&filters, runner(), rocm())?
+        }
         "test" => match arguments.get_one::<String>("hosts") {
             Some(filter) => commands::test::hosts(filter, runner(), rocm())?,
             None => commands::test::run(runner(), rocm())?,
