@@ -91,7 +91,7 @@ fn a_lean_app_for_rdna2_to_rdna4_is_under_25_mb() {
 #[test]
 #[ignore = "needs Wine and a GPU"]
 fn the_quick_self_test_passes_on_a_gpu() {
-    expect(&Machine::with_real_hip().run(&OURS, &["selftest", "--quick"]), &[" passed", " 0 failed"], &[]);
+    expect(&Machine::with_real_hip().run(&OURS, &["selftest", "--quick"]), &["mul_mat ", "\nPassed."], &[]);
 }
 
 #[test]

@@ -22,9 +22,13 @@ foreach(kind EXE SHARED MODULE)
     set(CMAKE_${kind}_LINKER_FLAGS_INIT /manifest:no)
 endforeach()
 set(CMAKE_TRY_COMPILE_CONFIGURATION Release)
+# For another system, a host's ggml would otherwise use no vector instructions at all. The user's own values stay.
+foreach(instructions SSE42 AVX AVX2 BMI2 FMA F16C)
+    set(GGML_${instructions} ON CACHE BOOL "")
+endforeach()
 "#;
 
-/// Returns their folder. Each sysroot has its own, so that Cargo and CMake notice a change of it.
+/// Returns their folder. Each sysroot has its own, so that builds with two can run at once.
 pub fn write(root: &Path, sysroot: &WindowsSysroot) -> Result<PathBuf> {
     let headers = quoted(sysroot.header_dirs.iter().map(|dir| format!("/imsvc{dir}")));
     let (bin, libraries) = (r#""${0%/*}/../../bin""#, quoted(sysroot.linker_flags()));
