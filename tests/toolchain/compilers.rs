@@ -1,6 +1,6 @@
 //! Single files, through every way of compiling them.
 
-use crate::scratch_build::{ScratchBuild, code_objects_of, compile, needs_programs, needs_rocm};
+use crate::scratch_build::{ScratchBuild, code_objects_of, needs_programs, needs_rocm};
 use libtest_mimic::Trial;
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
@@ -13,7 +13,9 @@ use xtask::engine::files;
 use xtask::engine::hip_jobs::HipJobs;
 use xtask::engine::job::Graph;
 use xtask::engine::kernel_files::KernelFile;
+use xtask::engine::pipeline::Pipeline;
 use xtask::engine::tool::output_of;
+use xtask::subset;
 
 const NO_CACHE: (&str, &str) = ("GGML_HIP_CACHE", "off");
 
@@ -317,4 +319,11 @@ fn sccache_serves_another_folder() {
             .sum()
     });
     sccache(&["--stop-server"]);
+}
+
+/// Compiles only the files of these names.
+fn compile(build: &Pipeline, names: &[&str]) -> Graph<Kind> {
+    let plan = subset::of_sources(&build.plan.graph, |source| names.contains(&source.rsplit('/').next().unwrap()));
+    build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
+    plan
 }

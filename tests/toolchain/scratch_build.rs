@@ -5,13 +5,10 @@ use ggml_hip_sys::{KERNELS, LINKS_ROCBLAS, TARGETS};
 pub use support::device_code::code_objects_of;
 use tempfile::TempDir;
 use xtask::engine::collect_warnings;
-use xtask::engine::data::Kind;
 use xtask::engine::env::Env;
 use xtask::engine::error::{Result, Warnings};
-use xtask::engine::job::Graph;
 use xtask::engine::pipeline::Pipeline;
 use xtask::engine::system::System;
-use xtask::subset;
 
 pub fn needs_rocm() -> Option<&'static str> {
     support::rocm().is_none().then_some(support::NO_ROCM)
@@ -59,11 +56,4 @@ impl ScratchBuild {
     pub fn prepare(&self) -> Pipeline<'_> {
         self.try_prepare().unwrap_or_else(|error| panic!("{error}"))
     }
-}
-
-/// Compiles only the files of these names.
-pub fn compile(build: &Pipeline, names: &[&str]) -> Graph<Kind> {
-    let plan = subset::of_sources(&build.plan.graph, |source| names.contains(&source.rsplit('/').next().unwrap()));
-    build.runner().run(&plan).unwrap_or_else(|error| panic!("{error}"));
-    plan
 }
