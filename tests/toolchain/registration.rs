@@ -27,7 +27,7 @@ fn program(host: &Prefix, version: &str, flags: &[&str]) -> PathBuf {
     {
         compiler.arg("-I").arg(include);
     }
-    compiler.args(["-std=c++17", "-pthread", "-Dggml_backend_cuda_reg=fake_hip", "-DGGML_HIP_HOST_MODULE_DIR=\"\""]);
+    compiler.args(["-std=c++17", "-pthread", "-Dggml_backend_cuda_reg=fake_hip"]);
     // Without NDEBUG, ggml logs each device that it registers.
     compiler.arg("-DNDEBUG").args(flags).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(host.dir.join("lib"));
     run(compiler.arg("-L").arg(host.dir.join("lib")).args(["-lggml-base", "-ldl"]).current_dir(dir));

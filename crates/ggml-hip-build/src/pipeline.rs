@@ -17,7 +17,7 @@ use crate::output::instructions::Instructions;
 use crate::output::linkage::Linkage;
 use crate::output::linker::Linker;
 use crate::output::modules::{Module, Naming};
-use crate::output::{bundle, cpu_choice, device_code, export, guest, msvc, static_library};
+use crate::output::{bundle, cpu_choice, device_code, export, guest, msvc, places, static_library};
 use crate::plan::cpu_jobs::CpuJobs;
 use crate::plan::data::{Archive, Kind, Plan};
 use crate::plan::native;
@@ -147,6 +147,9 @@ impl<'a> Pipeline<'a> {
     fn write_libraries(&self, work_dir: &Path) -> Result<Vec<PathBuf>> {
         let Pipeline { settings, tree, toolchain: Toolchain { gpu, cpu, .. }, .. } = self;
         let (platform, lib_dir, mut plan) = (&settings.platform, self.lib_dir(), self.plan.clone());
+        for backend in plan.archives.iter_mut().filter(|it| it.name == "ggml-hip" && !matches!(gpu, Gpu::None)) {
+            backend.objects.push(places::embed(settings, &self.toolchain, work_dir)?);
+        }
         for archive in plan.archives.iter_mut().filter(|archive| !archive.device_code.is_empty()) {
             let rocm = gpu.rocm().expect("only HIP's device code is compiled apart");
             archive.objects.push(device_code::embed(archive, rocm, platform, work_dir)?);

@@ -10,6 +10,8 @@
 #include <thread>
 #include <vector>
 
+extern "C" const char ggml_hip_host_module_dir[] = "";
+
 struct Gpu {
     const char *name, *description, *bus_id;
 };

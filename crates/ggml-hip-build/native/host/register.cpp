@@ -19,6 +19,9 @@
 #include "../runtime/windows_api.h"
 #endif
 
+// The build defines it in an object of its own.
+extern "C" const char ggml_hip_host_module_dir[];
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -109,7 +112,7 @@ fs::path program_folder() {
 
 // ggml_backend_load_all looks in these folders too, but then runs whatever it finds in the working directory.
 void load_modules() {
-    for (const fs::path & folder : {fs::u8path(GGML_HIP_HOST_MODULE_DIR), program_folder()}) {
+    for (const fs::path & folder : {fs::u8path(ggml_hip_host_module_dir), program_folder()}) {
         if (folder.is_absolute() && !ggml_backend_reg_by_name("CPU")) {
             ggml_backend_load_all_from_path(folder.u8string().c_str());
         }

@@ -8,6 +8,9 @@
 #include <fstream>
 #include <mutex>
 
+// The build defines it in an object of its own. It is empty without the pinned toolchain, and in a bundle.
+extern "C" const char ggml_hip_toolchain_runtime[];
+
 namespace ggml_hip {
 
 namespace {
@@ -121,7 +124,7 @@ std::vector<Place> places_for(const LibraryName & name, const fs::path & rocm_fo
     }
     places.add(origins::usual, Places::administrator, usual_folders());
     // A program that was built with the pinned toolchain runs on that machine as it is.
-    if (const fs::path runtime = fs::u8path(GGML_HIP_TOOLCHAIN_RUNTIME); !runtime.empty()) {
+    if (const fs::path runtime = fs::u8path(ggml_hip_toolchain_runtime); !runtime.empty()) {
         places.add(origins::toolchain, Places::user, {runtime});
     }
     return places.all;

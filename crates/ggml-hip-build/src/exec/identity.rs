@@ -3,6 +3,7 @@
 use crate::exec::cache::Cache;
 use crate::exec::entry::Entry;
 use crate::exec::job::EMPTY;
+use crate::exec::movable::Movable;
 use crate::util::error::{IoContext, Result, Warnings};
 use crate::util::system::System;
 use crate::util::tool::{Tool, in_work_dir, loaded_libraries, output_of};
@@ -27,6 +28,7 @@ pub struct Identifier<'a> {
     pub system: &'a System,
     pub work_dir: &'a Path,
     pub launcher: &'a [String],
+    pub movable: &'a Movable,
     pub warnings: &'a Warnings,
     /// Every program and support file met so far.
     pub files: BTreeMap<PathBuf, Hash>,
@@ -36,7 +38,8 @@ impl Identifier<'_> {
     pub fn identify(&mut self, tool: &Tool) -> Result<Identity> {
         let mut hasher = Hasher::new();
         let mut words = [self.launcher, &tool.args].concat();
-        words.extend(tool.env.iter().map(|(name, value)| format!("{name}={value:?}")));
+        let marked = |word: &String| self.movable.with_marks(word);
+        words.extend(tool.env.iter().map(|(name, value)| format!("{name}={:?}", value.as_ref().map(marked))));
         let mut programs = vec![tool.program.clone()];
         let mut files = tool.support_files.clone();
         let named_files = |words: &[String]| {
@@ -69,7 +72,7 @@ impl Identifier<'_> {
         programs.dedup();
         files.extend(programs.iter().flat_map(|program| llvm_libraries(program)));
         for word in words.iter().chain(&search_dirs) {
-            hasher.update(word.as_bytes()).update(&[0]);
+            hasher.update(marked(word).as_bytes()).update(&[0]);
         }
         for file in programs.iter().chain(&files) {
             hasher.update(self.digest(file)?.as_bytes());

@@ -5,6 +5,7 @@ use crate::util::error::Result;
 use crate::util::files::base_name;
 use crate::util::tool::{Tool, strings};
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 /// Replaced with the work folder when a job starts, so that cache keys do not hold it.
 pub const WORK_DIR: &str = "@work@";
@@ -19,6 +20,8 @@ pub struct Graph<K> {
     pub jobs: Vec<Job<K>>,
     /// Files to write before any job, by name.
     pub generated: BTreeMap<String, String>,
+    /// Folders of the tools whose place plays no part in any output.
+    pub movable: Vec<PathBuf>,
     /// The length above which a command's arguments go into a response file.
     pub command_limit: Option<usize>,
 }
@@ -105,7 +108,7 @@ impl<K> Job<K> {
 
 impl<K: Clone> Graph<K> {
     pub fn new(command_limit: Option<usize>) -> Graph<K> {
-        Graph { tools: Vec::new(), jobs: Vec::new(), generated: BTreeMap::new(), command_limit }
+        Graph { tools: Vec::new(), jobs: Vec::new(), generated: BTreeMap::new(), movable: Vec::new(), command_limit }
     }
 
     /// Equal tools are listed once, since each must be identified for the cache.

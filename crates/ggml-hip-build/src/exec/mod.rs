@@ -9,6 +9,7 @@ pub mod execution;
 pub mod failure;
 pub mod identity;
 pub mod job;
+pub mod movable;
 pub mod process;
 pub mod process_group;
 pub mod progress;

@@ -9,6 +9,7 @@ use crate::exec::entry::Entry;
 use crate::exec::execution::{Execution, Finished};
 use crate::exec::identity::{Identifier, Identity};
 use crate::exec::job::{EMPTY, Graph, Protocol};
+use crate::exec::movable::Movable;
 use crate::exec::process::{self, Usage};
 use crate::exec::progress::{Progress, Tally};
 use crate::exec::slots::{self, Slots};
@@ -63,6 +64,7 @@ enum State {
 struct Run<'a, K> {
     runner: &'a Runner<'a>,
     graph: &'a Graph<K>,
+    movable: Movable,
     identities: Vec<Identity>,
     fingerprints: Vec<Fingerprints>,
     states: Vec<State>,
@@ -88,7 +90,8 @@ impl Runner<'_> {
 impl<'a, K> Run<'a, K> {
     fn new(runner: &'a Runner, graph: &'a Graph<K>) -> Result<Self> {
         let Runner { cache, system, work_dir, launcher, warnings, .. } = *runner;
-        let mut identifier = Identifier { cache, system, work_dir, launcher, warnings, files: BTreeMap::new() };
+        let (movable, files) = (Movable::new(&graph.movable), BTreeMap::new());
+        let mut identifier = Identifier { cache, system, work_dir, launcher, movable: &movable, warnings, files };
         let identities: Vec<Identity> =
             graph.tools.iter().map(|tool| identifier.identify(tool)).collect::<Result<_>>()?;
         let first_state = |protocol: Protocol| if protocol.precompiles() { State::Unneeded } else { State::Waiting };
@@ -100,6 +103,7 @@ impl<'a, K> Run<'a, K> {
             states: graph.jobs.iter().map(|job| first_state(job.protocol)).collect(),
             precompiled_dependencies: BTreeMap::new(),
             report: Report { system_files: identifier.files.into_keys().collect(), ..Report::default() },
+            movable,
         })
     }
 
@@ -182,11 +186,9 @@ impl<'a, K> Run<'a, K> {
     fn restore(&mut self, index: usize, key: &Hash) -> Result<bool> {
         let job = &self.graph.jobs[index];
         let fingerprints = &mut self.fingerprints[job.tool];
-        let Some(entry) =
-            self.runner.cache.load(key, |entry| fingerprints.of(&entry.dependencies) == entry.fingerprint)
-        else {
-            return Ok(false);
-        };
+        let is_current =
+            |entry: &Entry| fingerprints.of(&self.movable.with_paths(&entry.dependencies)) == entry.fingerprint;
+        let Some(entry) = self.runner.cache.load(key, is_current) else { return Ok(false) };
         files::write(&self.runner.work_dir.join(&job.output), entry.content)?;
         self.states[index] = State::Done;
         Ok(true)
@@ -256,8 +258,8 @@ impl<'a, K> Run<'a, K> {
             return Ok(());
         };
         let content = files::read(&self.runner.work_dir.join(&job.output))?;
-        let entry = Entry { fingerprint: fingerprints.of(&dependencies), dependencies, content };
-        self.runner.cache.save(key, &entry, self.runner.warnings);
+        let (fingerprint, dependencies) = (fingerprints.of(&dependencies), self.movable.with_marks(&dependencies));
+        self.runner.cache.save(key, &Entry { fingerprint, dependencies, content }, self.runner.warnings);
         Ok(())
     }
 

@@ -17,4 +17,5 @@ pub mod modules;
 pub mod msvc;
 pub mod needs;
 pub mod packages;
+pub mod places;
 pub mod static_library;

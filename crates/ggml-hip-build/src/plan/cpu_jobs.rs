@@ -6,11 +6,12 @@ use crate::exec::job::{Graph, Job, Protocol};
 use crate::ggml::cpu_files;
 use crate::ggml::tree::Tree;
 use crate::plan::data::{Archive, BESIDE_HOST, Kind, common_flags};
-use crate::plan::{generated, native};
+use crate::plan::generated::{self, c_string};
+use crate::plan::native;
 use crate::toolchain::cpu_tools::CpuTools;
 use crate::toolchain::gpu::{Gpu, Toolchain};
 use crate::util::error::Result;
-use crate::util::files::{self, base_name};
+use crate::util::files::base_name;
 use crate::util::tool::strings;
 
 /// These files load models, register backends and describe graphs. None computes, so `-O3` would only cost time.
@@ -148,10 +149,7 @@ impl CpuJobs<'_> {
         let mut objects =
             Vec::from_iter(sources.iter().map(|name| self.object(&format!("native/none/{name}.cpp"), &[], &flags)));
         if let Some(host) = self.settings.host.as_ref().filter(|_| !matches!(gpu, Gpu::None)) {
-            let flags = [
-                format!("-DGGML_HIP_HOST_HAS_MODULES={}", host.has_modules),
-                format!("-DGGML_HIP_HOST_MODULE_DIR={}", c_string(&host.module_dir)),
-            ];
+            let flags = [format!("-DGGML_HIP_HOST_HAS_MODULES={}", host.has_modules)];
             objects.push(self.object("native/host/register.cpp", &[], &flags));
             objects.extend([self.required_features(&host.cpu_flags), self.for_any_cpu("native/cpu/host.c", &[])]);
             if host.whisper.is_none() {
@@ -163,13 +161,7 @@ impl CpuJobs<'_> {
         for part in ["runtime"].into_iter().chain(rocm.is_loaded_at_run_time.then_some("loader")) {
             let unit = generated::add_unit(self.graph, &format!("{part}.cpp"), &native::sources_in(part, ".cpp"));
             // Nearly all of it runs once, at start-up, and the rest only passes calls on.
-            let mut flags = strings(["-Og"]);
-            if part == "loader" {
-                let runtime =
-                    rocm.pinned_runtime.as_deref().filter(|_| !self.settings.is_bundle).map(files::text).transpose()?;
-                flags.push(format!("-DGGML_HIP_TOOLCHAIN_RUNTIME={}", c_string(runtime.unwrap_or_default())));
-            }
-            objects.push(self.object(&unit, &rocm.header_flags()?, &flags));
+            objects.push(self.object(&unit, &rocm.header_flags()?, &strings(["-Og"])));
             // As an input it is part of the key, so builds for other chips keep entries of their own.
             self.last_job().inputs.push(generated::CONFIG.into());
         }
@@ -257,9 +249,4 @@ impl CpuJobs<'_> {
         let job = self.graph.add_job(Job::compile(Kind::Cpu, tool, source, &flags, "o"));
         self.graph.jobs[job].output.clone()
     }
-}
-
-/// Every byte is spelt as a number, so that no text can end the string or mean anything to a shell.
-fn c_string(text: &str) -> String {
-    format!("\"{}\"", String::from_iter(text.bytes().map(|byte| format!("\\{byte:03o}"))))
 }

@@ -1,4 +1,4 @@
-//! The files that we generate. They hold only names from our own tables and from ggml's files, never the user's text.
+//! The files that we generate. They hold names from our own tables and from ggml's files, and other text only as numbers.
 
 use crate::config::kernels::{HEAD_SIZES, KernelSet};
 use crate::config::settings::Settings;
@@ -76,6 +76,11 @@ pub fn add_unit(graph: &mut Graph<Kind>, name: &str, sources: &[&str]) -> String
     let path = |source: &&str| source.strip_prefix("ggml/src/").map_or(format!("../../{source}"), String::from);
     graph.generated.insert(unit.clone(), sources.iter().map(|it| format!("#include \"{}\"\n", path(it))).collect());
     unit
+}
+
+/// Every byte is spelt as a number, so that no text can end the string.
+pub fn c_string(text: &str) -> String {
+    format!("\"{}\"", String::from_iter(text.bytes().map(|byte| format!("\\{byte:03o}"))))
 }
 
 fn flag(on: bool) -> String {

@@ -14,6 +14,7 @@ use crate::plan::hip_jobs::HipJobs;
 use crate::plan::optimisations::Optimisations;
 use crate::plan::{costs, generated, joining, native, nvcc_jobs, twins};
 use crate::toolchain::gpu::{Gpu, Toolchain};
+use crate::toolchain::rocm::Rocm;
 use crate::util::error::Result;
 use crate::util::tool::strings;
 
@@ -134,6 +135,7 @@ impl Planner<'_> {
         let mut generated = generated::headers(settings, tree.version(), &toolchain.gpu, optimisations.compress);
         generated.extend(generated::kernel_set(&kernels, &kernel_files.omitted_mmq));
         generated.extend([generated::tree(tree, &capabilities.repairs(tree).1)]);
-        (Graph { generated, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
+        let movable = toolchain.gpu.rocm().map(Rocm::movable_folders).unwrap_or_default();
+        (Graph { generated, movable, ..Graph::new(settings.platform.command_limit()) }, kernel_files)
     }
 }

@@ -6,7 +6,8 @@
 #define GGML_HIP_WITH_ROCBLAS 1
 #define GGML_HIP_WITH_RCCL 1
 #define GGML_HIP_COMPRESSED_BUNDLES 0
-#define GGML_HIP_TOOLCHAIN_RUNTIME ""
 #ifndef GGML_HIP_RUNTIME_LOADING
 #define GGML_HIP_RUNTIME_LOADING 1
 #endif
+
+extern "C" inline const char ggml_hip_toolchain_runtime[] = "";

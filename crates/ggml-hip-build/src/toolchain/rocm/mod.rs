@@ -140,6 +140,12 @@ impl Rocm {
         self.libraries.last().expect("the runtime is always required")
     }
 
+    /// The folders that each user unpacks for themselves.
+    pub fn movable_folders(&self) -> Vec<PathBuf> {
+        let of_windows = self.windows_sysroot.iter().flat_map(|sysroot| &sysroot.header_dirs).map(PathBuf::from);
+        self.install.is_pinned.then(|| self.install.root.clone()).into_iter().chain(of_windows).collect()
+    }
+
     /// Cargo goes by times. An upgrade backdates the files but not their folders, and a link that is switched to
     /// another install has a time of its own.
     pub fn folders_to_watch(&self) -> Vec<PathBuf> {
