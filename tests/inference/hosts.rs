@@ -107,7 +107,9 @@ fn links_no_rocm(app: &App, device: Device) {
 /// The tool comes from the git URL too, so nothing of the checkout is used.
 fn shows_and_tests_its_own_ggml(app: &App, device: Device) {
     let output = output_on(device, &mut app.on(device), &["1 GPU is usable", "\"usable\":true", "agrees with the CPU"]);
-    ["of whisper-rs-sys 0.15.0, listed", "\"ggml\":\"0.9.5\""].iter().for_each(|part| assert_has(&output, part));
+    ["of whisper-rs-sys 0.15.0, listed", "\"kernels\":\"whisper\"", "\"ggml\":\"0.9.5\""]
+        .iter()
+        .for_each(|part| assert_has(&output, part));
 
     let mut install = app::cargo(&kept(""), "target-tool");
     run(install
@@ -119,7 +121,7 @@ fn shows_and_tests_its_own_ggml(app: &App, device: Device) {
         cargo.env("PATH", format!("{}:{path}", kept("tool/bin").display())).env(runner, app::runner(device).join(" "));
         output_of(cargo.args(arguments)).unwrap_or_else(|error| error.to_string())
     };
-    assert_eq!(tool(&["kernels", WHISPER_TINY.to_str().unwrap()]).lines().next(), Some("lean,mmf"));
+    assert_eq!(tool(&["kernels", WHISPER_TINY.to_str().unwrap()]).lines().next(), Some("lean,mmf-dense"));
     assert_has(&tool(&["doctor"]), "ggml 0.9.5");
     assert_has(&tool(&["selftest", "--quick"]), if device == Device::Gpu { "\nPassed.\n" } else { "no GPU is usable" });
 }

@@ -9,11 +9,9 @@ use libtest_mimic::Trial;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::fs;
-use std::process::Command;
 use support::{assert_has, trials};
 use xtask::dispatch::{self, Dispatch};
 use xtask::engine::pipeline::Pipeline;
-use xtask::engine::tool::output_of;
 use xtask::engine::{collect_warnings, copy_tree};
 
 pub fn all() -> Vec<Trial> {
@@ -22,6 +20,7 @@ pub fn all() -> Vec<Trial> {
     trials![needs_backend().or(needs_program).or(is_repeat);
         no_pruned_kernel_is_launched,
         a_smaller_set_launches_only_its_own_kernels_and_names_the_others_once,
+        without_experts_and_groups_none_of_their_kernels_is_launched,
         nothing_that_this_build_offers_aborts,
         what_does_not_fit_a_tree_is_built_or_declined_and_the_rest_is_kept,
         weights_without_a_kernel_are_dequantised_in_slices,
@@ -79,6 +78,19 @@ fn a_smaller_set_launches_only_its_own_kernels_and_names_the_others_once() {
         for kernel in ["flash_attn_ext_f16ILi128E", "flash_attn_tileILi128E", "flash_attn_ext_vecILi128E", "mul_mat_qI"]
         {
             assert!(launched.iter().any(|name| name.contains(kernel)), "{kernel}");
+        }
+    });
+}
+
+fn without_experts_and_groups_none_of_their_kernels_is_launched() {
+    with_set("whisper", &["gfx942", "gfx1100"], |set| {
+        for chip in ["gfx942", "gfx1100"] {
+            let (launched, log) = set.launch_every_shape(chip).unwrap();
+            assert!(["fattn64", "iq4_nl", "mmf"].iter().all(|item| suggestions(&log).contains(item)), "{log}");
+            assert_eq!(set.pruned(chip, &launched).unwrap(), BTreeMap::new());
+            for kernel in ["flash_attn_ext_f16ILi64E", "flash_attn_tileILi64E", "mul_mat_fI"] {
+                assert!(launched.iter().any(|name| name.contains(kernel)), "{kernel} on {chip}");
+            }
         }
     });
 }
@@ -153,17 +165,12 @@ fn with_smaller_set(test: impl Fn(&Dispatch)) {
 fn with_set(kernels: &str, chips: &[&str], test: impl Fn(&Dispatch)) {
     let dir = tempfile::tempdir().unwrap();
     let config = dispatch::config(dir.path(), kernels, chips);
-    let set = Dispatch::new(&config, xtask::pinned_tree().unwrap()).unwrap();
-    let mut link = Command::new("c++");
-    link.current_dir(set.build.lib_dir()).args(["-shared", "-fPIC", "-Wl,-Bsymbolic", "-o", "module.so"]);
-    output_of(link.arg(xtask::checkout().join("tests/runtime/module.cpp")).args(["-L.", "-lggml-hip", "-lggml-base"]))
-        .unwrap();
-    test(&set);
+    test(&Dispatch::new(&config, xtask::pinned_tree().unwrap()).unwrap());
 }
 
 /// Its programs load the set as a module, and it records their launches.
 fn machine_with(set: &Dispatch, chip: &str) -> Machine {
-    let machine = Machine::new(&[chip]).set("GGML_BACKEND_PATH", set.build.lib_dir().join("module.so"));
+    let machine = Machine::new(&[chip]).set("GGML_BACKEND_PATH", set.module());
     let record = machine.path("launches");
     machine.set("FAKE_LAUNCHES", record)
 }

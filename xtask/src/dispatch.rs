@@ -12,7 +12,7 @@ use crate::kernels::is_stub;
 use crate::subset::source_of;
 use ggml_hip_build::{Config, Tree};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// One of each family. ggml tells the generations of CDNA apart too.
@@ -57,14 +57,21 @@ impl<'a> Dispatch<'a> {
 
     /// Returns the kernels that were launched, and ggml's log. An abort is an error.
     pub fn launch_every_shape(&self, chip: &str) -> Result<(Names, String)> {
-        let (program, root) = (self.build.workspace.dir.join("shapes"), self.build.workspace.dir.join(chip));
+        self.launches_of(&mut Command::new(self.build.workspace.dir.join("shapes")), chip)
+    }
+
+    /// The same for any program. It gets only the variables that the command sets.
+    pub fn launches_of(&self, command: &mut Command, chip: &str) -> Result<(Names, String)> {
+        let root = self.build.workspace.dir.join(chip);
         for file in ["dev/kfd", "dev/dri/renderD128", "launches"] {
             files::write(&root.join(file), "")?;
         }
-        let mut command = Command::new(&program);
-        command.env_clear().envs([("GGML_NO_BACKTRACE", "1"), ("FAKE_GPUS", chip), ("FAKE_VERSION", "70100000")]);
+        let own =
+            Vec::from_iter(command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))));
+        command.env_clear().envs(own).env("LD_PRELOAD", self.build.workspace.dir.join("libfake.so"));
+        command.envs([("GGML_NO_BACKTRACE", "1"), ("FAKE_GPUS", chip), ("FAKE_VERSION", "70100000")]);
         let output = command.env("FAKE_ROOT", root.join("")).env("FAKE_LAUNCHES", root.join("launches")).output();
-        let output = output.doing("run", &program)?;
+        let output = output.doing("run", command.get_program().as_ref())?;
         let stderr = String::from_utf8_lossy(&output.stderr);
         let log =
             Vec::from_iter(stderr.lines().filter(|line| !line.starts_with("fake: ") && !line.contains("CUDA graph")))
@@ -73,6 +80,11 @@ impl<'a> Dispatch<'a> {
             return Err(Error::new(format!("on {chip}, ggml ended with {}:\n{log}", output.status)));
         }
         Ok((String::from_utf8_lossy(&files::read(&root.join("launches"))?).lines().map(String::from).collect(), log))
+    }
+
+    /// The backend as a file that another program's ggml can load.
+    pub fn module(&self) -> PathBuf {
+        self.build.workspace.dir.join("module.so")
     }
 
     /// Those of the kernels that are pruned on this chip, by their source.
@@ -87,7 +99,7 @@ impl<'a> Dispatch<'a> {
     }
 }
 
-/// Makes the program `shapes` in the work folder.
+/// Makes the program `shapes` and the module in the work folder.
 fn link_with_fake_runtime(build: &Pipeline) -> Result<()> {
     let (rocm, dir) = (build.toolchain.gpu.rocm().expect("the chips are AMD's"), &build.workspace.dir);
     let compiler = |output: &str| {
@@ -105,6 +117,9 @@ fn link_with_fake_runtime(build: &Pipeline) -> Result<()> {
     ]);
     fake.args(rocm.include_dirs.iter().map(|dir| format!("-isystem{}", dir.display())));
     output_of(fake.args(["hsa", "hip", "files", "unused"].map(|name| format!("tests/runtime/fake/{name}.cpp"))))?;
+    let mut module = compiler("module.so");
+    module.args(["-shared", "-fPIC", "-Wl,-Bsymbolic", "tests/runtime/module.cpp", "-L"]).arg(build.lib_dir());
+    output_of(module.args(["-lggml-hip", "-lggml-base"]))?;
     let mut shapes = compiler("shapes");
     shapes.arg("xtask/src/dispatch/shapes.cpp").arg("-I").arg(build.include_dir()).arg("-L").arg(build.lib_dir());
     output_of(shapes.args(["-lggml-hip", "-lggml-base"]).arg(dir.join("libfake.so")).args(["-ldl", "-pthread"]))

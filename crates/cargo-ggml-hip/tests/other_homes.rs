@@ -64,7 +64,7 @@ fn another_home_gets_the_same_bytes_and_is_served_by_a_copied_cache() {
 
     // The first home is gone, so no path into it can serve. The second is reached through a link.
     fs::rename(&first_home, place("José's disk")).unwrap();
-    files::link(place("José's disk"), &place("home")).unwrap();
+    files::link("José's disk", &place("home")).unwrap();
     let served = build(&place("home"), "code/another app", &place("copied cache"));
     assert_eq!(served.compiled, [""; 0]);
     let second = build(&place("home"), "code/third", &place("empty cache"));

@@ -24,7 +24,7 @@ pub fn check_what_is_supported() {
 
         let (query, cache) = (tensor(GGML_TYPE_F32, [64, 4, 2]), tensor(GGML_TYPE_F16, [64, 256, 2]));
         let attention = ggml_flash_attn_ext(context, query, cache, cache, ptr::null_mut(), 1.0, 0.0, 0.0);
-        let has_it = KERNELS.split(',').any(|name| ["full", "fattn", "fattn64"].contains(&name));
+        let has_it = KERNELS.split(',').any(|name| ["full", "whisper", "fattn", "fattn64"].contains(&name));
         assert_eq!(ggml_backend_supports_op(backend, attention), has_it);
         ggml_free(context);
         ggml_backend_free(backend);

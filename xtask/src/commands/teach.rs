@@ -37,6 +37,10 @@ pub fn run(tree: &Tree) -> Result<ExitCode> {
             complete(&config(&CHIPS), tree, row)?
         }
     };
+    // This set prunes more, and our stand-ins must keep ggml from all of that.
+    if let files @ [_, ..] = &prove(&dispatch::config(dir.path(), "whisper", &CHIPS), tree, row)?[..] {
+        return Err(Error::new(format!("the set `whisper` prunes launched kernels of {files:?}")));
+    }
     let Listed { digest, pruning, unpruned, idle, joins } = row;
     println!(
         "    // ggml {}\n    Listed {{\n        digest: {digest:?},\n        pruning: &{pruning:?},",

@@ -1,18 +1,18 @@
-// Read before the attention instance for GGML_HIP_COLUMNS queries times GGML_HIP_HEADS heads. In older trees only
-// NVIDIA's chips use these kernels, so each case is defined here without any, and is then not instantiated.
+// Read before fattn.cu. In older trees only NVIDIA's chips take matrix-unit attention, so this keeps the file from
+// naming any of its cases, and their files need not be compiled.
 #pragma once
 
 #include "ggml-cuda/common.cuh"
 
-template <int, int, int, int>
-void ggml_cuda_flash_attn_ext_mma_f16_case(ggml_backend_cuda_context &, ggml_tensor *);
+template <int, int, int>
+static void ggml_cuda_flash_attn_ext_mma_f16_switch_ncols1(ggml_backend_cuda_context &, ggml_tensor *);
 
-#pragma clang diagnostic ignored "-Winstantiation-after-specialization"
-#define X(key_size, value_size) \
-    template <> \
-    void ggml_cuda_flash_attn_ext_mma_f16_case<key_size, value_size, GGML_HIP_COLUMNS, GGML_HIP_HEADS>( \
-        ggml_backend_cuda_context &, ggml_tensor *) { \
+#define GGML_HIP_UNNAMED(...) \
+    template <> void ggml_cuda_flash_attn_ext_mma_f16_switch_ncols1<__VA_ARGS__>(ggml_backend_cuda_context &, ggml_tensor *) { \
         GGML_ABORT("no AMD chip has these kernels"); \
     }
-X(64, 64) X(80, 80) X(96, 96) X(112, 112) X(128, 128) X(256, 256) X(576, 512)
+#define X(size) \
+    GGML_HIP_UNNAMED(size, size, 1) GGML_HIP_UNNAMED(size, size, 2) GGML_HIP_UNNAMED(size, size, 4) GGML_HIP_UNNAMED(size, size, 8)
+X(64) X(80) X(96) X(112) X(128) X(256)
 #undef X
+GGML_HIP_UNNAMED(576, 512, 16)

@@ -32,6 +32,12 @@ X(1) X(2)
 
 #if defined(AMD_WMMA_AVAILABLE) || defined(AMD_MFMA_AVAILABLE)
 
+#ifdef GGML_HIP_OMITS_EXPERTS
+constexpr bool ggml_hip_has_experts = false;
+#else
+constexpr bool ggml_hip_has_experts = true;
+#endif
+
 // The vector kernels take the fewest columns. On RDNA3, more than 8 go to BLAS unless they choose experts.
 static constexpr bool ggml_hip_is_launched(int columns, bool by_expert) {
 #if defined(RDNA3_0)
@@ -45,7 +51,7 @@ static constexpr bool ggml_hip_is_launched(int columns, bool by_expert) {
 
 #define GGML_HIP_STUB(T, rows, columns, warps, by_expert) \
     template <> \
-    __global__ void mul_mat_f<T, rows, ggml_hip_stub_size(ggml_hip_is_launched(columns, by_expert), columns), warps, by_expert>( \
+    __global__ void mul_mat_f<T, rows, ggml_hip_stub_size((ggml_hip_has_experts || !by_expert) && ggml_hip_is_launched(columns, by_expert), columns), warps, by_expert>( \
         const T *, const float *, const int32_t *, float *, int, int, int, int, int, int, int, int, int, int, int, \
         int, int, int, int, int) { \
         NO_DEVICE_CODE; \
@@ -56,7 +62,7 @@ static constexpr bool ggml_hip_is_launched(int columns, bool by_expert) {
     GGML_HIP_STUB(T, rows, columns, warps, false) \
     GGML_HIP_STUB(T, rows, columns, warps, true) \
     template <> \
-    __global__ void mul_mat_f_ids<T, rows, ggml_hip_stub_size(columns == 16, columns), warps>( \
+    __global__ void mul_mat_f_ids<T, rows, ggml_hip_stub_size(ggml_hip_has_experts && columns == 16, columns), warps>( \
         const T *, const float *, const int32_t *, const int32_t *, const int32_t *, float *, int, int, int, int, int, \
         int, int, int, int, int, int, int, int, int, uint3, uint3) { \
         NO_DEVICE_CODE; \

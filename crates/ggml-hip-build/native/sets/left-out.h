@@ -12,7 +12,7 @@ static bool experts_lack_kernel(const ggml_tensor * op, int cc) {
         return false;
     }
     const ggml_tensor * weights = op->src[0];
-    const bool lacks_mmf = GGML_HIP_OMITS_MMF && weights->type == GGML_TYPE_F16 && op->ne[2] <= 512 &&
+    const bool lacks_mmf = !GGML_HIP_HAS_FLOAT_EXPERTS && weights->type == GGML_TYPE_F16 && op->ne[2] <= 512 &&
                            has_mmf_tiles(weights->type, weights->ne, weights->nb, cc);
     return lacks_mmf || ggml_hip_leaves_out(weights->type);
 }
@@ -39,13 +39,14 @@ static bool set_has_attention_for(const ggml_tensor * op) {
     static std::atomic<bool> size_was_said[std::size(sizes)], softcap_was_said;
     const int64_t size = op->src[0]->ne[0], * place = std::find(std::begin(sizes), std::end(sizes), size);
     const bool lacks_softcap = !GGML_HIP_HAS_SOFTCAP && ggml_get_op_params_f32(op, 2) != 0;
-    if (!GGML_HIP_HAS_HEAD_SIZE(size) && place != std::end(sizes)) {
-        suggest(size_was_said[place - sizes], "fattn" + std::to_string(size), "flash attention with heads of this size");
+    const bool has_heads = GGML_HIP_HAS_HEAD_SIZE(size) && (GGML_HIP_HAS_GROUPS || op->src[0]->ne[2] == op->src[1]->ne[2]);
+    if (!has_heads && place != std::end(sizes)) {
+        suggest(size_was_said[place - sizes], "fattn" + std::to_string(size), "flash attention with such heads");
     }
     if (lacks_softcap) {
         suggest(softcap_was_said, "softcap", "flash attention with a soft cap");
     }
-    return GGML_HIP_HAS_HEAD_SIZE(size) && !lacks_softcap;
+    return has_heads && !lacks_softcap;
 }
 
 // Older trees can split the rows of weights among GPUs, and then call the quantised kernels in another way.

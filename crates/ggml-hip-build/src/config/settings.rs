@@ -97,7 +97,7 @@ impl Settings {
             scope: config.scope,
             host: config.host.clone(),
             gpu,
-            kernels: kernels::read(env, config.kernels.clone().transpose()?.map(|kernels| kernels.0))?,
+            kernels: kernels::read(env, config.kernels.clone().transpose()?.map(|set| set.0), config.host.as_ref())?,
             options: Options::read(env, features)?,
             flags: UserFlags::read(env, platform, config.host.as_ref(), warnings)?,
             cpu: CpuLevels::read(env, platform, is_bundle)?,

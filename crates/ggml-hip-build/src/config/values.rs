@@ -83,7 +83,7 @@ impl FromStr for Chips {
 pub struct Kernels(pub(crate) KernelSet);
 
 impl Kernels {
-    /// Every kernel, which is the default.
+    /// Every kernel, which is the default unless the host is whisper.cpp.
     pub fn full() -> Kernels {
         Kernels(KernelSet::full())
     }

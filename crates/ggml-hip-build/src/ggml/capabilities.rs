@@ -30,7 +30,7 @@ impl Capabilities {
     pub fn possible(&self, wanted: &KernelSet) -> KernelSet {
         let full = KernelSet::full();
         let from = |family| if self.has(Part::StandIn(family)) { wanted } else { &full };
-        KernelSet { mmq: from("mmq").mmq.clone(), mmf: from("mmf").mmf, ..from("fattn").clone() }
+        KernelSet { mmq: from("mmq").mmq.clone(), ..from("mmf").clone() }.with_attention_of(from("fattn").clone())
     }
 
     /// The repairs that the tree needs and that fit it, and then those that do not.

@@ -101,7 +101,7 @@ impl KernelFiles {
                 add_stand_ins(&mut file, stem, kernels, !omitted_mmq.is_empty());
             }
             if let Some(row) = &tree.listed {
-                file.pruning = pruning::flags(row, name, kernels.softcap);
+                file.pruning = pruning::flags(row, name, kernels);
                 // With only some head sizes, no file is long.
                 file.splitter = pruning::splitter(row, name).filter(|_| kernels.has_every_head_size());
             }
@@ -136,6 +136,7 @@ fn add_guard(file: &mut KernelFile, stem: &str, repairs: &[&Repair]) {
 fn add_stand_ins(file: &mut KernelFile, stem: &str, kernels: &KernelSet, omits_mmq: bool) {
     if stem == BACKEND_FILE {
         file.renames.extend((!kernels.mmf).then(|| "-iquotenative/sets/without-mmf".into()));
+        file.renames.extend(include("native/sets/", "dense-products.h").filter(|_| kernels.mmf && !kernels.experts));
         file.renames.extend((!kernels.has_attention()).then(|| "-iquotenative/sets/without-fattn".into()));
         file.renames.extend(include("native/sets/", "quantised-calls.h").filter(|_| omits_mmq));
     } else if stem == "mmq" && omits_mmq {

@@ -22,8 +22,8 @@ pub const LISTED: &[Listed] = &[
         digest: "45535f6d32f8e213737f995a653236867daa53fd2f618b581d7900ce9557a080",
         pruning: &["quantised-products-by-width.h", "float-products-in-one-file.h", "attention-without-matrix.h", "attention-without-bodies.h"],
         unpruned: &[],
-        idle: &[],
-        joins: false,
+        idle: &["ncols1_1-ncols2_16", "ncols1_1-ncols2_8", "ncols1_16-ncols2_1", "ncols1_16-ncols2_2", "ncols1_16-ncols2_4", "ncols1_2-ncols2_16", "ncols1_2-ncols2_4", "ncols1_2-ncols2_8", "ncols1_32-ncols2_1", "ncols1_32-ncols2_2", "ncols1_4-ncols2_16", "ncols1_4-ncols2_2", "ncols1_4-ncols2_4", "ncols1_4-ncols2_8", "ncols1_64-ncols2_1", "ncols1_8-ncols2_1", "ncols1_8-ncols2_2", "ncols1_8-ncols2_4", "ncols1_8-ncols2_8"],
+        joins: true,
     },
     // ggml 0.24.0 of llama-cpp-sys-2 0.1.157 to 0.1.159
     Listed {

@@ -1,5 +1,6 @@
 //! Which header of `native/prune` serves which kernel files. The rules themselves are only in those headers.
 
+use crate::config::kernels::KernelSet;
 use crate::ggml::listed::Listed;
 use crate::util::files::base_name;
 
@@ -22,8 +23,8 @@ pub const HEADERS: &[(&str, &[&str])] = &[
     ("mmf.cu", &["float-products-in-one-file.h"]),
     ("mmvq.cu", &["quantised-vectors.h"]),
     ("mmvf.cu", &["float-vectors.h"]),
-    ("fattn.cu", &["attention-choice.h"]),
-    ("fattn-mma-f16-instance-", &["attention-matrix.h", "attention-without-matrix.h"]),
+    ("fattn.cu", &["attention-choice.h", "attention-without-matrix.h"]),
+    ("fattn-mma-f16-instance-", &["attention-matrix.h"]),
     ("fattn-tile-instance-", &["attention-tile.h", "attention-without-bodies.h"]),
     ("fattn-vec-instance-", &["attention-vector.h", "attention-without-bodies.h"]),
 ];
@@ -45,13 +46,14 @@ pub fn short_name(source: &str) -> &str {
 }
 
 /// The flags that prune a file, or none.
-pub fn flags(row: &Listed, source: &str, has_softcap: bool) -> Vec<String> {
+pub fn flags(row: &Listed, source: &str, kernels: &KernelSet) -> Vec<String> {
     let name = base_name(source);
     let mut headers = HEADERS.iter().filter(|(start, _)| name.starts_with(start)).flat_map(|(_, headers)| *headers);
     let header = headers.find(|header| row.pruning.contains(header) && !row.unpruned.contains(&short_name(source)));
     let Some(header) = header else { return Vec::new() };
     let mut defines = defines(name.trim_end_matches(".cu"));
-    defines.extend((name.starts_with("fattn") && !has_softcap).then(|| "OMITS_SOFTCAP".into()));
+    defines.extend((name.starts_with("fattn") && !kernels.softcap).then(|| "OMITS_SOFTCAP".into()));
+    defines.extend((name.starts_with("mmf") && !kernels.experts).then(|| "OMITS_EXPERTS".into()));
     let includes =
         ["stubs.h", header].into_iter().flat_map(|header| ["-include".into(), format!("{PRUNE_DIR}{header}")]);
     defines.iter().map(|define| format!("-DGGML_HIP_{define}")).chain(includes).collect()

@@ -55,12 +55,16 @@ pub fn kernel_set(kernels: &KernelSet, omitted_mmq: &[String]) -> [(String, Stri
     let set = header(&[
         ("GGML_HIP_OMITS_TYPE(type)", format!("(false{})", String::from_iter(is_omitted))),
         ("GGML_HIP_OMITS_MMF", flag(!kernels.mmf)),
+        ("GGML_HIP_HAS_FLOAT_EXPERTS", flag(kernels.experts)),
         ("GGML_HIP_HAS_SOFTCAP", flag(kernels.softcap)),
         ("GGML_HIP_EVERY_HEAD_SIZE", Vec::from_iter(HEAD_SIZES.iter().map(u32::to_string)).join(", ")),
     ]);
     let has_size = String::from_iter(kernels.head_sizes.iter().map(|size| format!(" || size == {size}")));
     // A set with every size that we can name also has those that are new in this tree.
-    let sizes = header(&[("GGML_HIP_HAS_HEAD_SIZE(size)", format!("({}{has_size})", kernels.has_every_head_size()))]);
+    let sizes = header(&[
+        ("GGML_HIP_HAS_HEAD_SIZE(size)", format!("({}{has_size})", kernels.has_every_head_size())),
+        ("GGML_HIP_HAS_GROUPS", flag(kernels.groups)),
+    ]);
     [(KERNEL_SET_HEADER.into(), set), (HEAD_SIZES_HEADER.into(), sizes)]
 }
 

@@ -1,6 +1,7 @@
 //! The graphs of the check. They use only kernels that the build has, so that ggml's log advises nothing on their account.
 
 use super::ggml::{F16, F32, Graph, Tensor, Type};
+use crate::kernel_set::WHISPER_TYPES;
 
 /// The quantised types that models most often have, and that ggml makes quickly: name, number and bits for a weight.
 const QUANTISED: [(&str, Type, f64); 10] = [
@@ -47,6 +48,7 @@ macro_rules! op {
 
 /// The name of the timed weights' type, and the work. The prompt comes before the token.
 pub fn for_kernel_set(set: &str) -> (&'static str, Vec<Work>) {
+    let set = set.replace("whisper", &format!("{},fattn64", WHISPER_TYPES.join(",")));
     let has = |part: &str, family: &str| set.split(',').any(|item| [part, family, "full"].contains(&item));
     let (weights, kind, bits) = QUANTISED.into_iter().find(|(name, ..)| has(name, "mmq")).unwrap_or(("f16", F16, 16.0));
     let token_matrices = (TOKEN_BYTES * 8.0 / bits) as usize / (WIDTH * WIDTH) as usize;
@@ -120,7 +122,7 @@ mod tests {
             let (weights, all) = for_kernel_set(set);
             (weights, all.iter().filter(|work| work.name.starts_with("flash")).count())
         };
-        let sets = ["full", "lean,mmf", "lean,iq4_xs,q6_k,fattn128", "lean,mmq,fattn"];
-        assert_eq!(sets.map(chosen), [("q4_k", 3), ("f16", 0), ("q6_k", 1), ("q4_k", 3)]);
+        let sets = ["full", "lean,mmf", "lean,iq4_xs,q6_k,fattn128", "lean,mmq,fattn", "whisper"];
+        assert_eq!(sets.map(chosen), [("q4_k", 3), ("f16", 0), ("q6_k", 1), ("q4_k", 3), ("q4_k", 1)]);
     }
 }

@@ -12,7 +12,7 @@ const TYPES: &str = "f32 f16 q4_0 q4_1 - - q5_0 q5_1 q8_0 q8_1 q2_k q3_k q4_k q5
     iq4_nl iq3_s iq2_s iq4_xs i8 i16 i32 i64 f64 iq1_m bf16 - - - tq1_0 tq2_0 - - - mxfp4 nvfp4 q1_0 q2_0";
 
 /// The same for whisper.cpp, which has numbers of its own.
-const WHISPER_TYPES: &str = "f32 f16 q4_0 q4_1 - - - q8_0 q5_0 q5_1 q2_k q3_k q4_k q5_k q6_k";
+const WHISPER_FILE_TYPES: &str = "f32 f16 q4_0 q4_1 - - - q8_0 q5_0 q5_1 q2_k q3_k q4_k q5_k q6_k";
 
 const WHISPER_MARK: &[u8] = b"lmgg";
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
@@ -45,7 +45,11 @@ pub fn add(path: &Path, set: &mut KernelSet) -> Result<Notes, String> {
 
 fn add_weights(kind: &str, set: &mut KernelSet) {
     set.mmq.extend(MMQ_TYPES.iter().find(|name| **name == kind));
-    set.mmf |= ["f16", "bf16"].contains(&kind);
+    set.mmf |= is_short_float(kind);
+}
+
+fn is_short_float(kind: &str) -> bool {
+    ["f16", "bf16"].contains(&kind)
 }
 
 /// The header is ten sizes, and the type plus a thousand times the version of its format.
@@ -56,7 +60,7 @@ fn add_whisper(header: &[u8], set: &mut KernelSet) -> Option<Notes> {
     }
     let numbers = Vec::from_iter(header.as_chunks().0.iter().map(|bytes| u32::from_le_bytes(*bytes)));
     let [_, _, width, heads, _, _, _, _, _, 80 | 128, kind] = numbers[..] else { return None };
-    let kind = WHISPER_TYPES.split(' ').nth(kind as usize % 1000).filter(|name| *name != "-")?;
+    let kind = WHISPER_FILE_TYPES.split(' ').nth(kind as usize % 1000).filter(|name| *name != "-")?;
     let size = width.checked_div(heads)?;
     add_weights(kind, set);
     // Without flash attention, the keys and values are f16 matrices.
@@ -76,8 +80,12 @@ fn add_gguf(path: &Path, set: &mut KernelSet) -> Result<Notes, String> {
     let is_table = |name: &str| name.ends_with("embd.weight") && (has_output || name != "token_embd.weight");
     let matrices = tensors()
         .filter(|it| matches!(it.shape[..], [length, rows, ..] if length >= 32 && rows > 1) && !is_table(&it.name));
+    let name_of = |kind: u32| TYPES.split_whitespace().nth(kind as usize);
+    // Experts are a stack of matrices.
+    let mut stacks = matrices.clone().filter(|tensor| tensor.shape.get(2).is_some_and(|count| *count > 1));
+    set.experts |= stacks.any(|tensor| name_of(tensor.kind).is_some_and(is_short_float));
     for kind in matrices.map(|tensor| tensor.kind).collect::<BTreeSet<_>>() {
-        match TYPES.split_whitespace().nth(kind as usize) {
+        match name_of(kind) {
             Some("-") => return Err(format!("its weights have type {kind}, which ggml has dropped. Quantise it anew")),
             Some(name) => add_weights(name, set),
             None => {
@@ -98,6 +106,7 @@ fn add_gguf(path: &Path, set: &mut KernelSet) -> Result<Notes, String> {
         for size in usual.into_iter().chain(number("attention.key_length_swa")).map(|size| size as u32) {
             if HEAD_SIZES.contains(&size) {
                 set.head_sizes.insert(size);
+                set.groups = true;
                 set.softcap |= number("attn_logit_softcapping").is_some();
             } else {
                 // Without flash attention, the keys and values are f16 matrices.

@@ -50,7 +50,8 @@ fn write(path: &Path, values: &[(&str, Value)], matrices: &[(&str, u32)]) -> Pat
         });
     }
     for (name, kind) in matrices {
-        parts.extend([text(name), short(2), long(256), long(64), short(*kind), long(0)]);
+        let count = if name.contains("_exps") { 8 } else { 1 };
+        parts.extend([text(name), short(3), long(256), long(64), long(count), short(*kind), long(0)]);
     }
     put(path, &parts.concat())
 }
@@ -104,12 +105,17 @@ fn each_kind_of_model_gets_its_smallest_set() {
         (gguf("gemma", &gemma, &matrix(IQ4_XS)), "lean,iq4_xs,fattn256,softcap"),
         (gguf("hybrid", &hybrid, &matrix(IQ1_M)), "lean,fattn64"),
         (gguf("mamba", &recurrent, &matrix(Q8_0)), "lean,q8_0"),
-        (gguf("mmproj", &projector, &matrix(BF16)), "lean,mmf,fattn72"),
-        (gguf("odd", &odd_heads, &matrix(Q4_0)), "lean,q4_0,mmf"),
-        (gguf("stated", &stated, &matrix(F16)), "lean,mmf,fattn96"),
+        (gguf("mmproj", &projector, &matrix(BF16)), "lean,mmf-dense,fattn72"),
+        (gguf("odd", &odd_heads, &matrix(Q4_0)), "lean,q4_0,mmf-dense"),
+        (gguf("stated", &stated, &matrix(F16)), "lean,mmf-dense,fattn96"),
+        (gguf("experts", &LLAMA, &[("blk.0.ffn_up_exps.weight", BF16)]), "lean,mmf,fattn128"),
+        (
+            gguf("small", &LLAMA, &[("blk.0.ffn_up_exps.weight", Q4_0), ("output.weight", F16)]),
+            "lean,q4_0,mmf-dense,fattn128",
+        ),
         (gguf("diffusion", &[], &[(&long_name, Q8_0)]), "lean,q8_0"),
         (gguf("newer", &LLAMA, &matrix(99)), "lean,mmq,fattn128"),
-        (speech, "lean,q5_1,mmf"),
+        (speech, "lean,q5_1,mmf-dense"),
     ];
     for (model, set) in &models {
         assert_eq!(kernels(&[model]), *set, "{model:?}");
@@ -129,9 +135,9 @@ fn a_folder_stands_for_the_models_in_it() {
     assert_has(&kernels(&[&folder]), "the folder has no GGUF file");
     let detector = put(&folder.join("ggml-silero-v5.1.2.bin"), b"lmgg\x0a\0\0\0silero-16k\x05\0\0\0");
     let speech = put(&folder.join("ggml-base-q8_0.bin"), &whisper(2007));
-    assert_eq!(kernels(&[&detector, &speech]), "lean,q8_0,mmf");
+    assert_eq!(kernels(&[&detector, &speech]), "lean,q8_0,mmf-dense");
     write(&folder.join("chat/snapshots/model.gguf"), &LLAMA, &Q4_K_M);
-    assert_eq!(kernels(&[&folder]), "lean,q4_k,q6_k,q8_0,mmf,fattn128");
+    assert_eq!(kernels(&[&folder]), "lean,q4_k,q6_k,q8_0,mmf-dense,fattn128");
 }
 
 #[test]

@@ -68,7 +68,8 @@ impl Bench {
         let rocm = build.toolchain.gpu.rocm().ok_or_else(|| Error::new("there is no chip to build for"))?;
         let mut variables: Vec<(_, OsString)> = vec![
             ("GGML_HIP_CACHE", self.dir.path().join("cache").into()),
-            ("GGML_HIP_KERNELS", "full".into()),
+            // Each crate builds its default set.
+            ("GGML_HIP_KERNELS", "".into()),
             // The hosts need to be told where ROCm is, and would use a ccache that they find.
             ("HIP_PATH", (&rocm.install.root).into()),
             ("CMAKE_HIP_COMPILER", (&rocm.compiler.clang).into()),

@@ -1,15 +1,18 @@
 use crate::config::cache_settings::parse_size;
+use crate::config::host_settings::HostSettings;
 use crate::config::kernels::{self, HEAD_SIZES, KernelSet, MMQ_TYPES};
 use crate::config::settings::Settings;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{assert_mentions, jumble};
+use crate::util::env::Env;
 use crate::{Chip, Chips, Config, Family, Feature, Kernels};
+use std::collections::BTreeSet;
 
 #[test]
 fn a_misspelt_value_is_refused_with_the_valid_ones() {
     let machine = FakeMachine::new();
     for (name, value, advice) in [
-        ("GGML_HIP_KERNELS", "lean,q4k", "full, lean, mmq, mmf, fattn, softcap, q1_0"),
+        ("GGML_HIP_KERNELS", "lean,q4k", "full, lean, whisper, mmq, mmf, mmf-dense, fattn, softcap, q1_0"),
         ("GGML_HIP_KERNELS", "laen", "Did you mean `lean`?"),
         ("GGML_HIP_KERNELS", ",", "full, lean"),
         ("GGML_HIP_BLAS", "bultin", "auto, rocblas, builtin"),
@@ -153,10 +156,31 @@ fn any_kernel_set_reads_back_from_its_name() {
         let share = random.u8(..=4);
         let mmq = MMQ_TYPES.iter().copied().filter(|_| random.u8(..4) < share).collect();
         let share = random.u8(..=4);
-        let head_sizes = HEAD_SIZES.iter().copied().filter(|_| random.u8(..4) < share).collect();
-        let set = KernelSet { mmq, mmf: random.bool(), head_sizes, softcap: random.bool() };
+        let head_sizes = BTreeSet::from_iter(HEAD_SIZES.iter().copied().filter(|_| random.u8(..4) < share));
+        let (mmf, groups) = (random.bool(), !head_sizes.is_empty());
+        let set = KernelSet { mmq, mmf, experts: mmf && random.bool(), head_sizes, groups, softcap: random.bool() };
         let separator = [",", " ", "; ", "+"][random.usize(..4)];
         assert_eq!(kernels::parse(&set.to_string().to_uppercase().replace(',', separator)).unwrap(), set);
+    }
+}
+
+#[test]
+fn whispers_set_is_the_default_for_that_host_alone_and_takes_further_parts() {
+    let name = |project: &str, variables: &[(&str, &str)]| {
+        let host = HostSettings { project: project.into(), ..HostSettings::default() };
+        kernels::read(&Env::from_iter(variables.iter().copied()), None, Some(&host)).unwrap().to_string()
+    };
+    assert_eq!([name("whisper.cpp", &[]), name("llama.cpp", &[])], ["whisper", "full"]);
+    let types = "q2_k,q3_k,q4_0,q4_1,q4_k,q5_0,q5_1,q5_k,q6_k,q8_0";
+    assert_eq!(name("whisper.cpp", &[("GGML_CUDA_FA", "OFF")]), format!("lean,{types},mmf-dense"));
+    for (text, meant) in [
+        ("full", "full"),
+        ("iq4_nl, Whisper", "whisper,iq4_nl"),
+        ("whisper,mmf,q4_0", "whisper,mmf"),
+        ("whisper,full", "full"),
+        ("whisper,fattn128", &format!("lean,{types},mmf-dense,fattn64,fattn128")),
+    ] {
+        assert_eq!(name("whisper.cpp", &[("GGML_HIP_KERNELS", text)]), meant);
     }
 }
 
