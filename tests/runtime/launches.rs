@@ -88,7 +88,7 @@ fn without_experts_and_groups_none_of_their_kernels_is_launched() {
             let (launched, log) = set.launch_every_shape(chip).unwrap();
             assert!(["fattn64", "iq4_nl", "mmf"].iter().all(|item| suggestions(&log).contains(item)), "{log}");
             assert_eq!(set.pruned(chip, &launched).unwrap(), BTreeMap::new());
-            for kernel in ["flash_attn_ext_f16ILi64E", "flash_attn_tileILi64E", "mul_mat_fI"] {
+            for kernel in ["flash_attn_ext_vecILi64E", "flash_attn_tileILi64E", "mul_mat_fI"] {
                 assert!(launched.iter().any(|name| name.contains(kernel)), "{kernel} on {chip}");
             }
         }

@@ -2,6 +2,7 @@
 
 use crate::config::kernels::KernelSet;
 use crate::config::options::{DEFAULT_ATTENTION_PAIRS, Options, every_attention_pair};
+use crate::config::settings::{GpuSettings, Settings};
 use crate::ggml::capabilities::{Capabilities, Part};
 use crate::ggml::faults::Repair;
 use crate::ggml::pruning;
@@ -67,7 +68,8 @@ pub struct KernelFiles {
 }
 
 impl KernelFiles {
-    pub fn choose(tree: &Tree, kernels: &KernelSet, options: &Options, capabilities: &Capabilities) -> KernelFiles {
+    pub fn choose(tree: &Tree, kernels: &KernelSet, settings: &Settings, capabilities: &Capabilities) -> KernelFiles {
+        let options = &settings.options;
         let texts = || tree.texts(BACKEND_DIR).filter(|(name, _)| !name.ends_with(".txt"));
         let sources = || texts().filter_map(|(name, text)| Some((name, base_name(name).strip_suffix(".cu")?, text)));
         let instances = sources().filter_map(|(_, stem, _)| stem.strip_prefix("mmq-instance-"));
@@ -84,7 +86,8 @@ impl KernelFiles {
             .partition(|(mention, _)| texts().any(|(name, text)| !name.ends_with(".cu") && text.contains(mention)));
 
         // In older trees these files are empty for HIP, and mmf.cu has all their kernels.
-        let has_mmf_instances = tree.texts("src/ggml-hip/").any(|(_, cmake)| cmake.contains("mmf"));
+        let has_mmf_instances = matches!(settings.gpu, GpuSettings::Nvidia(_))
+            || tree.texts("src/ggml-hip/").any(|(_, cmake)| cmake.contains("mmf"));
         let wanted = sources().filter(|(_, stem, _)| has_mmf_instances || !stem.starts_with("mmf-instance"));
         let wanted = wanted.filter(|(_, stem, _)| is_wanted(stem, kernels, &pairs, &omitted_mmq));
         let (repairs, _) = capabilities.repairs(tree);

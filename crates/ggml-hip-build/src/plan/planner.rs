@@ -131,7 +131,7 @@ impl Planner<'_> {
     fn start(&self) -> (Graph<Kind>, KernelFiles) {
         let Planner { settings, tree, toolchain, optimisations, capabilities } = *self;
         let kernels = capabilities.possible(&settings.kernels);
-        let kernel_files = KernelFiles::choose(tree, &kernels, &settings.options, capabilities);
+        let kernel_files = KernelFiles::choose(tree, &kernels, settings, capabilities);
         let mut generated = generated::headers(settings, tree.version(), &toolchain.gpu, optimisations.compress);
         generated.extend(generated::kernel_set(&kernels, &kernel_files.omitted_mmq));
         generated.extend([generated::tree(tree, &capabilities.repairs(tree).1)]);
