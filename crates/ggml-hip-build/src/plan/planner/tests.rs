@@ -271,10 +271,10 @@ fn a_define_reaches_every_file_that_mentions_it() {
         let on = [("GGML_CUDA_NO_PEER_COPY", "1"), ("GGML_HIP_MMQ_MFMA", "0"), ("GGML_HIP_RCCL", "1"), (force, "1")];
         machine.settings(&on).unwrap()
     };
-    for Settings { kernels, options, .. } in ["GGML_CUDA_FORCE_MMQ", "GGML_CUDA_FORCE_CUBLAS"].map(settings) {
+    for settings in ["GGML_CUDA_FORCE_MMQ", "GGML_CUDA_FORCE_CUBLAS"].map(settings) {
         let KernelFiles { files, common_defines, .. } =
-            KernelFiles::choose(&PINNED, &kernels, &options, &Capabilities::default());
-        for define in options.kernel_defines {
+            KernelFiles::choose(&PINNED, &settings.kernels, &settings, &Capabilities::default());
+        for define in settings.options.kernel_defines {
             let readers = Vec::from_iter(PINNED.texts(BACKEND_DIR).filter(|(_, text)| text.contains(define)));
             assert!(!readers.is_empty(), "ggml no longer reads {define}");
             for (name, _) in readers.iter().filter(|(name, _)| !name.ends_with(".txt")) {

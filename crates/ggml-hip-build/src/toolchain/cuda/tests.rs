@@ -5,6 +5,9 @@ use crate::config::settings::GpuSettings;
 use crate::exec::job::Graph;
 use crate::fixtures::fake_machine::FakeMachine;
 use crate::fixtures::{PINNED, assert_mentions, best_plan, cpu_tools, jumble, words_of};
+use crate::ggml::capabilities::Capabilities;
+use crate::ggml::kernel_files::KernelFiles;
+use crate::ggml::tree::Tree;
 use crate::plan::data::Kind;
 use crate::toolchain::cuda::Cuda;
 use crate::toolchain::gpu::Gpu;
@@ -47,6 +50,18 @@ fn nvcc_gets_the_same_files_in_cuda_mode() {
         &["code=[compute_90,sm_90]", "-DGGML_CUDA_USE_GRAPHS", "-DGGML_CUDA_NO_VMM", "q4_0\\,q8_0"],
     );
     assert!(!command.contains("HIP"), "{command}");
+}
+
+#[test]
+fn float_instances_that_an_older_tree_leaves_empty_for_hip_are_compiled() {
+    let (machine, mut older) = (with_toolkit(), Tree::clone(&PINNED));
+    older.files.insert("src/ggml-hip/CMakeLists.txt".into(), Vec::new());
+    let has_them = |variables: &[(&str, &str)]| {
+        let settings = machine.settings(variables).unwrap();
+        let chosen = KernelFiles::choose(&older, &settings.kernels, &settings, &Capabilities::default());
+        chosen.files.iter().any(|file| file.source.contains("mmf-instance"))
+    };
+    assert_eq!([has_them(&[("HIP_PLATFORM", "nvidia"), ("GGML_HIP_ARCHS", "sm_90")]), has_them(&[])], [true, false]);
 }
 
 #[test]
