@@ -1,15 +1,16 @@
-//! `ggml-hip bench`: times matrix products with each BLAS and on the CPU, or with each of several backend modules.
+//! `ggml-hip bench`: times matrix products and whole layers with each BLAS and on the CPU, or with several modules.
 
+mod cases;
 mod json;
-mod products;
+mod layers;
 mod sides;
 mod text;
 mod timing;
 
 use crate::{options::Shared, progress, worker::child};
+use cases::Case;
 use clap::value_parser;
 use ggml_hip_sys::ggml_type;
-use products::Product;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sides::Side;
@@ -20,7 +21,7 @@ use timing::Request;
 pub const NAME: &str = "bench";
 const AFTER_HELP: &str = "Ratios are speeds over that of the first side that is available. The exit status is 1 if a case fails or none is timed.";
 
-/// Times matrix products: the GPU with each BLAS beside the CPU, or one module beside another
+/// Times matrix products and whole layers: the GPU with each BLAS beside the CPU, or one module beside another
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Options {
@@ -28,10 +29,10 @@ pub struct Options {
     #[arg(long)]
     quick: bool,
     /// Time M rows of weights by N columns, each K long, in place of the usual shapes
-    #[arg(long, value_name = "MxNxK", value_parser = products::parse_shape)]
+    #[arg(long, value_name = "MxNxK", value_parser = cases::parse_shape)]
     shape: Vec<[i64; 3]>,
     /// Types of weights [default: f32,f16,q4_K,q8_0]
-    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = products::parse_type)]
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = cases::parse_type)]
     types: Vec<ggml_type>,
     /// Values of GGML_HIP_BLAS to compare, or cpu [default for one backend: rocblas,builtin,cpu]
     #[arg(long, value_delimiter = ',', value_parser = ["rocblas", "builtin", "auto", "cpu"])]
@@ -46,10 +47,10 @@ pub struct Options {
     shared: Shared,
 }
 
-/// What one side made of one product: the seconds that it took in each round.
+/// What one side made of one case: the seconds that it took in each round.
 type Cell = Result<Vec<f64>, NoTime>;
 
-/// Why a side has no time for a product, as the JSON report gives it.
+/// Why a side has no time for a case, as the JSON report gives it.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "status", content = "detail", rename_all = "lowercase")]
 enum NoTime {
@@ -78,7 +79,7 @@ impl Statistics {
 }
 
 struct Row {
-    product: Product,
+    case: Case,
     cells: Vec<Cell>,
 }
 
@@ -97,7 +98,7 @@ fn geometric_mean(rows: &[Row], side: usize, base: usize) -> Option<f64> {
 }
 
 fn groups(rows: &[Row]) -> impl Iterator<Item = (&'static str, &[Row])> {
-    rows.chunk_by(|a, b| a.product.group == b.product.group).map(|rows| (rows[0].product.group, rows))
+    rows.chunk_by(|a, b| a.case.group == b.case.group).map(|rows| (rows[0].case.group, rows))
 }
 
 /// For each group that the CPU has timed too, the mean of a side's speed over the CPU's.
@@ -111,9 +112,9 @@ pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result
         let mut prepared = None;
         return child::serve(shared, |gpu, request| timing::answer(gpu, request, &mut prepared));
     }
-    let products = shared.select(products::all(quick, &options.shape, &options.types)?, Product::name)?;
+    let cases = shared.select(cases::all(quick, &options.shape, &options.types)?, Case::name)?;
     if shared.list {
-        let names: Vec<String> = products.iter().map(Product::name).collect();
+        let names: Vec<String> = cases.iter().map(Case::name).collect();
         let list = if shared.json { format!("{:#}", json!(names)) } else { names.join("\n") };
         return writeln!(io::stdout(), "{list}").map(|()| ExitCode::SUCCESS);
     }
@@ -124,11 +125,11 @@ pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result
 
     let mut rows = Vec::new();
     if sides.iter().any(|side| side.gpu.is_ok()) {
-        let table = text::Table::new(&products, &sides);
+        let table = text::Table::new(&cases, &sides);
         table.heading(&mut output, rounds)?;
-        for &product in &products {
-            let bar = progress::show(&product.name(), rows.len(), products.len());
-            let row = Row { product, cells: measure(&mut sides, product, rounds, quick) };
+        for &case in &cases {
+            let bar = progress::show(&case.name(), rows.len(), cases.len());
+            let row = Row { case, cells: measure(&mut sides, case, rounds, quick) };
             drop(bar);
             table.row(&mut output, &row)?;
             rows.push(row);
@@ -146,19 +147,21 @@ pub fn run(options @ &Options { quick, ref shared, .. }: &Options) -> io::Result
 }
 
 /// The sides take turns, in an order that reverses each round, so that heat and clocks treat them alike.
-fn measure(sides: &mut [Side], product: Product, rounds: u32, is_quick: bool) -> Vec<Cell> {
+fn measure(sides: &mut [Side], case: Case, rounds: u32, is_quick: bool) -> Vec<Cell> {
     let has_gpu = sides.iter().any(|side| !side.is_cpu());
-    let prepare = |side: &mut Side| match (side.is_cpu(), product.group) {
+    let prepare = |side: &mut Side| match (side.is_cpu(), case.group) {
         // These compare one BLAS with another, and would keep a CPU busy for many minutes.
         (true, "gemm" | "models") if has_gpu => Err(NoTime::Unavailable),
         // A CPU takes so long over a prompt that it does not matter where the weights come from.
-        (is_cpu, _) => side.ask(Request::prepare(product, is_quick || (is_cpu && product.size[1] > 8))),
+        (is_cpu, _) => side.ask(Request::prepare(case, is_quick || (is_cpu && case.size[1] > 8))),
     };
     let mut cells: Vec<Cell> = sides.iter_mut().map(prepare).collect();
     let mut order: Vec<usize> = (0..sides.len()).collect();
-    for _ in 0..rounds {
+    for round in 0..rounds {
         for &side in &order {
-            if cells[side].is_ok() {
+            // A CPU may take seconds over a layer.
+            let has_had_enough = round >= 3 && has_gpu && sides[side].is_cpu() && case.layer.is_some();
+            if cells[side].is_ok() && !has_had_enough {
                 cells[side] = sides[side].ask(Request::Round);
             }
         }

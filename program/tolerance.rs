@@ -18,6 +18,8 @@ pub const TF32: f64 = 5e-3;
 pub const BFLOAT: f64 = 2e-2;
 /// Any operation, with its operands or its result in any of the float types.
 pub const ANY_FLOAT: f64 = 5e-2;
+/// A layer of a model, where each product passes its error on to the next, and the CPU rounds its activations too.
+pub const LAYER: f64 = 0.2;
 /// Activations rounded to 8-bit integers.
 const QUANTISED: f64 = 5e-2;
 

@@ -20,15 +20,15 @@ pub fn report(sides: &[Side], rows: &[Row]) -> Value {
 }
 
 fn case(row: &Row) -> Value {
-    let [m, n, k] = row.product.size;
+    let [m, n, k] = row.case.size;
     let results: Value = (0..row.cells.len()).map(|side| result(row, side)).collect();
     json!({
-        "name": row.product.name(),
-        "type": types::name(row.product.kind),
+        "name": row.case.name(),
+        "type": types::name(row.case.kind),
         "m": m,
         "n": n,
         "k": k,
-        "batch": row.product.batch,
+        "batch": row.case.batch,
         "results": results,
     })
 }
@@ -44,8 +44,8 @@ fn result(row: &Row, side: usize) -> Value {
         "seconds": median,
         "spread": spread,
         "rounds": rounds,
-        "tflops": row.product.teraflops(median),
-        "weight_gb_per_second": row.product.weight_bytes() as f64 / median / 1e9,
+        "tflops": row.case.teraflops(median),
+        "weight_gb_per_second": row.case.weight_bytes() as f64 / median / 1e9,
         "ratio": row.ratio(side, 0),
     })
 }

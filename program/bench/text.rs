@@ -1,6 +1,6 @@
 //! The timings for people, printed as they come.
 
-use super::products::Product;
+use super::cases::Case;
 use super::sides::Side;
 use super::{NoTime, Row, Statistics, geometric_mean, groups, over_cpu};
 use std::io::{Result, Write};
@@ -39,6 +39,7 @@ pub fn against_cpu(out: &mut impl Write, sides: &[Side], rows: &[Row]) -> Result
             let work = match group {
                 "prompt" => "prompts",
                 "token" => "single tokens",
+                "layer" => "whole layers",
                 _ => "these shapes",
             };
             let (faster, slower, times) =
@@ -61,9 +62,9 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(products: &[Product], sides: &[Side]) -> Table {
+    pub fn new(cases: &[Case], sides: &[Side]) -> Table {
         let sides = (0..sides.len()).filter(|&side| sides[side].gpu.is_ok()).collect();
-        Table { name_width: products.iter().map(|product| product.name().len()).fold(24, usize::max), sides }
+        Table { name_width: cases.iter().map(|case| case.name().len()).fold(24, usize::max), sides }
     }
 
     pub fn heading(&self, out: &mut impl Write, rounds: u32) -> Result<()> {
@@ -74,16 +75,14 @@ impl Table {
 
     pub fn row(&self, out: &mut impl Write, row: &Row) -> Result<()> {
         let cell = |side: usize| match row.cells[side].as_deref().map(Statistics::of) {
-            Ok(Statistics { median, spread }) => columns(
-                &figure(median * 1e6),
-                &figure(row.product.teraflops(median)),
-                &format!("{:.1}%", spread * 100.0),
-            ),
+            Ok(Statistics { median, spread }) => {
+                columns(&figure(median * 1e6), &figure(row.case.teraflops(median)), &format!("{:.1}%", spread * 100.0))
+            }
             Err(NoTime::Unavailable) => "-".into(),
             Err(NoTime::Unsupported) => "unsupported".into(),
             Err(NoTime::Failed(_)) => "FAILED".into(),
         };
-        self.line(out, &row.product.name(), cell, |side| ratio(row.ratio(side, self.sides[0])))?;
+        self.line(out, &row.case.name(), cell, |side| ratio(row.ratio(side, self.sides[0])))?;
         for (number, cell) in (1..).zip(&row.cells) {
             if let Err(NoTime::Failed(cause)) = cell {
                 writeln!(out, "    [{number}] {}", cause.replace('\n', "\n    "))?;

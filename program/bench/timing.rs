@@ -1,7 +1,7 @@
-//! Times a product in the worker.
+//! Times a case in the worker.
 
-use super::{Cell, NoTime, products::Product};
-use crate::tolerance;
+use super::{Cell, NoTime, cases::Case, layers::Layer};
+use crate::{tolerance, worker::registry::cpu_threads};
 use fastrand::Rng;
 use ggml_hip_sys::ggml_type;
 use ggml_hip_sys::wrapper::backend::{Backend, Memory};
@@ -23,31 +23,71 @@ const MOST_COPIES: usize = 64;
 pub enum Request {
     /// Sets up a product with so many copies of its weights, checks it, and warms it up.
     Prepare { kind: ggml_type, size: [i64; 3], batch: i64, copies: usize },
-    /// Times the prepared product once more.
+    /// The same for a layer.
+    PrepareLayer(Layer),
+    /// Times the prepared case once more.
     Round,
 }
 
 impl Request {
-    pub fn prepare(product @ Product { kind, size, batch, .. }: Product, has_one_copy: bool) -> Request {
-        let bytes = product.weight_bytes() + types::size_of(F32, (size[0] * size[1] * batch) as usize);
+    pub fn prepare(case @ Case { kind, size, batch, layer, .. }: Case, has_one_copy: bool) -> Request {
+        if let Some(layer) = layer {
+            return Request::PrepareLayer(layer);
+        }
+        let bytes = case.weight_bytes() + types::size_of(F32, (size[0] * size[1] * batch) as usize);
         let copies = if has_one_copy { 1 } else { (WORKING_SET / bytes).clamp(1, MOST_COPIES) };
         Request::Prepare { kind, size, batch, copies }
     }
 }
 
-/// A product in memory, with how many runs fill a round and the times of its rounds so far.
-type Prepared = (Memory, usize, Vec<f64>);
+/// A case in memory.
+pub struct Prepared {
+    memory: Memory,
+    /// How many products or layers the graph has.
+    copies: usize,
+    runs_in_round: usize,
+    rounds: Vec<f64>,
+}
 
 pub fn answer(gpu: &Rc<Backend>, request: Request, prepared: &mut Option<Prepared>) -> Cell {
-    let Request::Prepare { kind, size: [m, n, k], batch, copies } = request else {
-        let (memory, repeats, rounds) = prepared.as_mut().expect("the parent prepares a product first");
-        // The first run takes the GPU over from the other side's process.
-        time(memory, 1)?;
-        rounds.push(time(memory, *repeats)?.as_secs_f64() / (*repeats * memory.graph().outputs().len()) as f64);
-        return Ok(rounds.clone());
+    // The GPU may have no room for two cases.
+    prepared.take_if(|_| !matches!(request, Request::Round));
+    let (memory, copies) = match request {
+        Request::Prepare { kind, size, batch, copies } => (checked_product(gpu, kind, size, batch, copies)?, copies),
+        Request::PrepareLayer(layer) => (checked_layer(gpu, layer)?, layer.depth()),
+        Request::Round => {
+            let Prepared { memory, copies, runs_in_round, rounds } =
+                prepared.as_mut().expect("a case is prepared first");
+            // The first run takes the GPU over from the other side's process.
+            time(memory, 1)?;
+            rounds.push(time(memory, *runs_in_round)?.as_secs_f64() / (*runs_in_round * *copies) as f64);
+            return Ok(rounds.clone());
+        }
     };
-    // The GPU may have no room for two products.
-    *prepared = None;
+    *prepared = Some(Prepared { runs_in_round: warm_up(&memory)?, memory, copies, rounds: Vec::new() });
+    Ok(Vec::new())
+}
+
+/// Every element of the result must agree with the CPU's.
+fn checked_layer(gpu: &Rc<Backend>, layer: Layer) -> Result<Memory, NoTime> {
+    if gpu.unsupported(&layer.graph()).is_some() {
+        return Err(NoTime::Unsupported);
+    }
+    // On a busy machine, threads would spend a tiny layer waiting for each other.
+    let cpu = Backend::cpu(cpu_threads().min((layer.work().0 / 1e8) as usize));
+    // An integrated GPU shares the CPU's memory, so the CPU gives its own back first.
+    let expected = layer.compute(&cpu).map_err(NoTime::Failed)?.1;
+    let (memory, found) = layer.compute(gpu).map_err(NoTime::Failed)?;
+    verify(&found, &expected, tolerance::LAYER * layer.depth() as f64).map(|()| memory)
+}
+
+fn checked_product(
+    gpu: &Rc<Backend>,
+    kind: ggml_type,
+    [m, n, k]: [i64; 3],
+    batch: i64,
+    copies: usize,
+) -> Result<Memory, NoTime> {
     let graph = Graph::new(Role::Tested);
     let activations = graph.blank(F32, [k, n, batch]);
     let weights: Vec<Tensor> = (0..copies).map(|_| graph.blank(kind, [k, m, batch])).collect();
@@ -56,10 +96,7 @@ pub fn answer(gpu: &Rc<Backend>, request: Request, prepared: &mut Option<Prepare
         return Err(NoTime::Unsupported);
     }
     let memory = gpu.allocate(graph, 0).map_err(NoTime::Failed)?;
-    fill_and_verify(&memory, [&weights, &[activations]])?;
-    let repeats = warm_up(&memory)?;
-    *prepared = Some((memory, repeats, Vec::new()));
-    Ok(Vec::new())
+    fill_and_verify(&memory, [&weights, &[activations]]).map(|()| memory)
 }
 
 /// The speed of a wrong result is worth nothing, so some elements are worked out here too.
@@ -85,8 +122,11 @@ fn fill_and_verify(memory: &Memory, copies_of_operands: [&[Tensor]; 2]) -> Resul
         let start = memory.elements(memory.graph().outputs()[0]).start + element * size_of::<f32>();
         found.extend(types::decode(F32, &memory.read(start..start + size_of::<f32>())));
     }
-    let allowed = tolerance::product(weights.0.type_, weights.0.ne[0]).max(tolerance::TF32);
-    match tolerance::compare(&found, &expected, allowed) {
+    verify(&found, &expected, tolerance::product(weights.0.type_, weights.0.ne[0]).max(tolerance::TF32))
+}
+
+fn verify(found: &[f32], expected: &[f32], allowed: f64) -> Result<(), NoTime> {
+    match tolerance::compare(found, expected, allowed) {
         worst if worst.wrong == 0 => Ok(()),
         worst => Err(NoTime::Failed(format!(
             "the result is wrong: an element is {:?}, not {:?}. Run the self-test",
@@ -109,6 +149,6 @@ fn warm_up(memory: &Memory) -> Result<usize, NoTime> {
 
 fn time(memory: &Memory, repeats: usize) -> Result<Duration, NoTime> {
     let start = Instant::now();
-    // SAFETY: a graph of plain products has no views and no indices.
+    // SAFETY: plain products have no views and no indices, and a layer's lie inside its tensors.
     unsafe { memory.compute(repeats) }.map(|()| start.elapsed()).map_err(NoTime::Failed)
 }

@@ -64,7 +64,7 @@ pub struct Found {
 }
 
 /// One for each core, as llama.cpp takes by default.
-fn cpu_threads() -> usize {
+pub fn cpu_threads() -> usize {
     num_cpus::get_physical().min(num_cpus::get())
 }
 

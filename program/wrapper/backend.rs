@@ -71,9 +71,27 @@ impl Backend {
     /// Gives all tensors of the graph one buffer, with at least `gap` bytes before and after each.
     ///
     /// The tensors then point into that buffer, so the result takes the graph and frees both together.
-    pub fn allocate(self: &Rc<Backend>, mut graph: Graph, gap: usize) -> Result<Memory, String> {
+    pub fn allocate(self: &Rc<Backend>, graph: Graph, gap: usize) -> Result<Memory, String> {
+        let tensors = graph.tensors();
+        self.place(graph, tensors, gap)
+    }
+
+    /// Only inputs and outputs get such a place. What lies between them shares memory, as in a model.
+    pub fn allocate_as_a_model(self: &Rc<Backend>, graph: Graph) -> Result<Memory, String> {
+        let is_kept = |&tensor: &Tensor| graph.fields(tensor).op == GGML_OP_NONE || graph.outputs().contains(&tensor);
+        let kept = graph.tensors().into_iter().filter(is_kept).collect();
+        let mut memory = self.place(graph, kept, 0)?;
+        // SAFETY: the allocator places only tensors that have no address yet, and is freed together with them.
+        let has_room = unsafe {
+            memory.allocator = ggml_gallocr_new(ggml_backend_get_default_buffer_type(self.0));
+            ggml_gallocr_alloc_graph(memory.allocator, memory.graph.raw)
+        };
+        if has_room { Ok(memory) } else { Err("the device has no room for the intermediate results".into()) }
+    }
+
+    fn place(self: &Rc<Backend>, mut graph: Graph, tensors: Vec<Tensor>, gap: usize) -> Result<Memory, String> {
         graph.has_memory = true;
-        let (owners, views): (Vec<Tensor>, _) = graph.tensors().into_iter().partition(|&it| graph.owner(it) == it);
+        let (owners, views): (Vec<Tensor>, _) = tensors.into_iter().partition(|&it| graph.owner(it) == it);
         // SAFETY: each tensor is placed once, aligned, with the room that the backend asks for inside the buffer.
         unsafe {
             let kind = ggml_backend_get_default_buffer_type(self.0);
@@ -92,7 +110,7 @@ impl Backend {
             // Otherwise `read` could return uninitialised bytes.
             ggml_backend_buffer_clear(buffer, 0);
             let whole = graph.blank(GGML_TYPE_I8, [size as i64]);
-            let memory = Memory { graph, buffer, backend: self.clone(), whole, places };
+            let memory = Memory { graph, buffer, allocator: ptr::null_mut(), backend: self.clone(), whole, places };
             let starts = memory.places.iter().map(|(tensor, place)| (*tensor, place.start));
             for (tensor, start) in starts.chain([(whole, 0)]) {
                 let address = ggml_backend_buffer_get_base(buffer).wrapping_byte_add(start);
@@ -120,6 +138,8 @@ impl Drop for Backend {
 pub struct Memory {
     graph: Graph,
     buffer: ggml_backend_buffer_t,
+    /// Holds the tensors that are not in the buffer, if there are any.
+    allocator: ggml_gallocr_t,
     backend: Rc<Backend>,
     /// The buffer as bytes, gaps included.
     whole: Tensor,
@@ -161,7 +181,7 @@ impl Memory {
     /// # Safety
     /// Kernels trust their operands: each view and each index must lie inside the tensor that it refers to.
     pub unsafe fn compute(&self, times: usize) -> Result<(), String> {
-        // SAFETY: the tensors lie in this backend's buffer, which outlives the wait; the caller vouches for the rest.
+        // SAFETY: the tensors lie in this backend's memory, which outlives the wait; the caller vouches for the rest.
         unsafe {
             let start = |_| succeeded("computing", ggml_backend_graph_compute_async(self.backend.0, self.graph.raw));
             let outcome = (0..times).try_for_each(start);
@@ -173,8 +193,11 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: `compute` has waited, and the only tensors that point into the buffer go with `self`.
-        unsafe { ggml_backend_buffer_free(self.buffer) };
+        // SAFETY: `compute` has waited, and the only tensors that point into either go with `self`.
+        unsafe {
+            ggml_gallocr_free(self.allocator);
+            ggml_backend_buffer_free(self.buffer);
+        }
     }
 }
 

@@ -30,7 +30,7 @@ macro_rules! ggml_hip_op {
     }};
     ($graph:expr, $function:ident() $($done:ident)*) => {{
         let graph: &$crate::wrapper::graph::Graph = $graph;
-        // SAFETY: the arguments are numbers and live tensors. ggml only describes the operation, in this context.
+        // SAFETY: the arguments are numbers, and live or absent tensors. ggml only describes the operation, in this context.
         unsafe { graph.adopt($crate::$function(graph.context(), $($done),*)) }
     }};
 }
@@ -50,6 +50,12 @@ impl<Number: bytemuck::NoUninit> Argument<Number> for Number {
 impl Argument<*mut ggml_tensor> for Tensor {
     fn for_ggml(self, graph: &Graph) -> *mut ggml_tensor {
         graph.pointer(self)
+    }
+}
+
+impl Argument<*mut ggml_tensor> for Option<Tensor> {
+    fn for_ggml(self, graph: &Graph) -> *mut ggml_tensor {
+        self.map_or(ptr::null_mut(), |tensor| graph.pointer(tensor))
     }
 }
 

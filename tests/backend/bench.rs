@@ -16,6 +16,8 @@ pub fn all() -> Vec<Trial> {
         two_modules_are_compared,
         a_missing_vendor_blas_is_no_failure,
         a_wrong_result_or_a_crash_gets_no_time,
+        a_layer_is_timed_only_if_it_is_right,
+        a_build_without_flash_attention_is_no_failure,
         no_gpu_is_a_failure,
     ];
     all.extend(trials![needs_program(); the_usual_shapes_are_listed, mistakes_are_named]);
@@ -88,12 +90,40 @@ fn a_report_has_all_three_parts() {
 
 fn a_wrong_result_or_a_crash_gets_no_time() {
     for (name, detail) in [("zeros", "the result is wrong"), ("crash", "pretended failure")] {
-        let report =
-            pretend("bench --quick --json --type q4_K --blas auto", &fault(name, "MUL_MAT")).with_code(1).json();
+        let report = pretend("bench --quick --json --type q4_K --blas auto --skip layer", &fault(name, "MUL_MAT"))
+            .with_code(1)
+            .json();
         for case in [0, 1] {
             assert_has(text(&report["cases"][case]["results"][0]["detail"]), detail);
         }
     }
+}
+
+fn a_layer_is_timed_only_if_it_is_right() {
+    let report = pretend("bench --quick --json layer --rounds 4", &[("PRETEND_SLOW", "builtin")]).with_code(0).json();
+    let cases = items(&report["cases"]);
+    let rounds = |case: &Value, side: usize| items(&case["results"][side]["rounds"]).len();
+    assert!(cases.len() == 5 && cases.iter().all(|case| [0, 1, 2].map(|side| rounds(case, side)) == [4, 4, 3]));
+    // Whisper's has matrices of 4 x 64 x 64 and 2 x 64 x 128, and two products in attention.
+    let number = |key: &str| cases[0]["results"][0][key].as_f64().unwrap();
+    assert_eq!((number("tflops") * 1e12 * number("seconds")).round(), 2.0 * 24.0 * (32768.0 + 2.0 * 24.0 * 64.0));
+    // A graph in Q4_K_M has two layers, and the time is that of one.
+    assert_eq!(cases[4]["name"], "layer/q4_K/llama/1/plain");
+    assert!(fastest_round(&report, 1) >= DELAY / 2.0 && fastest_round(&report, 1) < DELAY, "{report}");
+
+    for name in ["zeros", "nan"] {
+        let report = pretend("bench --quick --json layer --blas auto", &fault(name, "ADD")).with_code(1).json();
+        for case in items(&report["cases"]) {
+            assert_has(text(&case["results"][0]["detail"]), "the result is wrong");
+        }
+    }
+}
+
+fn a_build_without_flash_attention_is_no_failure() {
+    let without = fault("unsupported", "FLASH_ATTN_EXT");
+    let output =
+        pretend("bench --blas auto --rounds 1 layer/*flash token/q8_0/4096x1x4096", &without).with_code(0).stdout;
+    assert_eq!(output.matches(" unsupported\n").count(), 5, "{output}");
 }
 
 fn no_gpu_is_a_failure() {
@@ -102,9 +132,14 @@ fn no_gpu_is_a_failure() {
 
 fn the_usual_shapes_are_listed() {
     let list = run(&["bench", "--list"], &[]).with_code(0).stdout;
-    for name in
-        ["gemm/f32/4096x4096x512", "gemm/f16/4096x4096x512", "prompt/q4_K/11008x512x4096", "token/q8_0/4096x1x4096"]
-    {
+    for name in [
+        "gemm/f32/4096x4096x512",
+        "gemm/f16/4096x4096x512",
+        "prompt/q4_K/11008x512x4096",
+        "token/q8_0/4096x1x4096",
+        "layer/f16/whisper/1500/plain",
+        "layer/q4_K/llama/512/flash",
+    ] {
         assert_has(&list, name);
     }
 }

@@ -1,5 +1,6 @@
-//! Chooses the products to time: a model's usual ones, or those that the options name.
+//! Chooses what to time: a model's usual products and whole layers, or the products that the options name.
 
+use super::layers::{self, Layer};
 use ggml_hip_sys::wrapper::types::{self, F16, F32};
 use ggml_hip_sys::*;
 use std::io;
@@ -14,32 +15,37 @@ const PROMPT_TOKENS: i64 = 512;
 const MODEL_SHAPES: &str = include_str!("model-shapes.txt");
 
 #[derive(Clone, Copy)]
-pub struct Product {
+pub struct Case {
     pub group: &'static str,
     pub kind: ggml_type,
     /// Rows of weights, columns of activations, and the length of each.
     pub size: [i64; 3],
     /// How many such products one operation has, as for the heads of attention.
     pub batch: i64,
+    /// The whole layer that is timed, of which that product is only the largest.
+    pub layer: Option<Layer>,
 }
 
-impl Product {
+impl Case {
     pub fn name(&self) -> String {
         let [m, n, k] = self.size;
         let batch = if self.batch > 1 { format!("x{}", self.batch) } else { String::new() };
-        format!("{}/{}/{m}x{n}x{k}{batch}", self.group, types::name(self.kind))
+        let work = self.layer.map_or(format!("{m}x{n}x{k}{batch}"), |layer| layer.name());
+        format!("{}/{}/{work}", self.group, types::name(self.kind))
     }
 
     pub fn teraflops(&self, seconds: f64) -> f64 {
-        2.0 * self.batch as f64 * self.size.iter().map(|&size| size as f64).product::<f64>() / seconds / 1e12
+        let of_product = self.batch as f64 * self.size.iter().map(|&size| size as f64).product::<f64>();
+        2.0 * self.layer.map_or(of_product, |layer| layer.work().0) / seconds / 1e12
     }
 
     pub fn weight_bytes(&self) -> usize {
-        types::size_of(self.kind, (self.size[0] * self.size[2] * self.batch) as usize)
+        let of_product = types::size_of(self.kind, (self.size[0] * self.size[2] * self.batch) as usize);
+        self.layer.map_or(of_product, |layer| layer.work().1)
     }
 }
 
-pub fn all(is_quick: bool, shapes: &[[i64; 3]], kinds: &[ggml_type]) -> io::Result<Vec<Product>> {
+pub fn all(is_quick: bool, shapes: &[[i64; 3]], kinds: &[ggml_type]) -> io::Result<Vec<Case>> {
     let kinds = if kinds.is_empty() { &USUAL_TYPES } else { kinds };
     let groups = if !shapes.is_empty() {
         vec![("custom", shapes.to_vec())]
@@ -49,7 +55,7 @@ pub fn all(is_quick: bool, shapes: &[[i64; 3]], kinds: &[ggml_type]) -> io::Resu
         let model = |tokens| MODEL_WEIGHTS.map(|[m, k]| [m, tokens, k]).to_vec();
         vec![("gemm", vec![[4096, 4096, 512]]), ("prompt", model(PROMPT_TOKENS)), ("token", model(1))]
     };
-    let mut products = Vec::new();
+    let mut cases = Vec::new();
     for (group, shapes) in groups {
         for &kind in kinds.iter().filter(|&&kind| group != "gemm" || !types::traits(kind).is_quantized) {
             let block = types::traits(kind).blck_size;
@@ -59,18 +65,25 @@ pub fn all(is_quick: bool, shapes: &[[i64; 3]], kinds: &[ggml_type]) -> io::Resu
                     types::name(kind)
                 )));
             }
-            products.extend(shapes.iter().map(|&size| Product { group, kind, size, batch: 1 }));
+            cases.extend(shapes.iter().map(|&size| Case { group, kind, size, batch: 1, layer: None }));
         }
     }
     if shapes.is_empty() && !is_quick {
         for &kind in kinds.iter().filter(|&&kind| !types::traits(kind).is_quantized) {
-            products.extend(MODEL_SHAPES.lines().filter(|line| !line.starts_with('#')).map(|line| {
+            cases.extend(MODEL_SHAPES.lines().filter(|line| !line.starts_with('#')).map(|line| {
                 let numbers: Vec<i64> = line.split(' ').map_while(|word| word.parse().ok()).collect();
-                Product { group: "models", kind, size: [numbers[0], numbers[1], numbers[2]], batch: numbers[3] }
+                let size = [numbers[0], numbers[1], numbers[2]];
+                Case { group: "models", kind, size, batch: numbers[3], layer: None }
             }));
         }
     }
-    Ok(products)
+    if shapes.is_empty() {
+        for layer @ Layer { kind, tokens, width, hidden, .. } in layers::all(is_quick) {
+            let case = Case { group: "layer", kind, size: [hidden, tokens, width], batch: 1, layer: Some(layer) };
+            cases.extend(kinds.contains(&kind).then_some(case));
+        }
+    }
+    Ok(cases)
 }
 
 pub fn parse_shape(text: &str) -> Result<[i64; 3], String> {
