@@ -68,6 +68,11 @@ void check_kinds(int bytes, int units) {
         const Extent extent{256 * (2 * units + 1), 128, 8192, 1, bytes, straight};
         EXPECT(chosen(extent).tile == Tile::huge && blocks_of(extent, chosen(extent)) == 2 * units);
     }
+    // Large tiles of f32 run in pairs, so three for each unit would take as long as four.
+    if (!straight) {
+        const Extent extent{128 * 3 * units, 128, 4096, 1, bytes, straight};
+        EXPECT(chosen(extent).tile == Tile::small);
+    }
     const Extent extent{64, 16, 64, 1, bytes, straight};
     EXPECT(chosen(extent).parts == 1);
 }

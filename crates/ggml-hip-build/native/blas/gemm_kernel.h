@@ -27,8 +27,10 @@ template <class Input, class Arrangement> struct ShapeOf : Arrangement {
         size_of(Arrangement::tile, has_spare_registers<Input> ? sizeof(typename Input::Bits) : 4);
     static constexpr int rows = size.rows, columns = size.columns, depth = size.step_bytes / 4;
     static constexpr int stages = depth < 32 ? 2 : 1;
+    // The long unrolled loop of f32's small tiles takes as many registers as it is allowed.
+    static constexpr bool is_held_back = occupancy_counts_waves && Input::per_word == 1 && size.resident > 2;
     // Waves of 64 lanes have half the registers.
-    static constexpr int least_occupancy = wave_size == 32 ? size.resident : 2;
+    static constexpr int least_occupancy = wave_size == 64 ? 2 : is_held_back ? 6 : size.resident;
 };
 
 // Multiplies `steps` pieces of A and B, of which the loaders hold the first. While one is multiplied, the next is on

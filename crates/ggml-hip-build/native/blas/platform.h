@@ -37,6 +37,7 @@ template <class T, int count> struct alignas(sizeof(T) * count > 16 ? 16 : sizeo
 };
 
 constexpr bool wide_access_needs_alignment = true;
+constexpr bool occupancy_counts_waves = false;
 
 template <class V, class T> BLAS_DEVICE V load_global(const T * address) {
     __builtin_assume(__isGlobal(address));
@@ -59,6 +60,8 @@ BLAS_DEVICE uint32_t high_halves(uint32_t first, uint32_t second) { return __byt
 template <class T, int count> using Vector = T __attribute__((ext_vector_type(count)));
 
 constexpr bool wide_access_needs_alignment = false;
+// The second of a kernel's launch bounds is waves on a SIMD here, and blocks on a compute unit in CUDA.
+constexpr bool occupancy_counts_waves = true;
 
 // Promises only the alignment of one element. The address space is named because a pointer that was read from
 // memory would otherwise get flat instructions, which also hold up every wait for LDS.

@@ -92,7 +92,11 @@ constexpr Rates rates_of(const Extent & extent) {
 inline double cycles(const Extent & extent, const Tiling & tiling, int compute_units) {
     const Rates rates = rates_of(extent);
     const TileSize size = size_of(tiling.tile, extent.element_bytes);
-    const double blocks = __builtin_ceil(tile_count(extent, size) * tiling.parts / compute_units);
+    double blocks = __builtin_ceil(tile_count(extent, size) * tiling.parts / compute_units);
+    // Two large tiles of f32 end together, and their unit takes two more, though other units then get none.
+    if (extent.element_bytes == 4 && tiling.tile == Tile::large && blocks > size.resident) {
+        blocks = __builtin_ceil(blocks / size.resident) * size.resident;
+    }
     const int step = size.step_bytes / extent.element_bytes, area = size.rows * size.columns;
     const double steps = count_of(tiling.part_length, step);
     const double work_of_step =

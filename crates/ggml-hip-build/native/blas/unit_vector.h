@@ -37,7 +37,9 @@ template <class Input, int wave_rows, int wave_columns> struct VectorUnit {
     static constexpr int rows = lanes_down * height, columns = lanes_across * width, depth = 1, pack = 1;
     static constexpr bool is_woven = false;
     // Widened operands take registers, which large tiles lack. On GCN two waves fit only if each has at most 128.
-    static constexpr int unrolled = Dot<Input>::parts == 1 ? 4 : wave_size == 32 && wave_rows <= 32 ? 2 : 1;
+    static constexpr bool has_room = wave_size == 32 && wave_rows <= 32;
+    static constexpr int of_one_part = has_room && Input::per_word == 1 ? 16 : 4;
+    static constexpr int unrolled = Dot<Input>::parts == 1 ? of_one_part : has_room ? 2 : 1;
 
     using A = Words<height>;
     using B = Words<width>;
