@@ -113,15 +113,26 @@ static bool supports_op(ggml_backend_dev_t device, const ggml_tensor * op) {
     return set_can_compute(op, cc) && upstream_supports_op(device, op);
 }
 
+// Soft-max of a long row takes a block for each compute unit, and gives each block's sum to one of 256 threads. An
+// MI300X has more units, whose sums would be lost. Without cooperative launches, one block takes the whole row.
+template <typename Info, typename = decltype(Info::supports_cooperative_launch)>
+static void limit_cooperative_launches(Info * device) {
+    device->supports_cooperative_launch &= device->nsm < 8 * WARP_SIZE;
+}
+// Older trees make no such launch.
+[[maybe_unused]] static void limit_cooperative_launches(void *) {}
+
 // ggml's functions are static, so they are replaced in each device. Every way to a device passes here.
 ggml_backend_reg_t ggml_backend_cuda_reg() {
     static const ggml_backend_reg_t registry = [] {
         ggml_backend_reg_t upstream = upstream_ggml_backend_cuda_reg();
         for (size_t index = 0; index < ggml_backend_reg_dev_count(upstream); index++) {
+            // ggml's own object is not constant.
+            auto & info = const_cast<ggml_cuda_device_info &>(ggml_cuda_info()).devices[index];
+            limit_cooperative_launches(&info);
 #if GGML_TREE_COMPUTES_IN_HOST_MEMORY
-            // An integrated GPU then gives corrupt results, for which later trees turn this off again. ggml's own
-            // object is not constant.
-            const_cast<ggml_cuda_device_info &>(ggml_cuda_info()).devices[index].integrated = false;
+            // An integrated GPU then gives corrupt results, for which later trees turn this off again.
+            info.integrated = false;
 #endif
             ggml_backend_device_i & functions = ggml_backend_reg_dev_get(upstream, index)->iface;
             upstream_supports_op = std::exchange(functions.supports_op, supports_op);
