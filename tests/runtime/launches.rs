@@ -25,6 +25,7 @@ pub fn all() -> Vec<Trial> {
         what_does_not_fit_a_tree_is_built_or_declined_and_the_rest_is_kept,
         weights_without_a_kernel_are_dequantised_in_slices,
         quantised_kernels_have_room_to_read_whole_tiles,
+        a_long_soft_max_is_shared_by_no_more_units_than_it_can_add_up,
         a_graph_is_not_replayed_once_its_scratch_memory_is_freed,
     ]
 }
@@ -136,6 +137,17 @@ fn quantised_kernels_have_room_to_read_whole_tiles() {
         let sizes =
             Vec::from_iter(scratch.lines().filter_map(|line| line.strip_prefix("size: ")?.parse::<usize>().ok()));
         assert!(sizes.len() >= 2 && sizes.iter().all(|size| *size > 128 * 144), "{sizes:?}");
+    });
+}
+
+fn a_long_soft_max_is_shared_by_no_more_units_than_it_can_add_up() {
+    with_smaller_set(|set| {
+        for (units, is_shared) in [("228", true), ("304", false)] {
+            let machine = machine_with(set, "gfx1100").set("FAKE_UNITS", units);
+            assert_survives_selftest(&machine, &["soft_max/vocabulary"]);
+            let launches = fs::read_to_string(machine.path("launches")).unwrap();
+            assert_eq!(launches.contains("soft_max_f32_parallelize_cols"), is_shared, "{launches}");
+        }
     });
 }
 

@@ -131,6 +131,10 @@ hipError_t load(const void * function) {
     return is_there && !getenv("FAKE_CANNOT_READ_CODE") ? hipSuccess : fake::fail(hipErrorInvalidDeviceFunction);
 }
 
+int compute_units() {
+    return getenv("FAKE_UNITS") ? atoi(getenv("FAKE_UNITS")) : 6;
+}
+
 // Adds each kernel's name to the file FAKE_LAUNCHES, once.
 void record(const char * name) {
     static auto * const seen = new std::set<const char *>;
@@ -220,6 +224,10 @@ hipError_t hipLaunchKernel(const void * function, dim3, dim3, void **, size_t, h
     return hipSuccess;
 }
 
+hipError_t hipLaunchCooperativeKernel(const void * function, dim3 grid, dim3 block, void ** arguments, unsigned bytes, hipStream_t stream) {
+    return hipLaunchKernel(function, grid, block, arguments, bytes, stream);
+}
+
 hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int * blocks, const void * function, int, size_t) {
     *blocks = 2;
     return load(function);
@@ -278,7 +286,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t * properties, int device) {
     snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s", fake::gpus()[gpu].c_str());
     properties->integrated = fake::listed("FAKE_INTEGRATED", std::to_string(gpu));
     properties->totalGlobalMem = size_t(gpu + 1) << 30;
-    properties->multiProcessorCount = 6;
+    properties->multiProcessorCount = compute_units();
     properties->sharedMemPerBlock = 65536;
     properties->warpSize = strncmp(properties->gcnArchName, "gfx1", 4) == 0 ? 32 : 64;
     return hipSuccess;
@@ -291,7 +299,8 @@ hipError_t hipDeviceGetPCIBusId(char * id, int length, int device) {
 
 hipError_t hipDeviceGetAttribute(int * value, hipDeviceAttribute_t attribute, int device) {
     const bool narrow_waves = fake::gpus()[devices().at(device)].rfind("gfx1", 0) == 0;
-    *value = attribute == hipDeviceAttributeMultiprocessorCount ? 6
+    *value = attribute == hipDeviceAttributeMultiprocessorCount ? compute_units()
+           : attribute == hipDeviceAttributeCooperativeLaunch   ? 1
            : attribute == hipDeviceAttributeWarpSize            ? (narrow_waves ? 32 : 64)
                                                                 : 0;
     return report("attribute", device);
