@@ -4,6 +4,7 @@
 //   vendor time TYPE M N K [OPS]    median TFLOP/s of each; OPS is TN (the default), NN, NT or TT
 //   vendor once TYPE M N K [OPS]    one call of each, for a profiler
 //   vendor table TYPE FILE          our speed over the vendor's, for each line "M N K BATCH NAME" of a file
+#include <array>
 #include <fstream>
 #include <sstream>
 #include <string>
@@ -77,35 +78,47 @@ int agree() {
 
 using Multiply = Status (*)(const Gemm &, void *);
 
-// The median TFLOP/s. Launched one by one, small products measure the library's CPU side, which a graph leaves out.
-double speed(Multiply multiply, const Gemm & call, bool as_graph) {
+constexpr Multiply sides[] = {builtin_gemm, vendor_gemm};
+
+// The median TFLOP/s of each side. They take turns, since a GPU that reaches its power limit soon lowers its clock.
+// Launched one by one, small products measure the library's CPU side, which a graph leaves out.
+std::array<double, 2> speeds_of(const Gemm & call, bool as_graph) {
     constexpr int warm_up_rounds = 3, rounds = 15, calls_in_round = 20;
     static const GPU(Stream_t) stream = new_stream();
-    const auto make_calls = [&](void *) {
-        for (int i = 0; i < calls_in_round; i++) {
-            MUST(multiply(call, stream));
-        }
-        return Status::success;
+    const auto calls_of = [&](int side) {
+        return [&call, side](void *) {
+            for (int i = 0; i < calls_in_round; i++) {
+                MUST(sides[side](call, stream));
+            }
+            return Status::success;
+        };
     };
-    make_calls(stream);
-    const GPU(GraphExec_t) graph = as_graph ? capture(stream, make_calls) : nullptr;
+    GPU(GraphExec_t) graphs[2];
+    for (const int side : {0, 1}) {
+        calls_of(side)(stream);
+        graphs[side] = as_graph ? capture(stream, calls_of(side)) : nullptr;
+    }
     GPU(Event_t) start, stop;
     MUST(GPU(EventCreate)(&start));
     MUST(GPU(EventCreate)(&stop));
-    std::vector<double> speeds;
+    std::vector<double> speeds[2];
     for (int round = -warm_up_rounds; round < rounds; round++) {
-        MUST(GPU(EventRecord)(start, stream));
-        MUST(as_graph ? int(GPU(GraphLaunch)(graph, stream)) : int(make_calls(stream)));
-        MUST(GPU(EventRecord)(stop, stream));
-        MUST(GPU(EventSynchronize)(stop));
-        float milliseconds;
-        MUST(GPU(EventElapsedTime)(&milliseconds, start, stop));
-        if (round >= 0) {
-            speeds.push_back(2e-9 * call.m * call.n * call.k * call.batch_count * calls_in_round / milliseconds);
+        for (const int side : {0, 1}) {
+            MUST(GPU(EventRecord)(start, stream));
+            MUST(as_graph ? int(GPU(GraphLaunch)(graphs[side], stream)) : int(calls_of(side)(stream)));
+            MUST(GPU(EventRecord)(stop, stream));
+            MUST(GPU(EventSynchronize)(stop));
+            float milliseconds;
+            MUST(GPU(EventElapsedTime)(&milliseconds, start, stop));
+            if (round >= 0) {
+                speeds[side].push_back(2e-9 * call.m * call.n * call.k * call.batch_count * calls_in_round / milliseconds);
+            }
         }
     }
-    std::sort(speeds.begin(), speeds.end());
-    return speeds[rounds / 2];
+    for (auto & of_side : speeds) {
+        std::sort(of_side.begin(), of_side.end());
+    }
+    return {speeds[0][rounds / 2], speeds[1][rounds / 2]};
 }
 
 // A call on random numbers.
@@ -126,14 +139,14 @@ struct Operands {
 int measure(bool once, Type type, int m, int n, int k, const std::string & operations) {
     const Operands operands(type, m, n, k, 1, operations.at(0) == 'T', operations.at(1) == 'T');
     std::printf("%s %s %d x %d x %d", operands.a.format.name, operations.c_str(), m, n, k);
-    for (const Multiply multiply : {builtin_gemm, vendor_gemm}) {
-        if (once) {
+    if (once) {
+        for (const Multiply multiply : sides) {
             MUST(multiply(operands.call, nullptr));
             MUST(GPU(DeviceSynchronize)());
-        } else {
-            const char * const name = multiply == builtin_gemm ? "built-in" : "vendor";
-            std::printf("  %s %.4g", name, speed(multiply, operands.call, false));
         }
+    } else {
+        const auto [ours, vendors] = speeds_of(operands.call, false);
+        std::printf("  built-in %.4g  vendor %.4g", ours, vendors);
     }
     std::printf("\n");
     return 0;
@@ -159,8 +172,8 @@ int table(Type type, const std::string & path) {
         const Operands operands(type, m, n, k, count, true, false);
         std::printf("%-33s %6d %5d %5d %5d", name.c_str(), m, n, k, count);
         for (const bool as_graph : {false, true}) {
-            const double ours = speed(builtin_gemm, operands.call, as_graph);
-            const double ratio = ours / speed(vendor_gemm, operands.call, as_graph);
+            const auto [ours, vendors] = speeds_of(operands.call, as_graph);
+            const double ratio = ours / vendors;
             all[as_graph].push_back(ratio);
             if (std::min({m, n, k}) >= 256 && double(m) * n * k * count > 3e9) {
                 large[as_graph].push_back(ratio);
