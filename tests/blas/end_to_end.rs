@@ -15,9 +15,6 @@ use crate::output_of;
 /// f16 by up to 5e-4, so the bound has room for the one and none for the other.
 const BOUND: f64 = 1e-4;
 
-/// Half a step of f16, relative to the value.
-const F16_ROUNDING: f64 = 1.0 / 2048.0;
-
 #[derive(Clone, Copy)]
 struct Case {
     size: [usize; 3],
@@ -88,12 +85,11 @@ fn check(case: Case) -> Result<(), Failed> {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
     let [direct, through_ggml] = linked::multiply(&a, &b);
-    // On most chips ggml asks BLAS for an f16 result.
-    for (route, found, rounding) in [("the built-in BLAS", direct, 0.0), ("ggml_mul_mat", through_ggml, F16_ROUNDING)] {
+    for (route, found) in [("the built-in BLAS", direct), ("ggml_mul_mat", through_ggml)] {
         let mut worst = 0f64;
         for (index, (&found, &expected)) in found.iter().zip(&expected).enumerate() {
             let error = (f64::from(found) - expected).abs();
-            if error.is_nan() || error > BOUND + rounding * expected.abs() {
+            if error.is_nan() || error > BOUND {
                 return Err(
                     format!("{route}: row {}, column {} is {found}, not {expected}", index % m, index / m).into()
                 );

@@ -70,6 +70,8 @@ const REPAIRS: &[Repair] = &[
              sign: ("ggml-cuda.cu", "mmf(src0->type, cc, WARP_SIZE") },
     Repair { header: "device-memory.h", files: &["ggml-cuda.cu"], ops: &[],
              sign: ("ggml-cuda.cu", "CUDA_CHECK(cudaMemset((char") },
+    Repair { header: "direct-results.h", files: &["ggml-cuda.cu"], ops: &[],
+             sign: ("ggml-cuda.cu", "|| GGML_CUDA_CC_IS_RDNA4(cc)") },
     Repair { header: "add-chains.h", files: &["ggml-cuda.cu"], ops: &["ADD"],
              sign: ("ggml-cuda.cu", "]->data = node->data;") },
     Repair { header: "unchecked-fusions.h", files: &["ggml-cuda.cu"], ops: &["GLU", "ARGSORT"],

@@ -59,7 +59,14 @@ fn sizes_and_repairs_are_read_from_the_tree() {
     assert_eq!(widths(&changed(|_, text| text.replace("constant<int, 5 >", "constant<int, 7 >"))), "3, 4, 7, 9, 15");
 
     let repairs = |tree: &Tree| Vec::from_iter(faults::repairs(tree).iter().map(|repair| repair.header));
-    let needed = ["attention-barrier.h", "padded-scratch.h", "packed-views.h", "wave-size.h", "device-memory.h"];
+    let needed = [
+        "attention-barrier.h",
+        "padded-scratch.h",
+        "packed-views.h",
+        "wave-size.h",
+        "device-memory.h",
+        "direct-results.h",
+    ];
     assert_eq!(repairs(&changed(|_, text| text.replace('\n', "\r\n"))), needed);
     assert_eq!(repairs(&changed(|_, text| text.replace("if (np > 1) {", "if (np > 1 || mended) {"))), needed[1..]);
 }
