@@ -6,6 +6,7 @@ mod tests;
 use crate::ggml::listed::{LISTED, Listed};
 use crate::util::error::{Error, IoContext, Result};
 use crate::util::files::{self, Contents, base_name};
+use crate::util::parent_process;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -152,8 +153,12 @@ fn crate_in(dir: &Path) -> Option<String> {
     }
     // Cargo puts the crate's name and a hash in front of `out`, and the version only in the project's lock file.
     let (name, _) = dir.parent()?.file_name()?.to_str()?.rsplit_once('-')?;
-    let lock = dir.ancestors().find_map(|dir| fs::read_to_string(dir.join("Cargo.lock")).ok()).unwrap_or_default();
-    let version = lock.split_once(&format!("\nname = \"{name}\"")).and_then(|(_, rest)| value(rest, "version"));
+    let version_above = |dir: &Path| {
+        let lock = dir.ancestors().find_map(|dir| fs::read_to_string(dir.join("Cargo.lock")).ok())?;
+        value(lock.split_once(&format!("\nname = \"{name}\""))?.1, "version")
+    };
+    // The target folder may lie outside the project.
+    let version = version_above(dir).or_else(|| version_above(&parent_process::arguments_and_folder().1?));
     Some(version.map_or(name.into(), |version| format!("{name} {version}")))
 }
 

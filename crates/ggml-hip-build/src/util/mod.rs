@@ -4,6 +4,7 @@ pub mod env;
 pub mod error;
 pub mod files;
 pub mod json;
+pub mod parent_process;
 pub mod response_file;
 pub mod system;
 pub mod tool;

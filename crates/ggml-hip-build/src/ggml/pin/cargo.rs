@@ -1,7 +1,6 @@
 //! Starts a Cargo that keeps to the settings of the one that runs this build script.
-//!
-//! Cargo tells a script neither its flags nor the folder whose settings it read, so the system is asked about it.
 
+use crate::util::parent_process;
 use crate::util::tool::output_of;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,7 +24,7 @@ impl Cargo {
 
     /// `fallback_dir` serves where the system does not tell a process's folder.
     pub fn like_parent(program: &str, fallback_dir: &Path) -> Cargo {
-        let (args, dir) = parent();
+        let (args, dir) = parent_process::arguments_and_folder();
         let mut cargo = Cargo { dir: dir.unwrap_or(fallback_dir.into()), ..Cargo::here(program) };
         let args = args.unwrap_or(vec!["--offline".into()]);
         cargo.take_flags(&args);
@@ -65,32 +64,4 @@ impl Cargo {
         command.env("CARGO_ENCODED_RUSTFLAGS", "").env("CARGO_TERM_COLOR", "never");
         command
     }
-}
-
-/// The arguments and the folder of the process that started this one, as far as they can be found.
-fn parent() -> (Option<Vec<String>>, Option<PathBuf>) {
-    #[cfg(unix)]
-    let mut query = {
-        let id = std::os::unix::process::parent_id().to_string();
-        let entry = Path::new("/proc").join(&id);
-        if let Ok(line) = std::fs::read(entry.join("cmdline")) {
-            let args = String::from_utf8_lossy(&line).split_terminator('\0').map(String::from).collect();
-            return (Some(args), entry.join("cwd").read_link().ok());
-        }
-        let mut ps = Command::new("ps");
-        ps.args(["-ww", "-o", "args=", "-p", &id]);
-        ps
-    };
-    #[cfg(not(unix))]
-    let mut query = {
-        let process = |id: &str| format!("(Get-CimInstance Win32_Process -Filter ('ProcessId=' + {id}))");
-        let parent_id = process(&std::process::id().to_string()) + ".ParentProcessId";
-        let mut powershell = Command::new("powershell");
-        powershell.args(["-NoProfile", "-NonInteractive", "-Command", &(process(&parent_id) + ".CommandLine")]);
-        powershell
-    };
-    let line = output_of(&mut query).ok().filter(|line| !line.trim().is_empty());
-    let args = line.map(|line| line.split_whitespace().map(|word| word.trim_matches('"').into()).collect());
-    // The shell's variable reaches us unchanged.
-    (args, std::env::var_os("PWD").map(PathBuf::from).filter(|dir| dir.is_dir()))
 }
