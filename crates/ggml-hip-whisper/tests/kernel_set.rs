@@ -3,7 +3,7 @@
 use ggml_hip_build::Tree;
 use libtest_mimic::Arguments;
 use std::ffi::{CStr, CString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use support::{assert_has, trials};
 use whisper_rs_sys::*;
@@ -36,11 +36,16 @@ fn main() {
     if let Ok(module) = std::env::var(MODULE) {
         return use_every_model(&CString::new(module).unwrap());
     }
-    let has_backend = Path::new(env!("OUT_DIR")).join("work/generated/ggml-hip-config.h").exists();
+    let has_backend = staged("generated/ggml-hip-config.h").exists();
     let needs = (!cfg!(target_os = "linux")).then_some("it is written for Linux");
     let needs = needs.or((!has_backend).then_some("built without the HIP backend"));
     let all = trials![needs; no_model_of_whisper_cpps_own_tools_takes_another_way];
     libtest_mimic::run(&Arguments::from_args(), all).exit();
+}
+
+/// A file in the work folder of this crate's own build.
+fn staged(name: &str) -> PathBuf {
+    Path::new(env!("OUT_DIR")).join("work").join(name)
 }
 
 /// Whisper base with one layer. whisper.cpp takes a file that ends before its weights, for tests like this.
@@ -73,7 +78,7 @@ fn use_every_model(module: &CStr) {
 }
 
 fn no_model_of_whisper_cpps_own_tools_takes_another_way() {
-    let (dir, tree) = (tempfile::tempdir().unwrap(), Tree::open(concat!(env!("OUT_DIR"), "/work/ggml")).unwrap());
+    let (dir, tree) = (tempfile::tempdir().unwrap(), Tree::open(staged("ggml")).unwrap());
     let configs = ["whisper", "full"].map(|set| dispatch::config(&dir.path().join(set), set, &CHIPS));
     let [ours, full] = configs.each_ref().map(|config| Dispatch::new(config, &tree).unwrap());
     for chip in CHIPS {
