@@ -2,6 +2,7 @@
 // WMMA have real kernels here, and this gives trivial bodies to those that ggml's CPU-side code never picks.
 #pragma once
 
+#include "float-stubs.h"
 #include "ggml-cuda/mmf.cuh"
 
 #ifdef AMD_WMMA_AVAILABLE
@@ -10,42 +11,19 @@
     X(__VA_ARGS__, 1) X(__VA_ARGS__, 2) X(__VA_ARGS__, 3) X(__VA_ARGS__, 4) \
     X(__VA_ARGS__, 5) X(__VA_ARGS__, 6) X(__VA_ARGS__, 7) X(__VA_ARGS__, 8)
 #define GGML_HIP_EACH_KERNEL(X, columns) \
-    GGML_HIP_EACH_WARP_COUNT(X, half2, columns) GGML_HIP_EACH_WARP_COUNT(X, nv_bfloat162, columns)
-
-#ifdef GGML_HIP_OMITS_EXPERTS
-constexpr bool ggml_hip_has_experts = false;
-#else
-constexpr bool ggml_hip_has_experts = true;
-#endif
+    GGML_HIP_EACH_WARP_COUNT(X, half2, MMF_ROWS_PER_BLOCK, columns) \
+    GGML_HIP_EACH_WARP_COUNT(X, nv_bfloat162, MMF_ROWS_PER_BLOCK, columns)
 
 // The vector kernels take the fewest columns. On RDNA3, more than 8 go to BLAS unless they choose experts. Those trees
 // have no macro for that family without RDNA3.5.
 static constexpr bool ggml_hip_is_launched(int columns, bool by_expert) {
 #if defined(__gfx1100__) || defined(__gfx1101__) || defined(__gfx1102__) || defined(__gfx1103__)
-    return by_expert ? ggml_hip_has_experts : columns > 3 && columns <= 8;
+    return by_expert || (columns > 3 && columns <= 8);
 #else
-    return by_expert ? ggml_hip_has_experts : columns > 3;
+    return by_expert || columns > 3;
 #endif
 }
 
-#define GGML_HIP_STUB(T, columns, warps, by_expert) \
-    template <> \
-    __global__ void mul_mat_f<T, MMF_ROWS_PER_BLOCK, ggml_hip_stub_size(ggml_hip_is_launched(columns, by_expert), columns), warps, by_expert>( \
-        const T *, const float *, const int32_t *, float *, int, int, int, int, int, int, int, int, int, int, int, \
-        int, int, int, int, int) { \
-        NO_DEVICE_CODE; \
-    }
-
-// The last kernel takes more than 16 columns, which always go in tiles of 16.
-#define GGML_HIP_STUBS(T, columns, warps) \
-    GGML_HIP_STUB(T, columns, warps, false) \
-    GGML_HIP_STUB(T, columns, warps, true) \
-    template <> \
-    __global__ void mul_mat_f_ids<T, MMF_ROWS_PER_BLOCK, ggml_hip_stub_size(ggml_hip_has_experts && columns == 16, columns), warps>( \
-        const T *, const float *, const int32_t *, const int32_t *, const int32_t *, float *, int, int, int, int, int, \
-        int, int, int, int, int, int, int, int, int, uint3, uint3) { \
-        NO_DEVICE_CODE; \
-    }
 #define X(columns) GGML_HIP_EACH_KERNEL(GGML_HIP_STUBS, columns)
 X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
 #undef X

@@ -2,6 +2,7 @@
 // kernels that ggml never picks. The other types and tile heights of a chip already have such bodies.
 #pragma once
 
+#include "float-stubs.h"
 #include "ggml-cuda/mmf.cuh"
 
 // No AMD chip takes fewer than 3 columns, and only CDNA takes f32, in its taller tiles. These are not even named.
@@ -32,12 +33,6 @@ X(1) X(2)
 
 #if defined(AMD_WMMA_AVAILABLE) || defined(AMD_MFMA_AVAILABLE)
 
-#ifdef GGML_HIP_OMITS_EXPERTS
-constexpr bool ggml_hip_has_experts = false;
-#else
-constexpr bool ggml_hip_has_experts = true;
-#endif
-
 // The vector kernels take the fewest columns. On RDNA3, more than 8 go to BLAS unless they choose experts.
 static constexpr bool ggml_hip_is_launched(int columns, bool by_expert) {
 #if defined(RDNA3_0)
@@ -48,25 +43,6 @@ static constexpr bool ggml_hip_is_launched(int columns, bool by_expert) {
     return columns > (by_expert ? 8 : 2);
 #endif
 }
-
-#define GGML_HIP_STUB(T, rows, columns, warps, by_expert) \
-    template <> \
-    __global__ void mul_mat_f<T, rows, ggml_hip_stub_size((ggml_hip_has_experts || !by_expert) && ggml_hip_is_launched(columns, by_expert), columns), warps, by_expert>( \
-        const T *, const float *, const int32_t *, float *, int, int, int, int, int, int, int, int, int, int, int, \
-        int, int, int, int, int) { \
-        NO_DEVICE_CODE; \
-    }
-
-// The last kernel takes more than 16 columns, which always go in tiles of 16.
-#define GGML_HIP_STUBS(T, rows, columns, warps) \
-    GGML_HIP_STUB(T, rows, columns, warps, false) \
-    GGML_HIP_STUB(T, rows, columns, warps, true) \
-    template <> \
-    __global__ void mul_mat_f_ids<T, rows, ggml_hip_stub_size(ggml_hip_has_experts && columns == 16, columns), warps>( \
-        const T *, const float *, const int32_t *, const int32_t *, const int32_t *, float *, int, int, int, int, int, \
-        int, int, int, int, int, int, int, int, int, uint3, uint3) { \
-        NO_DEVICE_CODE; \
-    }
 
 #ifdef AMD_WMMA_AVAILABLE
 #define X(columns) GGML_HIP_16_BIT_TYPES(GGML_HIP_STUBS, MMF_ROWS_PER_BLOCK, columns)
